@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.24)
+project(RewriteBench VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Measures what an MLIR rewrite pipeline costs, and checks its kernels")
+
+option(REWRITE_BENCH_CUDA "Build the CUDA runtime if the toolkit is found" ON)
+option(REWRITE_BENCH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "MLIR 22 is needed, but MLIR_DIR has ${LLVM_VERSION}")
+endif()
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context program_options)
+if(REWRITE_BENCH_CUDA)
+  find_package(CUDAToolkit)
+endif()
+if(REWRITE_BENCH_CUDA AND CUDAToolkit_FOUND)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH REWRITE_BENCH_CUDA_ROOT)
+endif()
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+include(tools/cmake/AddRewriteBench.cmake)
+
+add_subdirectory(include/RewriteBench)
+add_subdirectory(lib)
+add_subdirectory(models)
+add_subdirectory(tools)

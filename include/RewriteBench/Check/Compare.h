@@ -1,0 +1,36 @@
+//===- Compare.h ------------------------------------------------*- C++ -*-===//
+//
+// Judging outputs that are already in host memory.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_CHECK_COMPARE_H
+#define REWRITEBENCH_CHECK_COMPARE_H
+
+#include "RewriteBench/Check/CheckResult.h"
+#include "RewriteBench/Execute/ModelData.h"
+#include "RewriteBench/Measure/Sampler.h"
+
+namespace mlir::bench {
+
+/// What each arm's output is filled with before it runs. They differ, so an
+/// element that neither arm writes still differs between them.
+constexpr PerArm<uint8_t> poison{0xFF, 0xFE};
+
+/// Compares the arms on every element, then has the reference judge both: where
+/// they differ most, and at corners, borders and seeded points. `group` is in
+/// graph form, and `inputs` are the buffers that the kernels read.
+CheckResult compareKernelOutputs(ModuleOp group, ArrayRef<TensorRef> inputs,
+                                 const PerArm<TensorRef> &outputs,
+                                 uint64_t seed);
+
+/// Compares the arms' whole-model outputs. If the model is small, the reference
+/// also evaluates it unscheduled, which checks fusion and buffer reuse.
+Expected<CheckResult>
+compareModelOutputs(ModuleOp model, const Schedule &schedule,
+                    const ModelData &data,
+                    const PerArm<std::vector<HostTensor>> &outputs);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_CHECK_COMPARE_H

@@ -1,0 +1,42 @@
+//===- Compile.h ------------------------------------------------*- C++ -*-===//
+//
+// From a kernel in index form to a binary, by way of upstream dialects.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_CODEGEN_COMPILE_H
+#define REWRITEBENCH_CODEGEN_COMPILE_H
+
+#include "RewriteBench/Codegen/Plan.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace mlir::bench {
+
+/// A context that has what emitting and translating need.
+std::unique_ptr<MLIRContext> createCodegenContext();
+
+struct EmittedKernel {
+  /// In scf, arith, math, memref and vector, and in gpu unless for the CPU.
+  OwningOpRef<ModuleOp> module;
+  /// Has no image yet.
+  Binary binary;
+};
+
+/// Fails if the plan is not legal for this kernel.
+Expected<EmittedKernel> emitKernel(const IndexKernel &kernel, const Plan &plan,
+                                   const Target &target);
+
+struct CompileOptions {
+  /// Where binaries are kept, by a hash of all that they depend on. Empty for
+  /// no cache. A cache that is damaged or cannot be written only costs time.
+  std::string cacheDir;
+  /// The CUDA Toolkit, whose libdevice has `exp`, `log` and `sqrt`.
+  std::string cudaRoot;
+};
+
+Expected<Binary> compileKernel(EmittedKernel kernel, const Target &target,
+                               const CompileOptions &options);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_CODEGEN_COMPILE_H

@@ -1,0 +1,63 @@
+//===- IndexKernel.h --------------------------------------------*- C++ -*-===//
+//
+// What code generation needs to know about a kernel in index form.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_CODEGEN_INDEXKERNEL_H
+#define REWRITEBENCH_CODEGEN_INDEXKERNEL_H
+
+#include "RewriteBench/Dialect/UOps.h"
+#include "RewriteBench/Support/Error.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace mlir::bench {
+
+/// Ranges that are counted through as one, the last of them fastest.
+struct RangeSet {
+  SmallVector<uop::RangeOp> ranges;
+
+  /// The ranges that `reduction` runs over.
+  static RangeSet of(uop::ReduceOverOp reduction);
+
+  /// Saturates, so that an absurd kernel can be refused.
+  int64_t size() const;
+};
+
+class IndexKernel {
+public:
+  /// Fails, saying why, unless `module` is one function in index form with one
+  /// store. The module must outlive the result.
+  static Expected<IndexKernel> analyze(ModuleOp module);
+
+  /// The output, then the inputs.
+  Block::BlockArgListType buffers() const {
+    return store->getBlock()->getArguments();
+  }
+
+  bool dependsOn(Value value, uop::RangeOp range) const;
+  /// Whether an index is never negative, wherever the ranges are in bounds.
+  bool isNonNegative(Value index) const { return nonNegative.contains(index); }
+
+  uop::StoreAtOp store;
+  /// The ranges that the store depends on, by axis.
+  RangeSet outputs;
+  SmallVector<uop::ReduceOverOp, 1> reductions;
+  /// i32 if the ranges prove that every index fits, and otherwise i64.
+  IntegerType indexType;
+
+private:
+  Error findOps(Block &body);
+  Error findRanges();
+  void findIndexType();
+
+  SmallVector<uop::RangeOp> ranges;
+  /// Which of `ranges` each value depends on, those reduced away aside.
+  DenseMap<Value, llvm::SmallBitVector> dependences;
+  DenseSet<Value> nonNegative;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_CODEGEN_INDEXKERNEL_H

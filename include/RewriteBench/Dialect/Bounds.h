@@ -1,0 +1,58 @@
+//===- Bounds.h -------------------------------------------------*- C++ -*-===//
+//
+// The values that an index expression can take.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_DIALECT_BOUNDS_H
+#define REWRITEBENCH_DIALECT_BOUNDS_H
+
+#include "mlir/IR/Value.h"
+#include "llvm/ADT/DenseMap.h"
+
+#include <limits>
+
+namespace mlir::uop {
+
+/// The integers from `min` to `max`, inclusive. Arithmetic that would overflow
+/// yields the default, which is every integer.
+struct Bounds {
+  int64_t min = std::numeric_limits<int64_t>::min();
+  int64_t max = std::numeric_limits<int64_t>::max();
+
+  static Bounds exactly(int64_t value) { return {value, value}; }
+
+  bool isConstant() const { return min == max; }
+  /// Whether every value is in [low, high).
+  bool within(int64_t low, int64_t high) const {
+    return low <= min && max < high;
+  }
+  /// floor(x / divisor) for a positive divisor, if all values agree on it.
+  std::optional<int64_t> commonQuotient(int64_t divisor) const;
+
+  Bounds operator+(Bounds other) const;
+  Bounds operator*(Bounds other) const;
+  Bounds intersect(Bounds other) const;
+};
+
+/// Computes and remembers bounds, for as long as the IR does not change.
+class BoundsAnalysis {
+public:
+  /// Takes `value` to lie in `bounds`. This must precede every query.
+  void assume(Value value, Bounds bounds);
+
+  /// The bounds of a scalar of type `index`.
+  Bounds get(Value value);
+
+private:
+  Bounds compute(Value value) const;
+
+  llvm::SmallDenseMap<Value, Bounds, 32> known;
+  llvm::SmallDenseMap<Value, Bounds, 4> assumed;
+};
+
+inline Bounds boundsOf(Value value) { return BoundsAnalysis().get(value); }
+
+} // namespace mlir::uop
+
+#endif // REWRITEBENCH_DIALECT_BOUNDS_H

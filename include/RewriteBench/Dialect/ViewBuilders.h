@@ -1,0 +1,27 @@
+//===- ViewBuilders.h -------------------------------------------*- C++ -*-===//
+//
+// What a tensor op becomes when it is seen through views. Both arms use this.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_DIALECT_VIEWBUILDERS_H
+#define REWRITEBENCH_DIALECT_VIEWBUILDERS_H
+
+#include "RewriteBench/Dialect/UOps.h"
+
+namespace mlir::uop {
+
+/// Whether `buildViewed` can rebuild `op`.
+bool isViewable(Operation *op);
+
+/// The views of its tensor operands that `op`, seen through `views`, reads.
+ViewStack getOperandViews(Operation *op, ArrayRef<View> views);
+
+/// Builds the result of `op` as seen through `views`, from tensor operands that
+/// are already seen through `getOperandViews`.
+Value buildViewed(OpBuilder &builder, Operation *op, ArrayRef<View> views,
+                  ValueRange operands);
+
+} // namespace mlir::uop
+
+#endif // REWRITEBENCH_DIALECT_VIEWBUILDERS_H

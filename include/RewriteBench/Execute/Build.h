@@ -1,0 +1,43 @@
+//===- Build.h --------------------------------------------------*- C++ -*-===//
+//
+// Compiling the arms of each group under one plan.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_EXECUTE_BUILD_H
+#define REWRITEBENCH_EXECUTE_BUILD_H
+
+#include "RewriteBench/Codegen/Compile.h"
+
+namespace mlir::bench {
+
+struct GroupSource {
+  /// The group in graph form, from which the plan is chosen.
+  StringRef ir;
+  /// Each arm's index form.
+  SmallVector<StringRef, 2> arms;
+};
+
+struct BuiltArm {
+  std::optional<Binary> binary;
+  /// Why there is no binary.
+  std::string problem;
+  /// Whether that problem shows the arm to be wrong, not just beyond codegen.
+  bool isWrong = false;
+};
+
+struct BuiltGroup {
+  std::string plan;
+  /// Why the first choice of plan was dropped for every arm, if it was.
+  std::optional<std::string> fallback;
+  SmallVector<BuiltArm, 2> arms;
+};
+
+/// Compiles on every core.
+Expected<std::vector<BuiltGroup>> buildGroups(ArrayRef<GroupSource> groups,
+                                              const Target &target,
+                                              const CompileOptions &options);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_EXECUTE_BUILD_H

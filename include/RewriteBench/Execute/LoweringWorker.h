@@ -1,0 +1,64 @@
+//===- LoweringWorker.h -----------------------------------------*- C++ -*-===//
+//
+// Running pipelines in a worker, where a pass can crash or hang harmlessly.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_EXECUTE_LOWERINGWORKER_H
+#define REWRITEBENCH_EXECUTE_LOWERINGWORKER_H
+
+#include "RewriteBench/Execute/Pipeline.h"
+#include "RewriteBench/Schedule/Schedule.h"
+#include "RewriteBench/Support/Worker.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mlir::bench {
+
+struct LoweringSetup {
+  std::vector<std::string> passPlugins, dialectPlugins;
+  /// Gives each sample a fresh context, rather than one warmed by the last.
+  bool cold = false;
+
+  static void fields(auto &self, auto field) {
+    field("pass_plugins", self.passPlugins);
+    field("dialect_plugins", self.dialectPlugins);
+    field("cold", self.cold);
+  }
+};
+
+/// The main process's side. It starts a worker whenever it has none.
+class LoweringWorker {
+public:
+  /// `timeout` limits one run of a pipeline on one group.
+  LoweringWorker(std::string program, LoweringSetup setup, Seconds timeout)
+      : program(std::move(program)), setup(std::move(setup)), timeout(timeout) {
+  }
+
+  /// Fails if the program is not ours, or a plugin does not load.
+  Error start();
+  void stop() { worker.reset(); }
+
+  /// Fails if `pipeline` does not parse.
+  Error validate(StringRef pipeline);
+  Expected<Lowered> lower(StringRef pipeline, const Group &group);
+  /// One sample, in nanoseconds.
+  Expected<double> time(StringRef pipeline, const Group &group);
+
+private:
+  template <typename Reply>
+  Expected<Reply> call(StringRef verb, StringRef pipeline, const Group *group);
+
+  std::string program;
+  LoweringSetup setup;
+  Seconds timeout;
+  std::unique_ptr<Worker> worker;
+  /// The keys of the groups that the current worker has been sent.
+  llvm::StringSet<> sent;
+};
+
+/// The worker's side.
+void serveLowering(WorkerServer &server);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_EXECUTE_LOWERINGWORKER_H

@@ -1,0 +1,48 @@
+//===- ModelRunner.h --------------------------------------------*- C++ -*-===//
+//
+// Running a whole schedule on a device.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_EXECUTE_MODELRUNNER_H
+#define REWRITEBENCH_EXECUTE_MODELRUNNER_H
+
+#include "RewriteBench/Execute/Memory.h"
+#include "RewriteBench/Execute/ModelData.h"
+
+namespace mlir::bench {
+
+/// Runs `program`, whose output is the first of `tensors`, and fails if it
+/// writes outside that.
+Error runGuarded(Device &device, Program &program,
+                 ArrayRef<DeviceTensor> tensors);
+
+class ModelRunner {
+public:
+  /// Allocates every buffer, and uploads those that are not computed.
+  static Expected<ModelRunner> create(Device &device, const Schedule &schedule,
+                                      const ModelData &data);
+
+  /// Has `launch` fill the output of each kernel in turn.
+  Error
+  run(function_ref<Error(const Node &, ArrayRef<DeviceTensor>)> launch) const;
+
+  Expected<std::vector<HostTensor>> readOutputs() const;
+
+private:
+  ModelRunner(Device &device, const Schedule &schedule)
+      : device(&device), schedule(&schedule), plan(schedule) {}
+
+  DeviceTensor tensor(size_t buffer) const {
+    return slots[plan.slotOf[buffer]].tensor(schedule->buffers[buffer].spec);
+  }
+
+  Device *device;
+  const Schedule *schedule;
+  MemoryPlan plan;
+  std::vector<GuardedSlot> slots;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_EXECUTE_MODELRUNNER_H

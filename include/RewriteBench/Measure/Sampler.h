@@ -1,0 +1,66 @@
+//===- Sampler.h ------------------------------------------------*- C++ -*-===//
+//
+// Taking paired samples, so that drift hits both arms and all subjects alike.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_MEASURE_SAMPLER_H
+#define REWRITEBENCH_MEASURE_SAMPLER_H
+
+#include "RewriteBench/Measure/Statistics.h"
+
+namespace mlir::bench {
+
+enum class Arm { Baseline, Candidate };
+constexpr auto enumNames(Arm) { return std::array{"baseline", "candidate"}; }
+constexpr std::array bothArms{Arm::Baseline, Arm::Candidate};
+
+/// One `T` for each arm.
+template <typename T>
+struct PerArm {
+  T baseline{}, candidate{};
+
+  T &operator[](Arm arm) { return arm == Arm::Baseline ? baseline : candidate; }
+  const T &operator[](Arm arm) const {
+    return arm == Arm::Baseline ? baseline : candidate;
+  }
+
+  static void fields(auto &self, auto field) {
+    field("baseline", self.baseline);
+    field("candidate", self.candidate);
+  }
+};
+
+/// Whatever times one arm on one subject.
+class SampleSource {
+public:
+  virtual ~SampleSource() = default;
+  /// Makes the samples that follow come from a fresh process.
+  virtual void replaceWorker() = 0;
+  /// In nanoseconds. After an error, the subject is not asked for again.
+  virtual Expected<double> time(size_t subject, Arm arm) = 0;
+  /// Seconds since any fixed moment.
+  virtual double now() = 0;
+};
+
+struct SamplingOptions {
+  /// Exceeded only so that every worker goes round the subjects once.
+  double seconds = 10;
+  uint64_t seed = 0;
+};
+
+struct SampledSubject {
+  Samples samples;
+  /// Set if sampling failed, in which case there are no samples.
+  std::optional<std::string> error;
+};
+
+/// Goes round the subjects in shuffled order, timing each as ABBA or BAAB at
+/// random, in one worker after another. `onProgress` gets a fraction.
+std::vector<SampledSubject> samplePairs(SampleSource &source, size_t subjects,
+                                        const SamplingOptions &options,
+                                        function_ref<void(double)> onProgress);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_MEASURE_SAMPLER_H

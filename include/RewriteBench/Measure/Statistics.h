@@ -1,0 +1,72 @@
+//===- Statistics.h ---------------------------------------------*- C++ -*-===//
+//
+// From paired samples to ratios, intervals and verdicts.
+//
+// Samples from one process share that process's bias, so each worker gives one
+// number, its median ratio, and intervals come from the spread of those.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_MEASURE_STATISTICS_H
+#define REWRITEBENCH_MEASURE_STATISTICS_H
+
+#include "RewriteBench/Support/Json.h"
+
+namespace mlir::bench {
+
+/// Times in nanoseconds, as [worker][pair]. Both arms have the same shape.
+struct Samples {
+  std::vector<std::vector<double>> baseline, candidate;
+
+  size_t workers() const { return baseline.size(); }
+  void append(const Samples &more);
+  /// Whether the shapes agree, no worker is empty and every time is positive.
+  bool isWellFormed() const;
+
+  static void fields(auto &self, auto field) {
+    field("baseline_ns", self.baseline);
+    field("candidate_ns", self.candidate);
+  }
+};
+
+struct Interval {
+  double low, high;
+};
+
+double median(ArrayRef<double> values);
+
+/// The median of each worker's times.
+std::vector<double> workerMedians(ArrayRef<std::vector<double>> times);
+
+/// Each worker's median of candidate over baseline.
+std::vector<double> workerRatios(const Samples &samples);
+
+/// The median of positive numbers, one from each of at least two workers.
+class Estimate {
+public:
+  explicit Estimate(ArrayRef<double> perWorker);
+
+  /// The quotient of two estimates from unrelated runs.
+  Estimate over(const Estimate &denominator) const;
+
+  double value() const { return std::exp(logValue); }
+  /// A 95% interval, widened so that all of `comparisons` such intervals hold
+  /// together with that confidence (Bonferroni).
+  Interval interval(size_t comparisons = 1) const;
+
+private:
+  double logValue, logError, degreesOfFreedom;
+};
+
+enum class Verdict { Slower, Faster, Same, Unclear, Failed };
+constexpr auto enumNames(Verdict) {
+  return std::array{"slower", "faster", "same", "unclear", "failed"};
+}
+
+/// Slower or faster if the corrected interval lies wholly beyond `minEffect`,
+/// which is a fraction. The same if the plain interval lies within it.
+Verdict judge(const Estimate &ratio, size_t comparisons, double minEffect);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_MEASURE_STATISTICS_H

@@ -1,0 +1,39 @@
+//===- Interpreter.h --------------------------------------------*- C++ -*-===//
+//
+// An f64 interpreter of the graph form. It shares no code with views, rules or
+// code generation, so that a bug in those cannot hide from it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_REFERENCE_INTERPRETER_H
+#define REWRITEBENCH_REFERENCE_INTERPRETER_H
+
+#include "RewriteBench/Reference/Exact.h"
+
+namespace mlir::bench {
+
+class Interpreter {
+public:
+  /// Says that `leaf` holds `data`. Arguments, parameters, loads and constants
+  /// that are not uniform all need this.
+  void bind(Value leaf, TensorRef data) { leaves[leaf] = std::move(data); }
+
+  /// The elements of `tensor` at the given row-major positions.
+  std::vector<Exact> evaluate(Value tensor, ArrayRef<int64_t> positions) const;
+
+  /// Evaluates every reduction of `body` whole, in order, and keeps the
+  /// results. Without this, stacked reductions take exponential time.
+  void rememberReductions(Block &body);
+
+private:
+  Exact reduceAt(uop::ReduceOp op, int64_t position) const;
+  std::vector<Exact> evaluateDirectly(Value value,
+                                      ArrayRef<int64_t> positions) const;
+
+  DenseMap<Value, TensorRef> leaves;
+  DenseMap<Value, std::vector<Exact>> remembered;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_REFERENCE_INTERPRETER_H

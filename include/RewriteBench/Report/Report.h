@@ -1,0 +1,258 @@
+//===- Report.h -------------------------------------------------*- C++ -*-===//
+//
+// The result of a run. Its JSON form is the interface in docs/json.md.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_REPORT_REPORT_H
+#define REWRITEBENCH_REPORT_REPORT_H
+
+#include "RewriteBench/Check/CheckResult.h"
+#include "RewriteBench/Measure/Sampler.h"
+#include "RewriteBench/Runtime/Binary.h"
+
+namespace mlir::bench {
+
+constexpr int64_t reportSchema = 1;
+
+/// Where several apply, the lowest but `Success` wins.
+enum class ExitCode { Success, Mismatch, BadInput, PipelineFailed, OverBudget };
+
+json::Value toJSON(const Interval &interval);
+bool fromJSON(const json::Value &value, Interval &interval, json::Path path);
+
+/// Candidate over baseline. All of it is null where nothing was timed.
+struct Change {
+  std::optional<double> ratio;
+  std::optional<Interval> ratioCi;
+  /// (baseline - candidate) / baseline * 100, so negative is slower.
+  std::optional<double> pctChange;
+  std::optional<Verdict> verdict;
+
+  static void fields(auto &self, auto field) {
+    field("ratio", self.ratio);
+    field("ratio_ci", self.ratioCi);
+    field("pct_change", self.pctChange);
+    field("verdict", self.verdict);
+  }
+};
+
+struct ArmResult {
+  std::optional<double> lowerNs;
+  std::optional<int64_t> ops, rewrites;
+  std::optional<std::string> ir;
+
+  static void fields(auto &self, auto field) {
+    field("lower_ns", self.lowerNs);
+    field("ops", self.ops);
+    field("rewrites", self.rewrites);
+    field("ir", self.ir);
+  }
+};
+
+/// The default pipelines, stopped at the view form.
+struct ViewStage {
+  Samples samples;
+  Change change;
+
+  static void fields(auto &self, auto field) {
+    field("samples", self.samples);
+    Change::fields(self.change, field);
+  }
+};
+
+struct KernelResult {
+  std::string name, key;
+  /// Its place among the model's distinct kernels.
+  int64_t index = 0;
+  int64_t count = 0;
+  std::vector<std::string> layers, fusedLayers;
+  /// The group, in graph form.
+  std::string ir;
+  PerArm<ArmResult> arms;
+  std::optional<Samples> samples;
+  Change change;
+  std::optional<ViewStage> viewStage;
+  /// Why a pipeline failed on it.
+  std::optional<std::string> error;
+  CheckResult check;
+  std::optional<std::string> plan, planFallback;
+
+  static void fields(auto &self, auto field) {
+    field("name", self.name);
+    field("key", self.key);
+    field("index", self.index);
+    field("count", self.count);
+    field("layers", self.layers);
+    field("fused_layers", self.fusedLayers);
+    field("ir", self.ir);
+    PerArm<ArmResult>::fields(self.arms, field);
+    field("samples", self.samples);
+    Change::fields(self.change, field);
+    field("view_stage", self.viewStage);
+    field("error", self.error);
+    field("check", self.check);
+    field("plan", self.plan);
+    field("plan_fallback", self.planFallback);
+  }
+};
+
+/// What the scheduler made of the whole model.
+struct ScheduleCounts {
+  int64_t kernels = 0, distinct = 0, parameters = 0, copies = 0, empty = 0;
+
+  static void fields(auto &self, auto field) {
+    field("kernels", self.kernels);
+    field("distinct", self.distinct);
+    field("parameters", self.parameters);
+    field("copies", self.copies);
+    field("empty", self.empty);
+  }
+};
+
+/// Where the run's time went, in seconds.
+struct PhaseTimes {
+  double total = 0, schedule = 0, lower = 0;
+  std::optional<double> sample, compile, run, compare;
+
+  static void fields(auto &self, auto field) {
+    field("total", self.total);
+    field("schedule", self.schedule);
+    field("lower", self.lower);
+    field("sample", self.sample);
+    field("compile", self.compile);
+    field("run", self.run);
+    field("compare", self.compare);
+  }
+};
+
+/// Sums over the kernels, each weighted by its count.
+struct ArmTotals {
+  std::optional<double> lowerNs;
+  std::optional<int64_t> ops, rewrites;
+  /// The launches of one pass through the model, timed once during the check.
+  std::optional<double> modelRunNs;
+
+  static void fields(auto &self, auto field) {
+    field("lower_ns", self.lowerNs);
+    field("ops", self.ops);
+    field("rewrites", self.rewrites);
+    field("model_run_ns", self.modelRunNs);
+  }
+};
+
+using Tally = std::map<std::string, int64_t>;
+
+struct Summary {
+  ScheduleCounts schedule;
+  PerArm<ArmTotals> totals;
+  /// Of the total times.
+  Change change;
+  /// The distinct kernels with each verdict, and with each check status.
+  Tally verdicts, checks;
+  CheckResult modelCheck;
+  /// The worst of the kernels' checks, and of the model's if that was made.
+  CheckStatus check = CheckStatus::Skipped;
+  PhaseTimes seconds;
+  /// What cut the run short, if that was no kernel's fault.
+  std::optional<std::string> error;
+  int64_t exitCode = 0;
+
+  static void fields(auto &self, auto field) {
+    field("schedule", self.schedule);
+    PerArm<ArmTotals>::fields(self.totals, field);
+    Change::fields(self.change, field);
+    field("verdicts", self.verdicts);
+    field("checks", self.checks);
+    field("model_check", self.modelCheck);
+    field("check", self.check);
+    field("seconds", self.seconds);
+    field("error", self.error);
+    field("exit_code", self.exitCode);
+  }
+};
+
+struct DeviceRecord {
+  DeviceKind kind = DeviceKind::Cpu;
+  std::string name;
+  /// Why CUDA was not used, where it was tried first.
+  std::optional<std::string> note;
+
+  static void fields(auto &self, auto field) {
+    field("kind", self.kind);
+    field("name", self.name);
+    field("note", self.note);
+  }
+};
+
+struct HostRecord {
+  std::string name, cpu, triple;
+  int64_t threads = 0;
+
+  static HostRecord current();
+  bool operator==(const HostRecord &) const = default;
+
+  static void fields(auto &self, auto field) {
+    field("name", self.name);
+    field("cpu", self.cpu);
+    field("triple", self.triple);
+    field("threads", self.threads);
+  }
+};
+
+/// The options that shaped the results.
+struct RunOptions {
+  std::optional<int64_t> batch;
+  std::optional<std::string> weights;
+  std::vector<std::string> kernelGlobs, passPlugins, dialectPlugins;
+  std::string stage = "all";
+  double samplingSeconds = 10, timeoutSeconds = 10, minEffectPercent = 2;
+  bool cold = false, verify = true;
+
+  static void fields(auto &self, auto field) {
+    field("batch", self.batch);
+    field("weights", self.weights);
+    field("kernel", self.kernelGlobs);
+    field("pass_plugins", self.passPlugins);
+    field("dialect_plugins", self.dialectPlugins);
+    field("stage", self.stage);
+    field("sampling_seconds", self.samplingSeconds);
+    field("timeout_seconds", self.timeoutSeconds);
+    field("min_effect_percent", self.minEffectPercent);
+    field("cold", self.cold);
+    field("verify", self.verify);
+  }
+};
+
+struct Report {
+  int64_t schema = reportSchema;
+  std::string version, model;
+  HostRecord host;
+  /// Null if no kernel was run.
+  std::optional<DeviceRecord> device;
+  PerArm<std::string> pipelines;
+  uint64_t seed = 0;
+  RunOptions options;
+  /// Worst first.
+  std::vector<KernelResult> kernels;
+  Summary summary;
+
+  static void fields(auto &self, auto field) {
+    field("schema", self.schema);
+    field("version", self.version);
+    field("model", self.model);
+    field("host", self.host);
+    field("device", self.device);
+    PerArm<std::string>::fields(self.pipelines, field);
+    field("seed", self.seed);
+    field("options", self.options);
+    field("kernels", self.kernels);
+    field("summary", self.summary);
+  }
+};
+
+std::string renderJson(const Report &report);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_REPORT_REPORT_H

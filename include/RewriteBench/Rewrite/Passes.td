@@ -1,0 +1,27 @@
+//===- Passes.td -------------------------------------------*- tablegen -*-===//
+//
+// The passes that run rules in MLIR's greedy driver.
+//
+//===----------------------------------------------------------------------===//
+
+include "mlir/Pass/PassBase.td"
+
+class RulePass<string name> : Pass<name> {
+  let dependentDialects = ["::mlir::uop::UOpDialect"];
+  let options = [
+    ListOption<"only", "only", "std::string", "Run just the rules that match these globs">,
+    ListOption<"disable", "disable", "std::string", "Leave out the rules that match these globs">
+  ];
+}
+
+def ViewsRewritePass : RulePass<"uop-views-rewrite"> {
+  let summary = "Push all movement into the views of loads, by rewrite rules";
+  let description = [{
+    Transliterates each movement op into a `uop.view`, then runs the views and
+    reduce families to a fixed point.
+  }];
+}
+
+def SimplifyPass : RulePass<"uop-simplify"> {
+  let summary = "Run the reduce, algebra, index and mask rules to a fixed point";
+}

@@ -1,0 +1,88 @@
+//===- Device.h -------------------------------------------------*- C++ -*-===//
+//
+// The interface to whatever runs kernels.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_RUNTIME_DEVICE_H
+#define REWRITEBENCH_RUNTIME_DEVICE_H
+
+#include "RewriteBench/Runtime/Binary.h"
+#include "RewriteBench/Support/HostTensor.h"
+
+namespace mlir::bench {
+
+/// Bytes in a device's memory.
+struct DeviceSpan {
+  uintptr_t address = 0;
+  size_t size = 0;
+
+  DeviceSpan slice(size_t offset, size_t length) const {
+    return {address + offset, length};
+  }
+};
+
+/// A tensor in a device's memory.
+struct DeviceTensor {
+  DeviceSpan span;
+  TensorSpec spec;
+};
+
+/// Owns memory on a device, which must outlive it.
+class Allocation {
+public:
+  Allocation(DeviceSpan span, std::function<void()> release)
+      : memory(span),
+        owner(nullptr, [release = std::move(release)](void *) { release(); }) {}
+  DeviceSpan span() const { return memory; }
+
+private:
+  DeviceSpan memory;
+  std::shared_ptr<void> owner;
+};
+
+/// A binary that is ready to run.
+class Program {
+public:
+  virtual ~Program() = default;
+  /// Runs every launch and waits. After an error the device may be unusable.
+  virtual Error run(ArrayRef<DeviceTensor> buffers) = 0;
+};
+
+struct DeviceInfo {
+  DeviceKind kind = DeviceKind::Cpu;
+  std::string name;
+  int64_t freeBytes = 0;
+
+  static void fields(auto &self, auto field) {
+    field("kind", self.kind);
+    field("name", self.name);
+    field("free_bytes", self.freeBytes);
+  }
+};
+
+class Device {
+public:
+  virtual ~Device() = default;
+
+  virtual DeviceInfo info() const = 0;
+  virtual Target target() const = 0;
+
+  /// The memory is aligned to at least 256 bytes.
+  virtual Expected<Allocation> allocate(size_t bytes) = 0;
+  virtual Error write(DeviceSpan to, const char *from) = 0;
+  virtual Error fill(DeviceSpan to, uint8_t byte) = 0;
+  /// The contents of `from`, valid until it changes. A device whose memory the
+  /// host cannot read copies them into `staging`.
+  virtual Expected<const char *> read(DeviceSpan from,
+                                      std::vector<char> &staging) = 0;
+
+  virtual Expected<std::unique_ptr<Program>> load(const Binary &binary) = 0;
+};
+
+/// Opening CUDA fails, with the reason, where there is no usable GPU.
+Expected<std::unique_ptr<Device>> openDevice(DeviceKind kind);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_RUNTIME_DEVICE_H

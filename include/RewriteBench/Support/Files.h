@@ -1,0 +1,33 @@
+//===- Files.h --------------------------------------------------*- C++ -*-===//
+//
+// Reading files, and writing them so that no reader sees half of one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_SUPPORT_FILES_H
+#define REWRITEBENCH_SUPPORT_FILES_H
+
+#include "RewriteBench/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir::bench {
+
+/// Reads `path`, or standard input for "-".
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
+
+/// Replaces `path` atomically, or writes to standard output for "-". Pipes and
+/// devices are written in place, and symbolic links are followed.
+Error writeFile(StringRef path, StringRef contents);
+
+/// Fails if `writeFile(path, ...)` would, and leaves `path` as it is.
+Error checkWritable(StringRef path);
+
+/// Creates the folder `path` with its parents.
+Error createFolder(StringRef path);
+
+/// The first 128 bits of the BLAKE3 hash of `contents`, in hexadecimal.
+std::string hashContents(StringRef contents);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_SUPPORT_FILES_H

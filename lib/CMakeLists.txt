@@ -1,0 +1,63 @@
+# A library uses only those in the layers above it; test/Layering holds that.
+rewrite_bench_library(Support
+  Support/Error.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
+  Support/Progress.cpp Support/Worker.cpp)
+
+rewrite_bench_library(Dialect
+  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/UOpDialect.cpp Dialect/UOps.cpp
+  Dialect/View.cpp Dialect/ViewBuilders.cpp
+  USES Support)
+rewrite_bench_library(Runtime
+  Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/HostDevice.cpp
+  Runtime/SimDevice.cpp
+  USES Support LINKS Boost::context ${CMAKE_DL_LIBS})
+if(REWRITE_BENCH_CUDA_ROOT)
+  target_compile_definitions(RewriteBenchRuntime PRIVATE REWRITE_BENCH_HAS_CUDA)
+  target_include_directories(RewriteBenchRuntime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+
+rewrite_bench_library(Measure
+  Measure/Sampler.cpp Measure/Statistics.cpp
+  USES Support LINKS Boost::headers)
+rewrite_bench_library(Reference
+  Reference/Exact.cpp Reference/Interpreter.cpp
+  USES Dialect)
+
+rewrite_bench_library(Frontend
+  Frontend/Layers.cpp Frontend/Npy.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
+  USES Dialect)
+rewrite_bench_library(Schedule
+  Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
+  USES Dialect)
+rewrite_bench_library(Lowering
+  Lowering/Index.cpp Lowering/Passes.cpp
+  USES Dialect)
+
+rewrite_bench_library(Rewrite
+  Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/IndexRules.cpp
+  Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Passes.cpp Rewrite/ReduceRules.cpp
+  Rewrite/Rules.cpp Rewrite/ViewRules.cpp
+  USES Lowering)
+rewrite_bench_library(Codegen
+  Codegen/Arithmetic.cpp Codegen/Compile.cpp Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp
+  Codegen/IndexKernel.cpp Codegen/Instrument.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp
+  Codegen/Point.cpp Codegen/TranslateHost.cpp Codegen/TranslatePtx.cpp
+  USES Dialect Runtime)
+
+rewrite_bench_library(Execute
+  Execute/Build.cpp Execute/DeviceWorker.cpp Execute/LoweringWorker.cpp Execute/Memory.cpp
+  Execute/ModelData.cpp Execute/ModelRunner.cpp Execute/Pipeline.cpp
+  USES Codegen Frontend Rewrite Schedule)
+
+rewrite_bench_library(Check
+  Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Points.cpp
+  USES Execute Measure Reference)
+
+rewrite_bench_library(Report
+  Report/Analyze.cpp Report/Digest.cpp Report/Format.cpp Report/Report.cpp Report/Table.cpp
+  USES Check)
+
+rewrite_bench_library(Driver
+  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/Driver.cpp
+  Driver/Outputs.cpp Driver/RunCommand.cpp Driver/Session.cpp
+  USES Models Report LINKS Boost::program_options)

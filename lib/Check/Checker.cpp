@@ -1,0 +1,246 @@
+//===- Checker.cpp --------------------------------------------------------===//
+//
+// The worker's side of a check.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Protocol.h"
+#include "RewriteBench/Check/Compare.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Support/Progress.h"
+
+#include <deque>
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace {
+struct Kernel {
+  KernelCheck check;
+  bool isChecked = false;
+  /// Null for an arm that could not be compiled.
+  PerArm<std::unique_ptr<Program>> programs;
+};
+
+class Checker {
+public:
+  Checker(WorkerServer &server, OpenJob job)
+      : server(server), job(std::move(job)), device(*this->job.device) {}
+
+  Expected<CheckReply> run(const CheckJob &request);
+
+private:
+  Error build(const CheckJob &request);
+  Error load(size_t group, const BuiltGroup &built);
+  void finish(size_t group, CheckResult result);
+  bool canRunModel(Arm arm) const;
+
+  Error launch(size_t group, Arm arm, ArrayRef<DeviceTensor> tensors);
+  /// Runs both arms, the baseline into the first tensor, and compares them.
+  Expected<CheckResult> compare(size_t group, ArrayRef<DeviceTensor> tensors);
+  Expected<CheckResult> compareOnSeeded(size_t group, bool allPositive);
+  Error checkOnSeeded(size_t group);
+  Expected<CheckResult> checkModel();
+
+  WorkerServer &server;
+  OpenJob job;
+  Device &device;
+  std::map<size_t, Kernel> kernels;
+  /// Where the candidate writes while it is compared.
+  std::optional<GuardedSlot> spare;
+  CheckTimes times;
+  PerArm<double> lastLaunchSeconds;
+  double launches = 0, expectedLaunches = 1;
+};
+} // namespace
+
+void Checker::finish(size_t group, CheckResult result) {
+  Kernel &kernel = kernels.at(group);
+  kernel.check.result = std::move(result);
+  kernel.isChecked = true;
+  server.sendEvent(CheckEvent{group, std::nullopt, kernel.check,
+                              launches / expectedLaunches});
+}
+
+Error Checker::load(size_t group, const BuiltGroup &built) {
+  Kernel &kernel = kernels[group];
+  kernel.check.plan = built.plan;
+  kernel.check.fallback = built.fallback;
+  for (auto [arm, result] : llvm::zip_equal(bothArms, built.arms)) {
+    if (result.binary) {
+      RB_TRY_ASSIGN(kernel.programs[arm], device.load(*result.binary));
+    } else if (result.isWrong) {
+      finish(group,
+             {CheckStatus::Mismatch,
+              formatStr("the {0} is wrong: {1}", nameOf(arm), result.problem)});
+    } else if (!kernel.isChecked) {
+      finish(group,
+             {CheckStatus::Skipped, formatStr("the {0} cannot be compiled: {1}",
+                                              nameOf(arm), result.problem)});
+    }
+  }
+  return Error::success();
+}
+
+Error Checker::build(const CheckJob &request) {
+  Stopwatch stopwatch;
+  std::vector<GroupSource> sources;
+  size_t largestOutput = 0;
+  for (const KernelPair &pair : request.kernels) {
+    sources.push_back({job.schedule.groups[pair.group].ir,
+                       {pair.ir.baseline, pair.ir.candidate}});
+    largestOutput = std::max(
+        largestOutput,
+        job.schedule.buffers[job.schedule.firstUse(pair.group).buffers.front()]
+            .spec.bytes());
+  }
+  RB_TRY_ASSIGN(auto built,
+                buildGroups(sources, device.target(), request.job.compile));
+  for (auto [pair, group] : llvm::zip_equal(request.kernels, built))
+    RB_TRY(load(pair.group, group));
+  times.compile = stopwatch.seconds();
+  RB_TRY_ASSIGN(spare, GuardedSlot::create(device, largestOutput));
+  return Error::success();
+}
+
+bool Checker::canRunModel(Arm arm) const {
+  return kernels.size() == job.schedule.groups.size() &&
+         llvm::all_of(kernels, [&](const auto &entry) {
+           return entry.second.programs[arm] != nullptr;
+         });
+}
+
+Error Checker::launch(size_t group, Arm arm, ArrayRef<DeviceTensor> tensors) {
+  server.sendEvent(
+      CheckEvent{group, arm, std::nullopt, launches / expectedLaunches});
+  Stopwatch stopwatch;
+  RB_TRY(runGuarded(device, *kernels.at(group).programs[arm], tensors));
+  times.run += lastLaunchSeconds[arm] = stopwatch.seconds();
+  server.sendEvent(CheckEvent{.progress = ++launches / expectedLaunches});
+  return Error::success();
+}
+
+Expected<CheckResult> Checker::compare(size_t group,
+                                       ArrayRef<DeviceTensor> tensors) {
+  PerArm<DeviceTensor> written{tensors.front(),
+                               spare->tensor(tensors.front().spec)};
+  for (Arm arm : bothArms) {
+    SmallVector<DeviceTensor> arguments(tensors);
+    arguments.front() = written[arm];
+    RB_TRY(device.fill(written[arm].span, poison[arm]));
+    RB_TRY(launch(group, arm, arguments));
+  }
+
+  Stopwatch stopwatch;
+  std::deque<std::vector<char>> staging;
+  SmallVector<TensorRef> contents;
+  for (const DeviceTensor &tensor :
+       llvm::concat<const DeviceTensor>(ArrayRef(written.candidate), tensors)) {
+    RB_TRY_ASSIGN(const char *data,
+                  device.read(tensor.span, staging.emplace_back()));
+    contents.push_back({tensor.spec, data});
+  }
+  RB_TRY_ASSIGN(
+      auto graph,
+      parseModule(*job.context, job.schedule.groups[group].ir, "<group>"));
+  CheckResult result =
+      compareKernelOutputs(*graph, ArrayRef(contents).drop_front(2),
+                           {contents[1], contents[0]}, job.data.seed() + group);
+  times.compare += stopwatch.seconds();
+  return result;
+}
+
+/// Signed inputs go with the model's own weights. Positive ones replace those
+/// too, and get past a ReLU or a square root that killed the first try.
+Expected<CheckResult> Checker::compareOnSeeded(size_t group, bool allPositive) {
+  std::vector<GuardedSlot> slots;
+  SmallVector<DeviceTensor> tensors;
+  for (auto [position, index] :
+       llvm::enumerate(job.schedule.firstUse(group).buffers)) {
+    const Buffer &buffer = job.schedule.buffers[index];
+    auto create = [&]() -> Expected<GuardedSlot> {
+      if (position == 0)
+        return GuardedSlot::create(device, buffer.spec.bytes());
+      Uniform range = defaultDistribution(buffer.spec.dtype);
+      if (allPositive)
+        range.low = range.high / 8;
+      RB_TRY_ASSIGN(HostTensor contents,
+                    allPositive || buffer.kind == Buffer::Kind::Computed
+                        ? seededTensor(buffer.spec, range, job.data.seed(),
+                                       std::to_string(position))
+                        : job.data.get(buffer));
+      return GuardedSlot::upload(device, contents.ref());
+    };
+    RB_TRY_ASSIGN(GuardedSlot slot, create());
+    tensors.push_back(slots.emplace_back(std::move(slot)).tensor(buffer.spec));
+  }
+  return compare(group, tensors);
+}
+
+Error Checker::checkOnSeeded(size_t group) {
+  RB_TRY_ASSIGN(CheckResult result,
+                compareOnSeeded(group, /*allPositive=*/false));
+  if (result.status == CheckStatus::Inconclusive) {
+    RB_TRY_ASSIGN(result, compareOnSeeded(group, /*allPositive=*/true));
+  }
+  result.inputs = "seeded";
+  finish(group, result);
+  return Error::success();
+}
+
+Expected<CheckResult> Checker::checkModel() {
+  RB_TRY_ASSIGN(ModelRunner runner,
+                ModelRunner::create(device, job.schedule, job.data));
+  PerArm<std::vector<HostTensor>> outputs;
+  for (Arm arm : bothArms) {
+    if (!canRunModel(arm))
+      return CheckResult{CheckStatus::Skipped,
+                         "a candidate kernel cannot be run"};
+    double seconds = 0;
+    RB_TRY(runner.run(
+        [&](const Node &node, ArrayRef<DeviceTensor> tensors) -> Error {
+          if (arm == Arm::Candidate || kernels.at(node.group).isChecked) {
+            RB_TRY(launch(node.group, arm, tensors));
+          } else {
+            RB_TRY_ASSIGN(CheckResult result, compare(node.group, tensors));
+            result.inputs = "activations";
+            // An inconclusive kernel gets its next use, and then seeded inputs.
+            if (result.status != CheckStatus::Inconclusive)
+              finish(node.group, result);
+          }
+          seconds += lastLaunchSeconds[arm];
+          return Error::success();
+        }));
+    times.model[arm] = seconds;
+    RB_TRY_ASSIGN(outputs[arm], runner.readOutputs());
+  }
+  Stopwatch stopwatch;
+  RB_TRY_ASSIGN(
+      CheckResult result,
+      compareModelOutputs(*job.model, job.schedule, job.data, outputs));
+  times.compare += stopwatch.seconds();
+  return result;
+}
+
+Expected<CheckReply> Checker::run(const CheckJob &request) {
+  RB_TRY(build(request));
+  CheckResult model{CheckStatus::Skipped, "not every kernel was run"};
+  expectedLaunches = 1 + 2 * double(kernels.size());
+  if (canRunModel(Arm::Baseline)) {
+    expectedLaunches = 1 + double(kernels.size()) +
+                       2 * double(job.schedule.count(Node::Kind::Kernel));
+    RB_TRY_ASSIGN(model, checkModel());
+  }
+  for (const auto &[group, kernel] : kernels)
+    if (!kernel.isChecked)
+      RB_TRY(checkOnSeeded(group));
+  return CheckReply{model, times};
+}
+
+void bench::serveCheck(WorkerServer &server) {
+  server.on<CheckJob>(
+      checkVerb, [&server](const CheckJob &request) -> Expected<CheckReply> {
+        RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));
+        return Checker(server, std::move(job)).run(request);
+      });
+}

@@ -1,0 +1,85 @@
+#include "RewriteBench/Codegen/Compile.h"
+
+#include "Emit.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Support/Files.h"
+#include "Translate.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Verifier.h"
+#include "llvm/Config/llvm-config.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+std::unique_ptr<MLIRContext> bench::createCodegenContext() {
+  DialectRegistry registry;
+  registerTranslations(registry);
+  std::unique_ptr<MLIRContext> context = createContext(registry);
+  context->loadDialect<arith::ArithDialect, gpu::GPUDialect, math::MathDialect,
+                       memref::MemRefDialect, scf::SCFDialect,
+                       vector::VectorDialect>();
+  return context;
+}
+
+Expected<EmittedKernel> bench::emitKernel(const IndexKernel &kernel,
+                                          const Plan &plan,
+                                          const Target &target) {
+  std::optional<Contraction> contraction;
+  if (plan.stage) {
+    RB_TRY_ASSIGN(contraction, matchContraction(kernel, *plan.stage));
+  }
+  EmittedKernel emitted =
+      target.kind == DeviceKind::Cpu
+          ? emitForCpu(kernel, plan, contraction, target.lanes)
+          : emitForGpu(kernel, plan, contraction);
+  DiagnosticCollector diagnostics(emitted.module->getContext());
+  if (failed(verify(*emitted.module)))
+    return diagnostics.takeError();
+  return emitted;
+}
+
+/// A cache entry is the hash of its image, a newline, and the image.
+static std::optional<std::string> readEntry(StringRef path) {
+  auto file = expectedToOptional(readFile(path));
+  if (!file)
+    return std::nullopt;
+  auto [hash, image] = (*file)->getBuffer().split('\n');
+  return hash == hashContents(image) ? std::optional(image.str())
+                                     : std::nullopt;
+}
+
+static Expected<std::string> translate(ModuleOp module, const Target &target,
+                                       StringRef cudaRoot) {
+  if (target.kind == DeviceKind::Cuda)
+    return translateToPtx(module, target, cudaRoot);
+  if (target.kind == DeviceKind::Sim)
+    instrumentForSimulator(module);
+  return translateToObject(module, target);
+}
+
+Expected<Binary> bench::compileKernel(EmittedKernel kernel,
+                                      const Target &target,
+                                      const CompileOptions &options) {
+  std::string folder = options.cacheDir + "/kernels", path;
+  if (!options.cacheDir.empty()) {
+    path = folder + "/" +
+           hashContents(formatStr("{0} {1} {2} {3} {4}\n{5}",
+                                  translationVersion, LLVM_VERSION_STRING,
+                                  nameOf(target.kind), target.processor,
+                                  target.features, printIR(*kernel.module)));
+    if (std::optional<std::string> image = readEntry(path)) {
+      kernel.binary.image = std::move(*image);
+      return kernel.binary;
+    }
+  }
+  std::string &image = kernel.binary.image;
+  RB_TRY_ASSIGN(image, translate(*kernel.module, target, options.cudaRoot));
+  if (!path.empty() && !errorToBool(createFolder(folder)))
+    consumeError(writeFile(path, hashContents(image) + "\n" + image));
+  return kernel.binary;
+}

@@ -1,0 +1,106 @@
+//===- Instrument.cpp -----------------------------------------------------===//
+//
+// Turning GPU functions into host functions that the simulator can watch.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emit.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace {
+class Instrumenter {
+public:
+  explicit Instrumenter(ModuleOp module)
+      : b(ImplicitLocOpBuilder::atBlockEnd(module.getLoc(), module.getBody())),
+        access(declare(simAccessSymbol, 5, 1)),
+        barrier(declare(simBarrierSymbol, 1, 0)) {}
+
+  void convert(gpu::GPUFuncOp kernel);
+
+private:
+  func::FuncOp declare(StringRef name, size_t arguments, size_t results) {
+    auto indices = [&](size_t count) {
+      return SmallVector<Type>(count, b.getIndexType());
+    };
+    auto function = func::FuncOp::create(
+        b, name, b.getFunctionType(indices(arguments), indices(results)));
+    function.setPrivate();
+    return function;
+  }
+  void watch(Value buffer, OpOperand &index, Type accessed, bool isWrite);
+  void rewrite(Operation *op);
+
+  ImplicitLocOpBuilder b;
+  func::FuncOp access, barrier;
+  Value block, thread, state;
+};
+} // namespace
+
+void Instrumenter::watch(Value buffer, OpOperand &index, Type accessed,
+                         bool isWrite) {
+  auto number = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(b, value);
+  };
+  auto vector = dyn_cast<VectorType>(accessed);
+  SmallVector<Value> arguments{
+      state, number(cast<BlockArgument>(buffer).getArgNumber()), index.get(),
+      number(vector ? vector.getNumElements() : 1), number(isWrite ? 1 : 0)};
+  index.set(func::CallOp::create(b, access, arguments).getResult(0));
+}
+
+void Instrumenter::rewrite(Operation *op) {
+  b.setInsertionPoint(op);
+  auto replaceWith = [&](ValueRange values) {
+    op->replaceAllUsesWith(values);
+    op->erase();
+  };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<memref::LoadOp, vector::LoadOp>([&](auto load) {
+        watch(load->getOperand(0), load.getIndicesMutable()[0], load.getType(),
+              /*isWrite=*/false);
+      })
+      .Case<memref::StoreOp, vector::StoreOp>([&](auto store) {
+        watch(store->getOperand(1), store.getIndicesMutable()[0],
+              store->getOperand(0).getType(), /*isWrite=*/true);
+      })
+      .Case([&](gpu::BlockIdOp) { replaceWith(block); })
+      .Case([&](gpu::ThreadIdOp) { replaceWith(thread); })
+      .Case([&](gpu::BarrierOp) {
+        replaceWith(func::CallOp::create(b, barrier, state).getResults());
+      })
+      .Case([&](gpu::ReturnOp) {
+        replaceWith(func::ReturnOp::create(b)->getResults());
+      });
+}
+
+void Instrumenter::convert(gpu::GPUFuncOp kernel) {
+  // Shared buffers are arguments of the body already, after the kernel's own.
+  Block &body = kernel.front();
+  for (BlockArgument buffer : body.getArguments())
+    buffer.setType(MemRefType::Builder(cast<MemRefType>(buffer.getType()))
+                       .setMemorySpace({}));
+  for (Value *integer : {&block, &thread, &state})
+    *integer = body.addArgument(b.getIndexType(), b.getLoc());
+
+  b.setInsertionPointAfter(barrier);
+  auto function = func::FuncOp::create(
+      b, kernel.getName(), b.getFunctionType(body.getArgumentTypes(), {}));
+  function.getBody().takeBody(kernel.getBody());
+  function.walk([&](Operation *op) { rewrite(op); });
+}
+
+void bench::instrumentForSimulator(ModuleOp module) {
+  auto kernels = cast<gpu::GPUModuleOp>(module.getBody()->front());
+  Instrumenter instrumenter(module);
+  for (gpu::GPUFuncOp kernel : kernels.getOps<gpu::GPUFuncOp>())
+    instrumenter.convert(kernel);
+  kernels.erase();
+}

@@ -1,0 +1,144 @@
+#include "KernelBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+Type KernelBuilder::shapedLike(Type element, Value like) {
+  auto vector = dyn_cast<VectorType>(like.getType());
+  return vector ? vector.clone(element) : element;
+}
+
+Value KernelBuilder::constant(Type type, TypedAttr scalar) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    scalar = DenseElementsAttr::get(vector, Attribute(scalar));
+  return arith::ConstantOp::create(*this, scalar);
+}
+
+Value KernelBuilder::constant(Type type, int64_t value) {
+  Type element = getElementTypeOrSelf(type);
+  if (isa<FloatType>(element))
+    return constant(type, getFloatAttr(element, double(value)));
+  return constant(
+      type, getIntegerAttr(element, APInt(64, value).trunc(
+                                        element.getIntOrFloatBitWidth())));
+}
+
+Value KernelBuilder::consecutive(Value first, int64_t lanes) {
+  auto steps = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+    return APInt(indexType.getWidth(), lane);
+  });
+  return add(first, arith::ConstantOp::create(
+                        *this, DenseElementsAttr::get(
+                                   VectorType::get(lanes, indexType), steps)));
+}
+
+Value KernelBuilder::broadcastLike(Value value, Value like) {
+  if (isa<VectorType>(value.getType()) || !isa<VectorType>(like.getType()))
+    return value;
+  return vector::BroadcastOp::create(*this, shapedLike(value.getType(), like),
+                                     value);
+}
+
+Value KernelBuilder::select(Value condition, Value onTrue, Value onFalse) {
+  return binary<arith::SelectOp>(broadcastLike(onTrue, condition), onFalse,
+                                 condition);
+}
+
+Value KernelBuilder::add(Value lhs, Value rhs) {
+  return binary<arith::AddIOp>(lhs, rhs);
+}
+Value KernelBuilder::add(Value lhs, int64_t rhs) {
+  return add(lhs, index(rhs));
+}
+Value KernelBuilder::mul(Value lhs, int64_t rhs) {
+  return binary<arith::MulIOp>(lhs, index(rhs));
+}
+Value KernelBuilder::div(Value lhs, int64_t rhs) {
+  return binary<arith::DivUIOp>(lhs, index(rhs));
+}
+Value KernelBuilder::rem(Value lhs, int64_t rhs) {
+  return binary<arith::RemUIOp>(lhs, index(rhs));
+}
+Value KernelBuilder::min(Value lhs, int64_t rhs) {
+  return binary<arith::MinUIOp>(lhs, index(rhs));
+}
+Value KernelBuilder::less(Value lhs, int64_t rhs) {
+  return binary<arith::CmpIOp>(lhs, index(rhs), arith::CmpIPredicate::ult);
+}
+
+Value KernelBuilder::toIndex(Value counter) {
+  return arith::IndexCastOp::create(*this, getIndexType(), counter);
+}
+
+Value KernelBuilder::toCounter(Value index) {
+  return arith::IndexCastOp::create(*this, indexType, index);
+}
+
+SmallVector<Value> KernelBuilder::loop(Value count, ValueRange initial,
+                                       LoopBody body) {
+  Value zero = index(0), one = index(1);
+  auto op = scf::ForOp::create(
+      *this, zero, count, one, initial,
+      [&](OpBuilder &, Location, Value counter, ValueRange carried) {
+        scf::YieldOp::create(*this, body(counter, carried));
+      });
+  return op.getResults();
+}
+
+void KernelBuilder::loop(Value count, function_ref<void(Value)> body) {
+  loop(count, {}, [&](Value counter, ValueRange) {
+    body(counter);
+    return SmallVector<Value>();
+  });
+}
+
+void KernelBuilder::ifThen(Value condition, function_ref<void()> body) {
+  scf::IfOp::create(*this, condition, [&](OpBuilder &, Location) {
+    body();
+    scf::YieldOp::create(*this);
+  });
+}
+
+Value KernelBuilder::ifElse(Value condition, function_ref<Value()> onTrue,
+                            function_ref<Value()> onFalse) {
+  auto yield = [&](function_ref<Value()> branch) {
+    return [this, branch](OpBuilder &, Location) {
+      Value result = branch();
+      scf::YieldOp::create(*this, result ? ValueRange(result) : ValueRange());
+    };
+  };
+  auto op = scf::IfOp::create(*this, condition, yield(onTrue), yield(onFalse));
+  return op.getNumResults() == 0 ? Value() : op.getResult(0);
+}
+
+Value KernelBuilder::loadFloats(Value buffer, Value position, int64_t count) {
+  if (count == 1)
+    return memref::LoadOp::create(*this, buffer, toIndex(position));
+  auto load = vector::LoadOp::create(
+      *this, VectorType::get(count, getF32Type()), buffer, toIndex(position));
+  load.setAlignment(count * sizeof(float));
+  return load;
+}
+
+void KernelBuilder::storeFloats(Value value, Value buffer, Value position) {
+  if (auto type = dyn_cast<VectorType>(value.getType()))
+    vector::StoreOp::create(*this, value, buffer, toIndex(position))
+        .setAlignment(type.getNumElements() * sizeof(float));
+  else
+    memref::StoreOp::create(*this, value, buffer, toIndex(position));
+}
+
+Value KernelBuilder::multiplyAdd(Value scalar, Value vector,
+                                 Value accumulator) {
+  return vector::FMAOp::create(*this, broadcastLike(scalar, vector), vector,
+                               accumulator);
+}
+
+Value KernelBuilder::extract(Value vector, int64_t lane) {
+  return vector::ExtractOp::create(*this, vector, lane);
+}

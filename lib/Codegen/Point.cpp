@@ -1,0 +1,216 @@
+#include "Point.h"
+
+#include "Arithmetic.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+SmallVector<Type> bench::bufferTypes(const IndexKernel &kernel) {
+  return llvm::map_to_vector(kernel.buffers(), [](Value buffer) -> Type {
+    auto type = cast<MemRefType>(buffer.getType());
+    return MemRefType::get(type.getNumElements(),
+                           storageType(type.getElementType()));
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+static bool isVector(Value value) {
+  return value && isa<VectorType>(value.getType());
+}
+
+/// Branches on whether the lanes that `mask` enables are neighbours in memory.
+/// Testing that at run time serves any index expression, simplified or not.
+static Value ifContiguous(KernelBuilder &b, Value index, Value mask,
+                          function_ref<Value(Value first)> contiguous,
+                          function_ref<Value(Value zero)> scattered) {
+  Value first = b.extract(index, 0);
+  Value expected =
+      b.consecutive(first, cast<VectorType>(index.getType()).getNumElements());
+  Value strays = b.binary<arith::AndIOp>(
+      mask, b.binary<arith::CmpIOp>(index, expected, arith::CmpIPredicate::ne));
+  return b.ifElse(
+      vector::ReductionOp::create(b, vector::CombiningKind::OR, strays),
+      [&] { return scattered(b.toIndex(b.index(0))); },
+      [&] { return contiguous(b.toIndex(first)); });
+}
+
+static Value allLanes(KernelBuilder &b, Value like) {
+  return b.constant(KernelBuilder::shapedLike(b.getI1Type(), like), 1);
+}
+
+static Value emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate) {
+  Type element = getElementTypeOrSelf(buffer);
+  if (!isVector(index) && !isVector(gate)) {
+    auto load = [&]() -> Value {
+      return memref::LoadOp::create(b, buffer, b.toIndex(index));
+    };
+    return gate ? b.ifElse(gate, load, [&] { return b.constant(element, 0); })
+                : load();
+  }
+  Value mask = gate ? b.broadcastLike(gate, index) : allLanes(b, index);
+  index = b.broadcastLike(index, mask);
+  Value zeros = b.constant(KernelBuilder::shapedLike(element, index), 0);
+  return ifContiguous(
+      b, index, mask,
+      [&](Value first) {
+        return vector::MaskedLoadOp::create(b, zeros.getType(), buffer, first,
+                                            mask, zeros);
+      },
+      [&](Value zero) {
+        return vector::GatherOp::create(b, cast<VectorType>(zeros.getType()),
+                                        buffer, zero, index, mask, zeros);
+      });
+}
+
+static void emitWrite(KernelBuilder &b, Value value, Value buffer,
+                      Value index) {
+  if (!isVector(index) && !isVector(value)) {
+    memref::StoreOp::create(b, value, buffer, b.toIndex(index));
+    return;
+  }
+  index = b.broadcastLike(index, value);
+  value = b.broadcastLike(value, index);
+  Value mask = allLanes(b, index);
+  ifContiguous(
+      b, index, mask,
+      [&](Value first) {
+        vector::StoreOp::create(b, value, buffer, first);
+        return Value();
+      },
+      [&](Value zero) {
+        vector::ScatterOp::create(b, Type(), buffer, zero, index, mask, value);
+        return Value();
+      });
+}
+
+//===----------------------------------------------------------------------===//
+// Point
+//===----------------------------------------------------------------------===//
+
+Point::Point(KernelBuilder &builder, const IndexKernel &kernel,
+             ValueRange buffers)
+    : b(&builder), kernel(&kernel) {
+  for (auto [buffer, argument] : llvm::zip_first(kernel.buffers(), buffers))
+    values[buffer] = argument;
+}
+
+Point Point::with(Value value, Value known) const {
+  Point result = *this;
+  result.values[value] = known;
+  return result;
+}
+
+Point Point::at(const RangeSet &set, Value position) const {
+  Point result = *this;
+  position = b->min(position, set.size() - 1);
+  for (uop::RangeOp range : llvm::reverse(set.ranges)) {
+    auto extent = int64_t(range.getExtent());
+    result.values[range] =
+        range == set.ranges.front() ? position : b->rem(position, extent);
+    position = b->div(position, extent);
+  }
+  return result;
+}
+
+SmallVector<Value> Point::forEach(ValueRange ranges, ValueRange initial,
+                                  Visit visit) const {
+  if (ranges.empty())
+    return visit(*this, b->index(0), initial);
+  auto extent =
+      int64_t(ranges.back().getDefiningOp<uop::RangeOp>().getExtent());
+  return forEach(
+      ranges.drop_back(), initial,
+      [&](const Point &outer, Value position, ValueRange carried) {
+        return b->loop(
+            b->index(extent), carried, [&](Value counter, ValueRange inner) {
+              return visit(outer.with(ranges.back(), counter),
+                           b->mulAdd(position, extent, counter), inner);
+            });
+      });
+}
+
+Value Point::emitReduction(uop::ReduceOverOp op) {
+  Value initial =
+      emitConstant(*b, uop::getReduceIdentity(op.getKind(), op.getType()));
+  for (uop::RangeOp range : kernel->outputs.ranges)
+    if (kernel->dependsOn(op, range))
+      initial = b->broadcastLike(initial, values.at(range));
+  // A long f32 sum of like terms drifts, as its roundings all go the same way.
+  constexpr int64_t longSum = 32;
+  bool inDouble = op.getKind() == uop::ReduceKind::Sum &&
+                  isa<FloatType>(op.getType()) &&
+                  RangeSet::of(op).size() > longSum;
+  auto widen = [&](Value value) -> Value {
+    return inDouble ? arith::ExtFOp::create(
+                          *b, KernelBuilder::shapedLike(b->getF64Type(), value),
+                          value)
+                    : value;
+  };
+  auto step = [&](Point inner, Value, ValueRange carried) {
+    return SmallVector<Value>{emitCombine(*b, op.getKind(), carried.front(),
+                                          widen(inner.emit(op.getInput())))};
+  };
+  Value total = forEach(op.getRanges(), widen(initial), step).front();
+  if (inDouble)
+    total = arith::TruncFOp::create(*b, initial.getType(), total);
+  return roundTo(*b, total, op.getType());
+}
+
+Value Point::emitOp(Operation *op) {
+  if (auto constant = dyn_cast<uop::ConstOp>(op))
+    return emitConstant(*b, constant.getValue());
+  if (auto reduction = dyn_cast<uop::ReduceOverOp>(op))
+    return emitReduction(reduction);
+  auto operands = llvm::map_to_vector<3>(
+      op->getOperands(), [&](Value operand) { return values.at(operand); });
+  if (auto load = dyn_cast<uop::LoadAtOp>(op))
+    return fromStorage(*b,
+                       emitLoad(*b, operands[0], operands[1],
+                                load.getGate() ? operands[2] : Value()),
+                       load.getType());
+  bool isUnsigned = kernel->isNonNegative(op->getOperand(0)) &&
+                    uop::getIntegerConstant(op->getOperands().back()) > 0;
+  return emitAlu(*b, cast<uop::AluOp>(op), operands, isUnsigned);
+}
+
+Value Point::emit(Value value) {
+  SmallVector<Value> stack{value};
+  while (!stack.empty()) {
+    Value top = stack.back();
+    if (values.contains(top)) {
+      stack.pop_back();
+      continue;
+    }
+    Operation *op = top.getDefiningOp();
+    size_t depth = stack.size();
+    if (!isa<uop::ReduceOverOp>(op))
+      for (Value operand : llvm::reverse(op->getOperands()))
+        if (!values.contains(operand))
+          stack.push_back(operand);
+    if (stack.size() == depth) {
+      Value result = emitOp(op);
+      values[top] = result;
+    }
+  }
+  return values.at(value);
+}
+
+void Point::emitStore(Value condition) {
+  uop::StoreAtOp store = kernel->store;
+  Value value =
+      toStorage(*b, emit(store.getValue()), store.getValue().getType());
+  Value index = emit(store.getIndex());
+  auto write = [&] {
+    emitWrite(*b, value, values.at(store.getBuffer()), index);
+  };
+  if (condition)
+    b->ifThen(condition, write);
+  else
+    write();
+}

@@ -1,0 +1,126 @@
+#include "RewriteBench/Dialect/Bounds.h"
+
+#include "RewriteBench/Dialect/UOps.h"
+
+using namespace mlir;
+using namespace mlir::uop;
+using llvm::divideFloorSigned;
+
+std::optional<int64_t> Bounds::commonQuotient(int64_t divisor) const {
+  int64_t quotient = divideFloorSigned(min, divisor);
+  if (quotient != divideFloorSigned(max, divisor))
+    return std::nullopt;
+  return quotient;
+}
+
+Bounds Bounds::operator+(Bounds other) const {
+  Bounds sum;
+  if (llvm::AddOverflow(min, other.min, sum.min) ||
+      llvm::AddOverflow(max, other.max, sum.max))
+    return {};
+  return sum;
+}
+
+Bounds Bounds::operator*(Bounds other) const {
+  int64_t a = 0, b = 0, c = 0, d = 0;
+  if (llvm::MulOverflow(min, other.min, a) ||
+      llvm::MulOverflow(min, other.max, b) ||
+      llvm::MulOverflow(max, other.min, c) ||
+      llvm::MulOverflow(max, other.max, d))
+    return {};
+  return {std::min({a, b, c, d}), std::max({a, b, c, d})};
+}
+
+Bounds Bounds::intersect(Bounds other) const {
+  return {std::max(min, other.min), std::min(max, other.max)};
+}
+
+static Bounds divide(Bounds x, Bounds y) {
+  if (y.min <= 0)
+    return {};
+  return {std::min(divideFloorSigned(x.min, y.min),
+                   divideFloorSigned(x.min, y.max)),
+          std::max(divideFloorSigned(x.max, y.min),
+                   divideFloorSigned(x.max, y.max))};
+}
+
+static Bounds modulo(Bounds x, Bounds y) {
+  if (y.min <= 0)
+    return {};
+  if (y.isConstant() && x.commonQuotient(y.min))
+    return {llvm::mod(x.min, y.min), llvm::mod(x.max, y.min)};
+  return {0, y.max - 1};
+}
+
+static Bounds boundsOfCastFrom(Type type) {
+  if (type.isInteger(1))
+    return {0, 1};
+  if (type.isInteger(32))
+    return {llvm::minIntN(32), llvm::maxIntN(32)};
+  return {};
+}
+
+Bounds BoundsAnalysis::compute(Value value) const {
+  if (auto range = value.getDefiningOp<RangeOp>())
+    return {0, int64_t(range.getExtent()) - 1};
+  if (std::optional<int64_t> constant = getIntegerConstant(value))
+    return Bounds::exactly(*constant);
+  auto op = value.getDefiningOp<AluOp>();
+  if (!op)
+    return {};
+
+  // The last two operands: both of a binary op, and the arms of a `where`.
+  OperandRange operands = op->getOperands().take_back(2);
+  Bounds x = known.lookup(operands.front()), y = known.lookup(operands.back());
+  switch (op.getAluKind()) {
+  case AluKind::Neg:
+    return x * Bounds::exactly(-1);
+  case AluKind::Add:
+    return x + y;
+  case AluKind::Sub:
+    return x + y * Bounds::exactly(-1);
+  case AluKind::Mul:
+    return x * y;
+  case AluKind::Div:
+    return divide(x, y);
+  case AluKind::Mod:
+    return modulo(x, y);
+  case AluKind::Max:
+    return {std::max(x.min, y.min), std::max(x.max, y.max)};
+  case AluKind::Min:
+    return {std::min(x.min, y.min), std::min(x.max, y.max)};
+  case AluKind::Where:
+    return {std::min(x.min, y.min), std::max(x.max, y.max)};
+  case AluKind::Cast:
+    return boundsOfCastFrom(operands.front().getType());
+  default:
+    return {};
+  }
+}
+
+void BoundsAnalysis::assume(Value value, Bounds bounds) {
+  assert(known.empty() && "earlier answers would ignore the assumption");
+  Bounds &entry = assumed[value];
+  entry = entry.intersect(bounds);
+}
+
+Bounds BoundsAnalysis::get(Value value) {
+  assert(value.getType().isIndex() && "only indices have bounds");
+  SmallVector<Value, 16> stack{value};
+  while (!stack.empty()) {
+    Value top = stack.back();
+    size_t depth = stack.size();
+    if (Operation *op = top.getDefiningOp())
+      for (Value operand : op->getOperands())
+        if (operand.getType().isIndex() && !known.contains(operand))
+          stack.push_back(operand);
+    if (stack.size() > depth)
+      continue;
+    stack.pop_back();
+    Bounds bounds = compute(top);
+    Bounds narrowed = bounds.intersect(assumed.lookup(top));
+    // An assumption that cannot hold teaches nothing.
+    known[top] = narrowed.min <= narrowed.max ? narrowed : bounds;
+  }
+  return known.lookup(value);
+}

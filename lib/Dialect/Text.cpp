@@ -1,0 +1,87 @@
+#include "RewriteBench/Dialect/Text.h"
+
+#include "RewriteBench/Dialect/UOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Parser/Parser.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+std::unique_ptr<MLIRContext>
+bench::createContext(const DialectRegistry &extra) {
+  auto context =
+      std::make_unique<MLIRContext>(extra, MLIRContext::Threading::DISABLED);
+  context->loadDialect<uop::UOpDialect, func::FuncDialect>();
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+DiagnosticCollector::DiagnosticCollector(MLIRContext *context)
+    : handler(context, [this](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Error)
+          return;
+        if (!messages.empty())
+          messages += '\n';
+        if (auto at =
+                diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+          messages += formatStr("{0}:{1}:{2}: ", at.getFilename().getValue(),
+                                at.getLine(), at.getColumn());
+        messages += diagnostic.str();
+      }) {}
+
+Error DiagnosticCollector::takeError() {
+  if (empty())
+    return makeError("no diagnostic says why");
+  return makeError("{0}", std::exchange(messages, ""));
+}
+
+Expected<OwningOpRef<ModuleOp>>
+bench::parseModule(MLIRContext &context, StringRef text, StringRef name) {
+  DiagnosticCollector diagnostics(&context);
+  // The lexer needs a terminating null, which `text` may lack.
+  OwningOpRef<ModuleOp> module =
+      parseSourceString<ModuleOp>(text.str(), ParserConfig(&context), name);
+  if (!module)
+    return diagnostics.takeError();
+  return module;
+}
+
+std::string bench::printIR(Operation *op) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  op->print(os, OpPrintingFlags().assumeVerified().useLocalScope());
+  return text;
+}
+
+DType bench::dtypeOf(Type element) {
+  if (isa<FloatType>(element)) {
+    if (element.isF32())
+      return DType::F32;
+    return element.isF16() ? DType::F16 : DType::BF16;
+  }
+  if (element.isInteger(1))
+    return DType::I1;
+  return element.isInteger(32) ? DType::I32 : DType::I64;
+}
+
+TensorSpec bench::specOf(Type type) {
+  auto shaped = cast<ShapedType>(type);
+  return {dtypeOf(shaped.getElementType()),
+          llvm::to_vector<4>(shaped.getShape())};
+}
+
+HostTensor bench::toHostTensor(DenseElementsAttr values) {
+  HostTensor tensor(specOf(values.getType()));
+  size_t width = byteWidth(tensor.spec.dtype);
+  auto *next = reinterpret_cast<uint8_t *>(tensor.data.data());
+  auto append = [&](const APInt &bits) {
+    llvm::StoreIntToMemory(bits, next, width);
+    next += width;
+  };
+  if (isFloat(tensor.spec.dtype))
+    for (const APFloat &value : values.getValues<APFloat>())
+      append(value.bitcastToAPInt());
+  else
+    llvm::for_each(values.getValues<APInt>(), append);
+  return tensor;
+}

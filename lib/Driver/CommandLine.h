@@ -1,0 +1,100 @@
+//===- CommandLine.h --------------------------------------------*- C++ -*-===//
+//
+// Declaring and parsing a command's options.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_DRIVER_COMMANDLINE_H
+#define REWRITEBENCH_LIB_DRIVER_COMMANDLINE_H
+
+#include "RewriteBench/Support/Json.h"
+
+#include <memory>
+
+namespace boost::program_options {
+class options_description;
+} // namespace boost::program_options
+
+namespace mlir::bench {
+
+class CommandLine {
+public:
+  /// `--help` prints `usage`, the options, then `example`.
+  CommandLine(std::string usage, std::string example);
+  ~CommandLine();
+
+  /// Starts a titled part of the help.
+  void section(StringRef title);
+
+  /// Takes each value given for an option. Its error says what was expected.
+  using Setter = std::function<Error(StringRef)>;
+  void value(StringRef name, StringRef placeholder, StringRef help, Setter set,
+             bool repeats = false);
+  void flag(StringRef name, StringRef help, bool &target,
+            bool whenGiven = true);
+
+  template <typename T>
+  void text(StringRef name, StringRef placeholder, StringRef help, T &target) {
+    value(name, placeholder, help, [&target](StringRef given) {
+      target = given.str();
+      return Error::success();
+    });
+  }
+  void list(StringRef name, StringRef placeholder, StringRef help,
+            std::vector<std::string> &target);
+
+  /// A whole number from `least` to `most`.
+  template <typename T>
+  void integer(StringRef name, StringRef help, T &target, uint64_t least,
+               uint64_t most = llvm::maxIntN(64)) {
+    value(name, "N", help, [=, &target](StringRef given) -> Error {
+      RB_TRY_ASSIGN(target, parseInteger(given, least, most));
+      return Error::success();
+    });
+  }
+
+  enum class Sign { Positive, NonNegative };
+  template <typename T>
+  void number(StringRef name, StringRef placeholder, StringRef help, T &target,
+              Sign sign) {
+    value(name, placeholder, help, [=, &target](StringRef given) -> Error {
+      RB_TRY_ASSIGN(target, parseNumber(given, sign));
+      return Error::success();
+    });
+  }
+
+  /// One of `choices`, which `set` gets.
+  void choice(StringRef name, StringRef help, std::vector<std::string> choices,
+              std::function<void(StringRef)> set);
+
+  /// Sets the options, and returns the other arguments, of which there must be
+  /// `least` to `most`. Returns nothing if it printed the help instead.
+  Expected<std::optional<std::vector<std::string>>>
+  parse(ArrayRef<std::string> arguments, size_t least, size_t most);
+
+  /// Whether `parse` met the option.
+  bool wasGiven(StringRef name) const {
+    return llvm::is_contained(given, name);
+  }
+
+private:
+  struct Option {
+    Setter set;
+    bool repeats;
+  };
+
+  static Expected<uint64_t> parseInteger(StringRef text, uint64_t least,
+                                         uint64_t most);
+  static Expected<double> parseNumber(StringRef text, Sign sign);
+  Error apply(const std::string &name, ArrayRef<std::string> values);
+  std::string help() const;
+
+  std::string usage, example;
+  std::vector<boost::program_options::options_description> sections;
+  std::map<std::string, Option> options;
+  std::vector<std::string> given;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_DRIVER_COMMANDLINE_H

@@ -1,0 +1,76 @@
+#include "Commands.h"
+#include "RewriteBench/Check/Check.h"
+#include "RewriteBench/Execute/LoweringWorker.h"
+#include "RewriteBench/Support/Config.h"
+#include "RewriteBench/Support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using llvm::sys::Process;
+
+static std::string getVariable(StringRef name) {
+  return Process::GetEnv(name).value_or("");
+}
+
+Environment Environment::detect(const char *argv0) {
+  Environment environment;
+  environment.program = llvm::sys::fs::getMainExecutable(
+      argv0, llvm::bit_cast<void *>(&getVariable));
+  if (SmallString<128> cache;
+      llvm::sys::path::cache_directory(cache) && !cache.empty())
+    environment.cacheDir = (cache + "/rewrite-bench").str();
+  for (const std::string &root :
+       {getVariable("CUDA_HOME"), std::string(REWRITE_BENCH_CUDA_ROOT),
+        std::string("/usr/local/cuda")}) {
+    environment.cudaRoot = root;
+    if (!root.empty() && llvm::sys::fs::exists(root + "/nvvm"))
+      break;
+  }
+  bool isDumb = getVariable("TERM") == "dumb";
+  environment.colorOutput = Process::StandardOutIsDisplayed() && !isDumb &&
+                            getVariable("NO_COLOR").empty();
+  environment.showProgress = Process::StandardErrIsDisplayed() && !isDumb;
+  return environment;
+}
+
+static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
+                                        const Environment &) {
+  WorkerServer server;
+  serveLowering(server);
+  serveDevice(server);
+  serveCheck(server);
+  RB_TRY(server.serve());
+  return ExitCode::Success;
+}
+
+static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
+                                         const Environment &) {
+  RB_TRY(writeFile("-", "rewrite-bench " REWRITE_BENCH_VERSION
+                        " (LLVM " LLVM_VERSION_STRING ")\n"));
+  return ExitCode::Success;
+}
+
+int bench::runDriver(ArrayRef<std::string> arguments,
+                     const Environment &environment) {
+  constexpr std::array<std::pair<StringLiteral, Command *>, 3> commands{
+      {{"run", runCommand},
+       {"--version", versionCommand},
+       {workerFlag, workerCommand}}};
+  Command *command = benchCommand;
+  for (auto [name, named] : commands) {
+    if (!arguments.empty() && arguments.front() == name) {
+      command = named;
+      arguments = arguments.drop_front();
+      break;
+    }
+  }
+  Expected<ExitCode> code = command(arguments, environment);
+  if (code)
+    return int(*code);
+  llvm::errs() << "rewrite-bench: error: " << toString(code.takeError())
+               << '\n';
+  return int(ExitCode::BadInput);
+}

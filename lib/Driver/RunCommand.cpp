@@ -1,0 +1,102 @@
+//===- RunCommand.cpp -----------------------------------------------------===//
+//
+// `rewrite-bench run`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Commands.h"
+#include "RewriteBench/Support/Files.h"
+#include "Session.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral usage =
+    R"(Usage: rewrite-bench run MODEL --input NAME=FILE.npy --output-dir DIR [options]
+
+Runs the model once with one arm's kernels, and writes its outputs in order as
+output_0.npy, output_1.npy, ...)";
+
+static Error requireEveryInput(const LoadedModel &model) {
+  for (const Buffer &buffer : model.schedule.buffers)
+    if (buffer.kind == Buffer::Kind::Input &&
+        !model.data.inputs.contains(buffer.name))
+      return makeError("the input '{0}' ({1}) needs --input {0}=FILE.npy",
+                       buffer.name, buffer.spec.str());
+  return Error::success();
+}
+
+static Expected<std::vector<std::string>> prepareOutputs(StringRef folder,
+                                                         size_t count) {
+  RB_TRY(createFolder(folder));
+  std::vector<std::string> paths;
+  for (size_t index = 0; index < count; ++index) {
+    SmallString<128> path = folder;
+    llvm::sys::path::append(path, formatStr("output_{0}.npy", index));
+    RB_TRY(checkWritable(paths.emplace_back(path)));
+  }
+  return paths;
+}
+
+static ExitCode fail(ExitCode code, const Twine &message) {
+  llvm::errs() << "rewrite-bench: error: " << message << '\n';
+  return code;
+}
+
+Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
+                                     const Environment &environment) {
+  CommandLine line(
+      usage.str(),
+      "rewrite-bench run resnet50 --batch 1 --weights model.safetensors \\\n"
+      "    --input image=cat.npy --output-dir out");
+  SessionOptions options(environment);
+  std::string folder;
+  Arm arm = Arm::Candidate;
+  line.section("Running");
+  line.text("output-dir", "DIR",
+            "where the outputs go; it is created if need be", folder);
+  line.choice(
+      "arm", "whose kernels to run (candidate)", {"baseline", "candidate"},
+      [&](StringRef name) { arm = parseEnum<Arm>(name).value_or(arm); });
+  options.declare(line);
+  RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, 1));
+  if (!names)
+    return ExitCode::Success;
+  if (folder.empty())
+    return makeError("run needs --output-dir DIR");
+
+  RB_TRY_ASSIGN(LoadedModel model, LoadedModel::load(names->front(), options));
+  RB_TRY(requireEveryInput(model));
+  LoweringWorker worker = options.createWorker(options.program);
+  RB_TRY(validatePipeline(worker, arm, options.pipeline(arm)));
+  RB_TRY_ASSIGN(DeviceChoice device,
+                probeDevice(options.program, options.device));
+  RB_TRY(checkFits(MemoryPlan(model.schedule).totalBytes(), device.info));
+  RunJob job{model.jobOn(device.info.kind, options)};
+  RB_TRY_ASSIGN(job.outputPaths,
+                prepareOutputs(folder, model.schedule.outputs.size()));
+
+  for (const Group &group : model.schedule.groups) {
+    Expected<Lowered> lowered = worker.lower(options.pipeline(arm), group);
+    if (!lowered)
+      return fail(ExitCode::PipelineFailed,
+                  formatStr("{0}: the {1} {2}", group.name, nameOf(arm),
+                            toString(lowered.takeError())));
+    job.kernels.push_back(lowered->indexIr);
+  }
+  worker.stop();
+  RB_TRY_ASSIGN(auto fault, runModel(options.program, job,
+                                     Seconds(options.kernelTimeoutSeconds)));
+  if (fault)
+    return fail(ExitCode::Mismatch, *fault);
+
+  std::string text =
+      formatStr("ran the {0}'s kernels on {1} ({2})\n", nameOf(arm),
+                nameOf(device.info.kind), device.info.name);
+  for (auto [path, output] :
+       llvm::zip_equal(job.outputPaths, model.schedule.outputs))
+    text += formatStr("{0}: {1}\n", path, output.spec.str());
+  RB_TRY(writeFile("-", text));
+  return ExitCode::Success;
+}

@@ -1,0 +1,117 @@
+#include "RewriteBench/Execute/Build.h"
+
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Execute/Pipeline.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/Support/ThreadPool.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace {
+/// A kernel with the module that it refers to.
+struct ParsedArm {
+  OwningOpRef<ModuleOp> module;
+  std::optional<IndexKernel> kernel;
+};
+} // namespace
+
+/// Says how `module` is plainly not a kernel for the buffers of `expected`.
+static std::optional<std::string>
+findInterfaceFault(ModuleOp module, const IndexKernel &expected) {
+  if (module.getBody()->empty())
+    return "its module is empty";
+  auto function = dyn_cast<func::FuncOp>(module.getBody()->front());
+  if (!function)
+    return std::nullopt;
+  if (function.getNumArguments() != expected.buffers().size())
+    return formatStr("it takes {0} buffers, not {1}",
+                     function.getNumArguments(), expected.buffers().size());
+  for (auto [index, type, buffer] :
+       llvm::enumerate(function.getArgumentTypes(), expected.buffers()))
+    if (type != buffer.getType())
+      return formatStr("its {0} is {1}, not {2}",
+                       index == 0 ? "output" : "input", type, buffer.getType());
+  if (!function.isExternal() && function.getArgument(0).use_empty())
+    return "it never writes its output";
+  return std::nullopt;
+}
+
+static Error parseArm(MLIRContext &context, StringRef ir,
+                      const IndexKernel &expected, ParsedArm &parsed,
+                      bool &isWrong) {
+  RB_TRY_ASSIGN(parsed.module, parseModule(context, ir, "<kernel>"));
+  if (std::optional<std::string> fault =
+          findInterfaceFault(*parsed.module, expected)) {
+    isWrong = true;
+    return makeError("{0}", *fault);
+  }
+  RB_TRY_ASSIGN(parsed.kernel, IndexKernel::analyze(*parsed.module));
+  return Error::success();
+}
+
+static Expected<BuiltGroup> buildGroup(const GroupSource &source,
+                                       const Target &target,
+                                       const CompileOptions &options) {
+  std::unique_ptr<MLIRContext> context = createCodegenContext();
+  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> direct,
+                parseModule(*context, source.ir, "<group>"));
+  RB_TRY(finishLowering(*direct));
+  RB_TRY_ASSIGN(IndexKernel neutral, IndexKernel::analyze(*direct));
+  Plan plan = choosePlan(neutral, target);
+
+  BuiltGroup result;
+  result.arms.resize(source.arms.size());
+  SmallVector<ParsedArm, 2> parsed(source.arms.size());
+  for (auto [ir, arm, built] :
+       llvm::zip_equal(source.arms, parsed, result.arms)) {
+    built.problem =
+        toString(parseArm(*context, ir, neutral, arm, built.isWrong));
+    if (!arm.kernel || !plan.stage)
+      continue;
+    if (Error illegal =
+            matchContraction(*arm.kernel, *plan.stage).takeError()) {
+      result.fallback =
+          "an arm cannot be staged: " + toString(std::move(illegal));
+      plan.stage.reset();
+    }
+  }
+  result.plan = plan.str();
+
+  for (auto [ir, arm, built] :
+       llvm::zip_equal(source.arms, parsed, result.arms)) {
+    if (&built != result.arms.begin() && ir == source.arms.front()) {
+      built = result.arms.front();
+    } else if (arm.kernel) {
+      RB_TRY_ASSIGN(EmittedKernel emitted,
+                    emitKernel(*arm.kernel, plan, target));
+      RB_TRY_ASSIGN(built.binary,
+                    compileKernel(std::move(emitted), target, options));
+    }
+  }
+  return result;
+}
+
+Expected<std::vector<BuiltGroup>>
+bench::buildGroups(ArrayRef<GroupSource> groups, const Target &target,
+                   const CompileOptions &options) {
+  std::vector<BuiltGroup> results(groups.size());
+  std::string firstProblem;
+  std::mutex mutex;
+  llvm::DefaultThreadPool pool;
+  for (size_t index = 0; index < groups.size(); ++index)
+    pool.async([&, index] {
+      Error error =
+          buildGroup(groups[index], target, options).moveInto(results[index]);
+      std::string problem = toString(std::move(error));
+      std::scoped_lock lock(mutex);
+      if (firstProblem.empty())
+        firstProblem = problem;
+    });
+  pool.wait();
+  if (!firstProblem.empty())
+    return makeError("cannot compile a kernel: {0}", firstProblem);
+  return results;
+}

@@ -1,0 +1,94 @@
+#include "RewriteBench/Frontend/Safetensors.h"
+
+#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Json.h"
+#include "llvm/Support/Endian.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+Error Safetensors::readHeader() {
+  StringRef contents = file->getBuffer();
+  if (contents.starts_with("version https://git-lfs"))
+    return makeError("it is a Git LFS pointer, not the weights");
+  if (contents.size() < 9 || contents[8] != '{')
+    return makeError("it is not a safetensors file");
+  uint64_t size = llvm::support::endian::read64le(contents.data());
+  contents = contents.drop_front(8);
+  if (size > contents.size())
+    return makeError(
+        "it is truncated: the header takes {0} bytes, but {1} follow", size,
+        contents.size());
+  data = contents.drop_front(size);
+
+  Expected<json::Value> header = parseJson(contents.take_front(size));
+  if (!header)
+    return withContext("its header is not JSON", header.takeError());
+  for (const auto &[key, value] : *header->getAsObject()) {
+    StringRef name = key;
+    if (name == "__metadata__")
+      continue;
+    RB_TRY_ASSIGN(Entry entry, decodeJson<Entry>(value, name));
+    if (entry.offsets.size() != 2 || entry.offsets[0] < 0 ||
+        entry.offsets[0] > entry.offsets[1])
+      return makeError("'{0}' has malformed data_offsets", name);
+    if (uint64_t(entry.offsets[1]) > data.size())
+      return makeError(
+          "it is truncated: '{0}' ends at byte {1} of the data, which has {2}",
+          name, entry.offsets[1], data.size());
+    entries[name] = std::move(entry);
+  }
+  return Error::success();
+}
+
+Expected<Safetensors>
+Safetensors::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
+  Safetensors weights;
+  weights.file = std::move(file);
+  RB_TRY(
+      withContext("cannot read '" + weights.file->getBufferIdentifier() + "'",
+                  weights.readHeader()));
+  return weights;
+}
+
+Expected<Safetensors> Safetensors::open(StringRef path) {
+  RB_TRY_ASSIGN(auto file, readFile(path));
+  return parse(std::move(file));
+}
+
+Expected<TensorRef> Safetensors::locate(StringRef name,
+                                        const TensorSpec &wanted) const {
+  auto found = entries.find(name);
+  if (found == entries.end())
+    return makeError("there is no tensor '{0}'", name);
+  const Entry &entry = found->second;
+  std::optional<DType> dtype =
+      entry.dtype == "BOOL" ? DType::I1
+                            : parseEnum<DType>(StringRef(entry.dtype).lower());
+  if (!dtype)
+    return makeError("'{0}' has the unsupported type {1}", name, entry.dtype);
+  TensorSpec spec{*dtype, llvm::to_vector<4>(entry.shape)};
+  bool convertible = isFloat(spec.dtype) && isFloat(wanted.dtype);
+  if (spec.shape != wanted.shape ||
+      (spec.dtype != wanted.dtype && !convertible))
+    return makeError("'{0}' is {1}, but the model needs {2}", name, spec.str(),
+                     wanted.str());
+  if (size_t size = entry.offsets[1] - entry.offsets[0]; size != spec.bytes())
+    return makeError("'{0}' has {1} bytes, but {2} takes {3}", name, size,
+                     spec.str(), spec.bytes());
+  return TensorRef{spec, data.data() + entry.offsets[0]};
+}
+
+Expected<TensorRef> Safetensors::find(StringRef name,
+                                      const TensorSpec &wanted) const {
+  Expected<TensorRef> tensor = locate(name, wanted);
+  if (!tensor)
+    return withContext(file->getBufferIdentifier(), tensor.takeError());
+  return tensor;
+}
+
+Expected<HostTensor> Safetensors::read(StringRef name,
+                                       const TensorSpec &wanted) const {
+  RB_TRY_ASSIGN(TensorRef stored, find(name, wanted));
+  return convertTensor(stored, wanted.dtype);
+}

@@ -1,0 +1,215 @@
+//===- Index.cpp ----------------------------------------------------------===//
+//
+// From the view form to the index form.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Lowering/Passes.h"
+
+#include "Rebuilder.h"
+
+using namespace mlir;
+using namespace mlir::uop;
+
+namespace {
+/// One index per axis. Null stands for zero.
+using Coordinates = SmallVector<Value, 8>;
+
+/// Where an element lies, and whether it holds data. Null is 0 and true.
+struct Address {
+  Value index, gate;
+};
+
+/// Builds scalar ops, and shares those that are equal.
+class IndexBuilder {
+public:
+  explicit IndexBuilder(StoreOp store) : builder(store), loc(store.getLoc()) {}
+
+  /// A new range for the group's next axis, or zero if the axis is a unit one.
+  Value createRange(int64_t extent) {
+    return extent == 1 ? Value()
+                       : RangeOp::create(builder, loc, nextAxis++, extent);
+  }
+
+  Coordinates enterReduce(ReduceOp op, Coordinates outer);
+  Value build(Operation *op, const Coordinates &at, const Coordinates &inner,
+              ValueRange operands);
+  void buildStore(StoreOp store, const Coordinates &at, Value value);
+
+private:
+  Value constant(TypedAttr value);
+  Value index(int64_t value) { return constant(builder.getIndexAttr(value)); }
+  Value orZero(Value value) { return value ? value : index(0); }
+  Value share(OperationName name, Type type, ValueRange operands);
+
+  template <typename Op>
+  Value binary(Value lhs, Value rhs) {
+    Type type = std::is_same_v<Op, LtOp> ? builder.getI1Type() : lhs.getType();
+    return share(*RegisteredOperationName::lookup(TypeID::get<Op>(),
+                                                  builder.getContext()),
+                 type, {lhs, rhs});
+  }
+  /// `lhs Op rhs`, where null stands for the op's identity.
+  template <typename Op>
+  Value join(Value lhs, Value rhs) {
+    if (lhs && rhs)
+      return binary<Op>(lhs, rhs);
+    return lhs ? lhs : rhs;
+  }
+
+  Coordinates unflatten(Value position, const View &view);
+  Address address(ArrayAttr views, Coordinates at);
+
+  OpBuilder builder;
+  Location loc;
+  int64_t nextAxis = 0;
+  DenseMap<Attribute, Value> constants;
+  DenseMap<std::tuple<OperationName, Type, Value, Value, Value>, Value> shared;
+};
+} // namespace
+
+Value IndexBuilder::constant(TypedAttr value) {
+  Value &known = constants[value];
+  if (!known)
+    known = ConstOp::create(builder, loc, value.getType(), value);
+  return known;
+}
+
+Value IndexBuilder::share(OperationName name, Type type, ValueRange operands) {
+  std::array<Value, 3> key;
+  llvm::copy(operands, key.begin());
+  Value &known = shared[{name, type, key[0], key[1], key[2]}];
+  if (!known)
+    known =
+        builder.create(OperationState(loc, name, operands, type))->getResult(0);
+  return known;
+}
+
+Coordinates IndexBuilder::unflatten(Value position, const View &view) {
+  Coordinates at;
+  for (auto [axis, weight] :
+       llvm::zip_equal(view.axes, rowMajorStrides(view.shape()))) {
+    if (!position || axis.extent == 1 ||
+        (axis.stride == 0 && !axis.isMasked())) {
+      at.emplace_back();
+      continue;
+    }
+    Value above =
+        weight == 1 ? position : binary<DivOp>(position, index(weight));
+    at.push_back(binary<ModOp>(above, index(axis.extent)));
+  }
+  return at;
+}
+
+Address IndexBuilder::address(ArrayAttr views, Coordinates at) {
+  Address result;
+  for (auto [depth, view] : llvm::enumerate(toViews(views))) {
+    if (depth > 0)
+      at = unflatten(result.index, view);
+    result.index = nullptr;
+    for (auto [axis, coordinate] : llvm::zip_equal(view.axes, at)) {
+      auto require = [&](Value lhs, Value rhs) {
+        result.gate = join<AndOp>(result.gate, binary<LtOp>(lhs, rhs));
+      };
+      if (axis.low > 0) {
+        Value below = index(axis.low - 1);
+        require(below, orZero(coordinate));
+      }
+      if (axis.high < axis.extent) {
+        Value above = index(axis.high);
+        require(orZero(coordinate), above);
+      }
+      if (!coordinate || axis.stride == 0)
+        continue;
+      Value factor = axis.stride == 1 ? Value() : index(axis.stride);
+      result.index = join<AddOp>(result.index, join<MulOp>(coordinate, factor));
+    }
+    if (view.offset != 0)
+      result.index = join<AddOp>(result.index, index(view.offset));
+  }
+  return result;
+}
+
+Coordinates IndexBuilder::enterReduce(ReduceOp op, Coordinates outer) {
+  for (int64_t axis : llvm::seq(op.getInput().getType().getRank()))
+    if (llvm::is_contained(op.getAxes(), axis))
+      outer.insert(outer.begin() + axis,
+                   createRange(shapeOf(op.getInput())[axis]));
+  return outer;
+}
+
+Value IndexBuilder::build(Operation *op, const Coordinates &at,
+                          const Coordinates &inner, ValueRange operands) {
+  loc = op->getLoc();
+  Type type = getElementTypeOrSelf(op->getResult(0));
+  if (auto uniform = dyn_cast<ConstOp>(op))
+    return constant(getUniformConstant(uniform));
+  if (auto valid = dyn_cast<ValidOp>(op)) {
+    Value gate = address(valid.getViews(), at).gate;
+    return gate ? gate : constant(builder.getIntegerAttr(type, 1));
+  }
+  if (auto load = dyn_cast<LoadOp>(op)) {
+    auto [position, gate] = address(load.getViews(), at);
+    SmallVector<Value, 3> loadOperands{load.getBuffer(), orZero(position)};
+    if (gate)
+      loadOperands.push_back(gate);
+    return share(*RegisteredOperationName::lookup(TypeID::get<LoadAtOp>(),
+                                                  op->getContext()),
+                 type, loadOperands);
+  }
+  if (auto reduce = dyn_cast<ReduceOp>(op)) {
+    Coordinates ranges;
+    for (int64_t axis : reduce.getAxes())
+      if (inner[axis])
+        ranges.push_back(inner[axis]);
+    if (ranges.empty())
+      return operands.front();
+    return ReduceOverOp::create(builder, loc, type, reduce.getKind(),
+                                operands.front(), ranges);
+  }
+  return share(op->getName(), type, operands);
+}
+
+void IndexBuilder::buildStore(StoreOp store, const Coordinates &at,
+                              Value value) {
+  loc = store.getLoc();
+  StoreAtOp::create(builder, loc, value, store.getBuffer(),
+                    orZero(address(store.getViews(), at).index));
+  // A `uop.valid` uses only the gate of its address.
+  for (Operation *op = store->getPrevNode(); op;) {
+    Operation *current = std::exchange(op, op->getPrevNode());
+    if (current->getNumResults() == 1 && current->use_empty() &&
+        current->getResult(0).getType().isIndex() &&
+        isa<AluOp, ConstOp>(current))
+      current->erase();
+  }
+}
+
+LogicalResult uop::lowerToIndex(StoreOp store) {
+  bool hasMovement = llvm::any_of(
+      *store->getBlock(), [](Operation &op) { return isa<MovementOp>(op); });
+  if (hasMovement && failed(pushViews(store)))
+    return failure();
+
+  IndexBuilder builder(store);
+  Coordinates output;
+  for (int64_t extent : shapeOf(store.getValue()))
+    output.push_back(builder.createRange(extent));
+
+  Rebuilder<Coordinates> rebuilder;
+  FailureOr<Value> value = rebuilder.run(
+      store, output,
+      [&](Operation *op, const Coordinates &at) {
+        return builder.enterReduce(cast<ReduceOp>(op), at);
+      },
+      [&](Operation *op, const Coordinates &at, const Coordinates &inner,
+          ValueRange operands) {
+        return builder.build(op, at, inner, operands);
+      });
+  if (failed(value))
+    return failure();
+  builder.buildStore(store, output, *value);
+  store.erase();
+  rebuilder.eraseOriginals();
+  return success();
+}

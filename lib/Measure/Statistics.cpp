@@ -1,0 +1,89 @@
+#include "RewriteBench/Measure/Statistics.h"
+
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/statistics/univariate_statistics.hpp>
+
+#include <numbers>
+
+using namespace mlir;
+using namespace mlir::bench;
+namespace statistics = boost::math::statistics;
+
+void Samples::append(const Samples &more) {
+  llvm::append_range(baseline, more.baseline);
+  llvm::append_range(candidate, more.candidate);
+}
+
+bool Samples::isWellFormed() const {
+  auto arePositive = [](ArrayRef<double> times) {
+    return !times.empty() && llvm::all_of(times, [](double time) {
+      return time >= 1 && time < 1e18;
+    });
+  };
+  return llvm::equal(
+      baseline, candidate, [&](ArrayRef<double> a, ArrayRef<double> b) {
+        return a.size() == b.size() && arePositive(a) && arePositive(b);
+      });
+}
+
+double bench::median(ArrayRef<double> values) {
+  assert(!values.empty() && "nothing has no median");
+  std::vector<double> copy = values.vec();
+  return statistics::median(copy);
+}
+
+std::vector<double> bench::workerMedians(ArrayRef<std::vector<double>> times) {
+  std::vector<double> medians;
+  llvm::transform(times, std::back_inserter(medians), median);
+  return medians;
+}
+
+std::vector<double> bench::workerRatios(const Samples &samples) {
+  std::vector<std::vector<double>> ratios = samples.candidate;
+  for (auto [pairs, baseline] : llvm::zip_equal(ratios, samples.baseline))
+    for (auto [ratio, time] : llvm::zip_equal(pairs, baseline))
+      ratio /= time;
+  return workerMedians(ratios);
+}
+
+Estimate::Estimate(ArrayRef<double> perWorker)
+    : degreesOfFreedom(double(perWorker.size()) - 1) {
+  assert(perWorker.size() >= 2 && "one worker has no spread");
+  std::vector<double> logs;
+  for (double value : perWorker)
+    logs.push_back(std::log(value));
+  logValue = median(logs);
+  // A median's variance is pi/2 times a mean's for normal data, and less for
+  // data with outliers.
+  logError = std::sqrt(std::numbers::pi / 2 *
+                       statistics::sample_variance(logs) / double(logs.size()));
+}
+
+Estimate Estimate::over(const Estimate &denominator) const {
+  Estimate result = *this;
+  result.logValue -= denominator.logValue;
+  result.logError = std::hypot(logError, denominator.logError);
+  result.degreesOfFreedom =
+      std::min(degreesOfFreedom, denominator.degreesOfFreedom);
+  return result;
+}
+
+Interval Estimate::interval(size_t comparisons) const {
+  double tail = 0.025 / double(std::max<size_t>(comparisons, 1));
+  double margin =
+      logError *
+      quantile(complement(boost::math::students_t(degreesOfFreedom), tail));
+  return {std::exp(logValue - margin), std::exp(logValue + margin)};
+}
+
+Verdict bench::judge(const Estimate &ratio, size_t comparisons,
+                     double minEffect) {
+  Interval corrected = ratio.interval(comparisons), plain = ratio.interval();
+  if (corrected.low > 1 + minEffect)
+    return Verdict::Slower;
+  if (corrected.high < 1 - minEffect)
+    return Verdict::Faster;
+  return plain.low >= 1 - minEffect && plain.high <= 1 + minEffect
+             ? Verdict::Same
+             : Verdict::Unclear;
+}

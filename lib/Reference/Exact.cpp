@@ -1,0 +1,278 @@
+#include "RewriteBench/Reference/Exact.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using uop::AluKind;
+using uop::ReduceKind;
+
+static constexpr double infinity = std::numeric_limits<double>::infinity();
+static constexpr Exact unknown{0, 0, infinity};
+
+Exact Exact::read(const TensorRef &tensor, int64_t position) {
+  if (isFloat(tensor.spec.dtype))
+    return {tensor.real(position)};
+  return {0, tensor.integer(position)};
+}
+
+/// Zero for equal infinities and for two NaNs, and infinite for one NaN.
+static double distance(double a, double b) {
+  if (a == b || (std::isnan(a) && std::isnan(b)))
+    return 0;
+  return std::isnan(a - b) ? infinity : std::abs(a - b);
+}
+
+bool Exact::admits(const TensorRef &tensor, int64_t position) const {
+  if (!isKnown())
+    return true;
+  if (!isFloat(tensor.spec.dtype))
+    return tensor.integer(position) == integer;
+  double actual = tensor.real(position);
+  if (real == 0 && error == 0 && std::signbit(actual) != std::signbit(real))
+    return false;
+  return distance(actual, real) <= error;
+}
+
+//===----------------------------------------------------------------------===//
+// Floats
+//===----------------------------------------------------------------------===//
+
+/// Adds `roundings` roundings to `dtype`, with overflow and underflow.
+static Exact rounded(Exact x, DType dtype, double roundings = 1) {
+  if (!std::isfinite(x.real) || !x.isKnown() || (x.real == 0 && x.error == 0))
+    return x;
+  double unit = unitRoundoff(dtype);
+  bool isHalf = dtype == DType::F16;
+  double overflowsAt = (isHalf ? 0x1p16 : 0x1p128) * (1 - unit / 2);
+  double smallestNormal = isHalf ? 0x1p-14 : 0x1p-126;
+  if (std::abs(x.real) - x.error >= overflowsAt)
+    return {std::copysign(infinity, x.real)};
+  if (std::abs(x.real) + x.error >= overflowsAt)
+    return unknown;
+  x.error +=
+      roundings * unit * std::max(std::abs(x.real) + x.error, smallestNormal);
+  return x;
+}
+
+static double maximum(double x, double y) {
+  if (x == y)
+    return std::signbit(x) ? y : x;
+  return x > y || std::isnan(x) ? x : y;
+}
+
+static double evaluate(AluKind kind, double x, double y) {
+  switch (kind) {
+  case AluKind::Neg:
+    return -x;
+  case AluKind::Exp:
+    return std::exp(x);
+  case AluKind::Log:
+    return std::log(x);
+  case AluKind::Sqrt:
+    return std::sqrt(x);
+  case AluKind::Add:
+    return x + y;
+  case AluKind::Sub:
+    return x - y;
+  case AluKind::Mul:
+    return x * y;
+  case AluKind::Div:
+    return x / y;
+  case AluKind::Max:
+    return maximum(x, y);
+  case AluKind::Min:
+    return -maximum(-x, -y);
+  case AluKind::Lt:
+    return x < y ? 1 : 0;
+  case AluKind::Le:
+    return x <= y ? 1 : 0;
+  case AluKind::Eq:
+    return x == y ? 1 : 0;
+  case AluKind::Ne:
+    return x != y ? 1 : 0;
+  default:
+    llvm_unreachable("not an op on floats");
+  }
+}
+
+static Exact applyToFloats(AluKind kind, const Exact &x, const Exact &y,
+                           DType to) {
+  Exact result{evaluate(kind, x.real, y.real)};
+  if (double slack = x.error + y.error; slack > 0) {
+    // These two are the only ops that are not monotonic in each operand.
+    if ((kind == AluKind::Div && y.error > 0 && std::abs(y.real) <= y.error) ||
+        ((kind == AluKind::Eq || kind == AluKind::Ne) &&
+         std::abs(x.real - y.real) <= slack))
+      return unknown;
+    for (double nearX : {x.real - x.error, x.real + x.error})
+      for (double nearY : {y.real - y.error, y.real + y.error})
+        result.error = std::max(
+            result.error, distance(evaluate(kind, nearX, nearY), result.real));
+    // An inexact operand may have rounded to a zero of the other sign.
+    result.error = std::max(result.error, to == DType::I1 ? 0 : 0x1p-1000);
+  }
+  if (to == DType::I1)
+    return result.error > 0 ? unknown : Exact{0, int64_t(result.real)};
+  if (kind == AluKind::Neg || kind == AluKind::Max || kind == AluKind::Min)
+    return result;
+  // Math libraries promise 2 ulp of f32 for these, and arithmetic half of one.
+  bool isLibraryCall =
+      kind == AluKind::Exp || kind == AluKind::Log || kind == AluKind::Sqrt;
+  result = rounded(result, DType::F32, isLibraryCall ? 4 : 1);
+  return to == DType::F32 ? result : rounded(result, to);
+}
+
+//===----------------------------------------------------------------------===//
+// Integers and casts
+//===----------------------------------------------------------------------===//
+
+static Exact wrapped(uint64_t bits, DType dtype) {
+  if (dtype == DType::I1)
+    return {0, int64_t(bits != 0)};
+  return {0, dtype == DType::I32 ? int32_t(bits) : int64_t(bits)};
+}
+
+static uint64_t floorDivide(int64_t x, int64_t y) {
+  if (y == 0)
+    return 0;
+  if (y == -1)
+    return -uint64_t(x);
+  return x / y - (x % y != 0 && (x < 0) != (y < 0) ? 1 : 0);
+}
+
+static uint64_t evaluate(AluKind kind, int64_t x, int64_t y) {
+  uint64_t a = x, b = y;
+  switch (kind) {
+  case AluKind::Neg:
+    return -a;
+  case AluKind::Add:
+    return a + b;
+  case AluKind::Sub:
+    return a - b;
+  case AluKind::Mul:
+    return a * b;
+  case AluKind::Div:
+    return floorDivide(x, y);
+  case AluKind::Mod:
+    return a - floorDivide(x, y) * b;
+  case AluKind::Max:
+    return std::max(x, y);
+  case AluKind::Min:
+    return std::min(x, y);
+  case AluKind::And:
+    return a & b;
+  case AluKind::Or:
+    return a | b;
+  case AluKind::Xor:
+    return a ^ b;
+  case AluKind::Lt:
+    return x < y ? 1 : 0;
+  case AluKind::Le:
+    return x <= y ? 1 : 0;
+  case AluKind::Eq:
+    return x == y ? 1 : 0;
+  case AluKind::Ne:
+    return x != y ? 1 : 0;
+  default:
+    llvm_unreachable("not an op on integers");
+  }
+}
+
+static int64_t saturate(double value, DType to) {
+  unsigned width = to == DType::I32 ? 32 : 64;
+  if (std::isnan(value))
+    return 0;
+  if (std::abs(value) >= std::ldexp(1.0, int(width) - 1))
+    return value < 0 ? llvm::minIntN(width) : llvm::maxIntN(width);
+  return int64_t(value);
+}
+
+/// Whether `value` survives conversion to the float type `dtype`.
+static bool fitsExactly(double value, DType dtype) {
+  HostTensor probe(TensorSpec{dtype, {}});
+  probe.set(0, value);
+  return probe.ref().real(0) == value;
+}
+
+static Exact castTo(const Exact &x, DType from, DType to) {
+  if (isFloat(to)) {
+    Exact real = isFloat(from) ? x : Exact{double(x.integer)};
+    bool keeps = from == to || (isFloat(from) && to == DType::F32) ||
+                 (real.error == 0 && fitsExactly(real.real, to));
+    return keeps ? real : rounded(real, to, isFloat(from) ? 1 : 2);
+  }
+  if (!isFloat(from))
+    return wrapped(x.integer, to);
+  if (to == DType::I1)
+    return applyToFloats(AluKind::Ne, x, {}, to);
+  int64_t low = saturate(x.real - x.error, to);
+  return low == saturate(x.real + x.error, to) ? Exact{0, low} : unknown;
+}
+
+static Exact select(const Exact &condition, const Exact &x, const Exact &y,
+                    DType dtype) {
+  if (condition.isKnown())
+    return condition.integer != 0 ? x : y;
+  if (!isFloat(dtype))
+    return x.integer == y.integer && y.isKnown() ? x : unknown;
+  return {x.real, 0,
+          std::max({x.error, distance(x.real, y.real) + y.error, 0x1p-1000})};
+}
+
+Exact bench::applyAlu(AluKind kind, ArrayRef<Exact> operands, DType from,
+                      DType to) {
+  if (kind == AluKind::Where)
+    return select(operands[0], operands[1], operands[2], to);
+  const Exact &x = operands.front(), &y = operands.back();
+  if (!x.isKnown() || !y.isKnown())
+    return unknown;
+  if (kind == AluKind::Cast)
+    return castTo(x, from, to);
+  if (isFloat(from))
+    return applyToFloats(kind, x, y, to);
+  return wrapped(evaluate(kind, x.integer, y.integer), to);
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions
+//===----------------------------------------------------------------------===//
+
+ExactReduction::ExactReduction(ReduceKind kind, DType dtype)
+    : kind(kind), dtype(dtype) {
+  if (kind == ReduceKind::Sum)
+    return;
+  total.real = 1;
+  if (kind != ReduceKind::Prod)
+    total.real = kind == ReduceKind::Max ? -infinity : infinity;
+  total.integer = saturate(total.real, dtype);
+}
+
+void ExactReduction::add(const Exact &term) {
+  if (kind == ReduceKind::Sum && isFloat(dtype)) {
+    total.real += term.real;
+    total.error += term.error;
+    magnitude += std::abs(term.real);
+    ++terms;
+    return;
+  }
+  AluKind step = kind == ReduceKind::Sum ? AluKind::Add : AluKind::Mul;
+  if (kind == ReduceKind::Max || kind == ReduceKind::Min)
+    step = kind == ReduceKind::Max ? AluKind::Max : AluKind::Min;
+  DType accumulator = isFloat(dtype) ? DType::F32 : dtype;
+  total = applyAlu(step, {total, term}, accumulator, accumulator);
+}
+
+Exact ExactReduction::finish() const {
+  if (!isFloat(dtype) || kind == ReduceKind::Max || kind == ReduceKind::Min)
+    return total;
+  Exact result = total;
+  if (kind == ReduceKind::Sum && std::isfinite(total.real)) {
+    if (magnitude > std::numeric_limits<float>::max())
+      return unknown;
+    // Roundings add up like a random walk. The worst case, with K for its root,
+    // would be as large as one dropped term in a few thousand. The last addend
+    // admits a zero of either sign, which depends on the order.
+    result.error +=
+        2 * std::sqrt(terms) * unitRoundoff(DType::F32) * magnitude + 0x1p-1000;
+  }
+  return rounded(result, dtype);
+}

@@ -1,0 +1,218 @@
+#include "Digest.h"
+
+#include "Format.h"
+#include "RewriteBench/Report/Render.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+Tone bench::toneOf(std::optional<Verdict> verdict) {
+  constexpr std::array tones{Tone::Bad, Tone::Good, Tone::Plain, Tone::Doubtful,
+                             Tone::Bad};
+  return verdict ? tones[size_t(*verdict)] : Tone::Plain;
+}
+
+Tone bench::toneOf(CheckStatus status) {
+  constexpr std::array tones{Tone::Good, Tone::Plain, Tone::Doubtful,
+                             Tone::Bad};
+  return tones[size_t(status)];
+}
+
+static std::string describeModel(const Report &report) {
+  const ScheduleCounts &counts = report.summary.schedule;
+  std::string batch = report.options.batch
+                          ? formatStr(", batch {0}", *report.options.batch)
+                          : "";
+  return formatStr("{0}{1}: {2}, {3} distinct (not ranked: {4}, {5}, {6})",
+                   report.model, batch, plural(counts.kernels, "kernel"),
+                   counts.distinct, plural(counts.parameters, "parameter"),
+                   plural(counts.copies, "copy", "copies"),
+                   plural(counts.empty, "empty group"));
+}
+
+static Table rankKernels(ArrayRef<KernelResult> kernels) {
+  bool hasViews = llvm::any_of(kernels, [](const KernelResult &kernel) {
+    return kernel.viewStage.has_value();
+  });
+  Table table{{{"kernel"},
+               {"layer"},
+               {"count", true},
+               {"baseline", true},
+               {"candidate", true},
+               {"change", true},
+               {"95% interval", true},
+               {"verdict"}}};
+  if (hasViews)
+    table.columns.push_back({"views only", true});
+  table.columns.insert(table.columns.end(), {{"ops", true}, {"check"}});
+
+  for (const KernelResult &kernel : kernels) {
+    const auto &[baseline, candidate] = kernel.arms;
+    const Change &change = kernel.change;
+    std::vector<Table::Cell> &row = table.rows.emplace_back();
+    row = {{kernel.name},
+           {firstLayer(kernel)},
+           {formatCount(kernel.count)},
+           {formatDuration(baseline.lowerNs)},
+           {formatDuration(candidate.lowerNs)},
+           {formatChange(change.ratio), toneOf(change.verdict)},
+           {formatChangeInterval(change.ratioCi)},
+           {change.verdict ? nameOf(*change.verdict).str() : "-",
+            toneOf(change.verdict)}};
+    if (hasViews)
+      row.push_back({formatChange(
+          kernel.viewStage ? kernel.viewStage->change.ratio : std::nullopt)});
+    row.push_back({formatStr("{0} -> {1}", formatCount(baseline.ops),
+                             formatCount(candidate.ops))});
+    row.push_back(
+        {nameOf(kernel.check.status).str(), toneOf(kernel.check.status)});
+  }
+  return table;
+}
+
+static std::vector<Line> listProblems(const Report &report) {
+  std::vector<Line> lines;
+  for (const KernelResult &kernel : report.kernels) {
+    auto add = [&](StringRef label, StringRef text, Tone tone) {
+      lines.push_back(
+          {label.str(),
+           formatStr("{0} ({1}): {2}", kernel.name, firstLayer(kernel), text),
+           tone});
+    };
+    if (kernel.error)
+      add("failed", *kernel.error, Tone::Bad);
+    else if (kernel.check.reason && report.options.verify &&
+             kernel.check.reason != report.summary.error)
+      add(nameOf(kernel.check.status), *kernel.check.reason,
+          toneOf(kernel.check.status));
+    if (kernel.planFallback)
+      add("fallback", *kernel.planFallback, Tone::Doubtful);
+  }
+  if (report.summary.error)
+    lines.push_back({"error", *report.summary.error, Tone::Bad});
+  return lines;
+}
+
+static std::string describeDevice(const DeviceRecord &device) {
+  if (device.kind == DeviceKind::Sim)
+    return "the simulator (not a GPU)";
+  return formatStr("{0} ({1})",
+                   device.kind == DeviceKind::Cuda ? "CUDA" : "the CPU",
+                   device.name);
+}
+
+static void addCheckSummary(const Report &report, std::vector<Line> &lines) {
+  const Summary &summary = report.summary;
+  if (!report.device) {
+    lines.push_back({"check", "skipped: no kernel was run"});
+    return;
+  }
+  int64_t checked =
+      int64_t(report.kernels.size()) - summary.checks.at("skipped");
+  lines.push_back(
+      {"check",
+       formatStr("{0} of {1} checked on {2}: {3}", checked,
+                 plural(int64_t(report.kernels.size()), "distinct kernel"),
+                 describeDevice(*report.device), formatTally(summary.checks)),
+       toneOf(summary.check)});
+  if (report.device->note)
+    lines.push_back({"", "CUDA is not available: " + *report.device->note});
+
+  const CheckResult &model = summary.modelCheck;
+  std::string text = nameOf(model.status).str();
+  if (model.reason)
+    text += ": " + *model.reason;
+  else
+    text += formatStr(": the arms' outputs differ by {0} in relative L2",
+                      llvm::format("%.2g", model.maxError.value_or(0)));
+  lines.push_back({"model", text, toneOf(model.status)});
+  if (summary.totals.candidate.modelRunNs &&
+      report.device->kind != DeviceKind::Sim)
+    lines.push_back(
+        {"", formatStr("one pass ran in {0} with the baseline's kernels, {1} "
+                       "with the candidate's",
+                       formatDuration(summary.totals.baseline.modelRunNs),
+                       formatDuration(summary.totals.candidate.modelRunNs))});
+}
+
+static std::string describeTimes(const PhaseTimes &seconds) {
+  std::vector<std::string> parts;
+  double other = seconds.total;
+  auto add = [&](StringRef phase, std::optional<double> time) {
+    if (time)
+      parts.push_back(formatStr("{0} {1:F2}", phase, *time));
+    other -= time.value_or(0);
+  };
+  add("schedule", seconds.schedule);
+  add("lower", seconds.lower);
+  add("sample", seconds.sample);
+  add("compile", seconds.compile);
+  add("run", seconds.run);
+  add("compare", seconds.compare);
+  add("set-up", std::max(other, 0.0));
+  return formatStr("{0:F2} s: {1}", seconds.total, llvm::join(parts, ", "));
+}
+
+static std::vector<Line> summarize(const Report &report) {
+  const Summary &summary = report.summary;
+  const auto &[baseline, candidate] = summary.totals;
+  std::vector<Line> lines;
+  if (summary.change.ratio) {
+    lines.push_back(
+        {"total",
+         formatStr("{0} -> {1}, {2} {3}; ops {4} -> {5} (weighted by count)",
+                   formatDuration(baseline.lowerNs),
+                   formatDuration(candidate.lowerNs),
+                   formatChange(summary.change.ratio),
+                   formatChangeInterval(summary.change.ratioCi),
+                   formatCount(baseline.ops), formatCount(candidate.ops))});
+  }
+  lines.push_back({"verdicts", formatTally(summary.verdicts)});
+  addCheckSummary(report, lines);
+  lines.push_back({"time", describeTimes(summary.seconds)});
+  return lines;
+}
+
+Digest bench::digestReport(const Report &report, size_t top) {
+  ArrayRef<KernelResult> shown = ArrayRef(report.kernels).take_front(top);
+  return {
+      describeModel(report),
+      {{"baseline", report.pipelines.baseline},
+       {"candidate", report.pipelines.candidate}},
+      formatStr(
+          "Lowering time: the {0} worst of {1}. A negative change is slower.",
+          shown.size(), plural(int64_t(report.kernels.size()), "kernel")),
+      rankKernels(shown),
+      listProblems(report),
+      summarize(report)};
+}
+
+static std::string renderLines(ArrayRef<Line> lines, bool color) {
+  std::string text;
+  for (const Line &line : lines) {
+    std::string label = line.label;
+    for (StringRef part : llvm::split(line.text, '\n'))
+      text += paint(formatStr("{0,-9} ", std::exchange(label, "")), line.tone,
+                    color) +
+              paint(part, Tone::Plain, color) + "\n";
+  }
+  return text;
+}
+
+std::string bench::renderText(const Digest &digest, bool color) {
+  std::string text = paint(digest.title, Tone::Heading, color) + "\n" +
+                     renderLines(digest.setup, color);
+  if (!digest.table.rows.empty())
+    text += "\n" + digest.caption + "\n" + digest.table.renderText(color);
+  for (ArrayRef<Line> lines :
+       {ArrayRef(digest.problems), ArrayRef(digest.summary)})
+    if (!lines.empty())
+      text += "\n" + renderLines(lines, color);
+  return text;
+}
+
+std::string bench::renderTerminal(const Report &report, size_t top,
+                                  bool color) {
+  return renderText(digestReport(report, top), color);
+}

@@ -1,0 +1,42 @@
+//===- Digest.h -------------------------------------------------*- C++ -*-===//
+//
+// What a report says to a reader, before it is laid out in any format.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_REPORT_DIGEST_H
+#define REWRITEBENCH_LIB_REPORT_DIGEST_H
+
+#include "RewriteBench/Report/Report.h"
+#include "Table.h"
+
+namespace mlir::bench {
+
+/// A labelled sentence.
+struct Line {
+  std::string label, text;
+  Tone tone = Tone::Plain;
+};
+
+struct Digest {
+  std::string title;
+  /// What was compared.
+  std::vector<Line> setup;
+  std::string caption;
+  Table table;
+  /// Everything that went wrong, whether or not its kernel is in the table.
+  std::vector<Line> problems;
+  std::vector<Line> summary;
+};
+
+Tone toneOf(std::optional<Verdict> verdict);
+Tone toneOf(CheckStatus status);
+
+/// The table has the `top` worst kernels.
+Digest digestReport(const Report &report, size_t top);
+
+std::string renderText(const Digest &digest, bool color);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_REPORT_DIGEST_H

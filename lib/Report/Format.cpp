@@ -1,0 +1,56 @@
+#include "Format.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+std::string bench::formatDuration(std::optional<double> nanoseconds) {
+  if (!nanoseconds)
+    return "-";
+  constexpr std::array units{"ns", "us", "ms", "s"};
+  double value = *nanoseconds;
+  size_t unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit)
+    value /= 1000;
+  int decimals = int(value < 9.995) + int(value < 99.95);
+  return formatStr("{0} {1}", llvm::format("%.*f", decimals, value),
+                   units[unit]);
+}
+
+static std::string signedPercent(double ratio) {
+  return formatStr("{0}", llvm::format("%+.1f", (1 - ratio) * 100));
+}
+
+std::string bench::formatChange(std::optional<double> ratio) {
+  return ratio ? signedPercent(*ratio) + "%" : "-";
+}
+
+std::string bench::formatChangeInterval(std::optional<Interval> ratios) {
+  return ratios ? formatStr("[{0}, {1}]", signedPercent(ratios->high),
+                            signedPercent(ratios->low))
+                : "-";
+}
+
+std::string bench::formatCount(std::optional<int64_t> count) {
+  return count ? std::to_string(*count) : "-";
+}
+
+std::string bench::plural(int64_t count, StringRef one, StringRef many) {
+  if (count == 1)
+    return formatStr("1 {0}", one);
+  return many.empty() ? formatStr("{0} {1}s", count, one)
+                      : formatStr("{0} {1}", count, many);
+}
+
+std::string bench::firstLayer(const KernelResult &kernel) {
+  return kernel.layers.empty() ? "-" : kernel.layers.front();
+}
+
+std::string bench::formatTally(const Tally &tally) {
+  std::vector<std::string> parts;
+  for (const auto &[name, count] : tally)
+    if (count > 0)
+      parts.push_back(formatStr("{0} {1}", count, name));
+  return parts.empty() ? "none" : llvm::join(parts, ", ");
+}

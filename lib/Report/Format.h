@@ -1,0 +1,31 @@
+//===- Format.h -------------------------------------------------*- C++ -*-===//
+//
+// How the renderers spell numbers and names. A missing value is a dash.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_REPORT_FORMAT_H
+#define REWRITEBENCH_LIB_REPORT_FORMAT_H
+
+#include "RewriteBench/Report/Report.h"
+
+namespace mlir::bench {
+
+/// Three digits and a unit, as in "41.2 us".
+std::string formatDuration(std::optional<double> nanoseconds);
+/// The percentage change for `ratio`, with its sign: negative is slower.
+std::string formatChange(std::optional<double> ratio);
+/// The percentage changes for an interval of ratios, lower first.
+std::string formatChangeInterval(std::optional<Interval> ratios);
+std::string formatCount(std::optional<int64_t> count);
+/// "1 kernel", "2 kernels".
+std::string plural(int64_t count, StringRef one, StringRef many = "");
+
+/// The kernel's first layer, or a dash.
+std::string firstLayer(const KernelResult &kernel);
+/// "29 slower, 2 same", leaving out zeros.
+std::string formatTally(const Tally &tally);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_REPORT_FORMAT_H

@@ -1,0 +1,224 @@
+//===- AlgebraRules.cpp ---------------------------------------------------===//
+//
+// The algebra family. Each rule removes an op, except the one that moves a
+// constant to the right, where the others look for it. All of them keep NaN,
+// infinities and the sign of zero, so x + 0.0 and x * 0.0 stay.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ConstantFolding.h"
+#include "RewriteBench/Rewrite/Rules.h"
+
+using namespace mlir;
+using namespace mlir::uop;
+
+/// Whether `op(x, constant)` is x for every x.
+static bool isRightIdentity(AluKind kind, TypedAttr constant) {
+  if (auto attr = dyn_cast<FloatAttr>(constant)) {
+    APFloat c = attr.getValue();
+    return (kind == AluKind::Add && c.isNegZero()) ||
+           (kind == AluKind::Sub && c.isPosZero()) ||
+           ((kind == AluKind::Mul || kind == AluKind::Div) &&
+            c.isExactlyValue(1)) ||
+           (kind == AluKind::Max && c.isNegInfinity()) ||
+           (kind == AluKind::Min && c.isPosInfinity());
+  }
+  APInt c = cast<IntegerAttr>(constant).getValue();
+  if (kind == AluKind::And)
+    return c.isAllOnes();
+  if (kind == AluKind::Mul || kind == AluKind::Div)
+    return c.isOne();
+  return c.isZero() &&
+         llvm::is_contained(
+             {AluKind::Add, AluKind::Sub, AluKind::Or, AluKind::Xor}, kind);
+}
+
+/// Whether the integer `op(x, constant)` is that constant for every x.
+static bool isAbsorbing(AluKind kind, int64_t constant) {
+  if (kind == AluKind::Or)
+    return constant == -1;
+  return constant == 0 && (kind == AluKind::Mul || kind == AluKind::And);
+}
+
+/// Whether every value of `narrow` comes back unchanged from `wide`.
+static bool widens(Type narrow, Type wide) {
+  narrow = getElementTypeOrSelf(narrow);
+  wide = getElementTypeOrSelf(wide);
+  if (narrow.isInteger(1))
+    return true;
+  if (isa<FloatType>(narrow))
+    return wide.isF32();
+  return wide.isInteger(64) || wide.isIndex();
+}
+
+/// Replaces `op` with an equal one in its block, or that one with `op`.
+static LogicalResult shareEqual(Operation *op, PatternRewriter &rewriter) {
+  // Constants have many users, so look among those of the first variable.
+  Value anchor = op->getOperand(0);
+  if (anchor.getDefiningOp<ConstOp>())
+    anchor = op->getOperands().back();
+  for (Operation *other : anchor.getUsers()) {
+    if (other == op || other->getName() != op->getName() ||
+        other->getBlock() != op->getBlock() ||
+        !llvm::equal(other->getOperands(), op->getOperands()) ||
+        other->getResultTypes() != op->getResultTypes())
+      continue;
+    if (other->isBeforeInBlock(op))
+      rewriter.replaceOp(op, other);
+    else
+      rewriter.replaceOp(other, op);
+    return success();
+  }
+  return rewriter.notifyMatchFailure(op, "no other op is equal");
+}
+
+static void addConstantRules(RuleSet &rules) {
+  rules.add<AluOp>(
+      "fold-constants", "f(c, d) -> its value  unless f is exp, log or sqrt",
+      [](AluOp op, PatternRewriter &rewriter) {
+        SmallVector<TypedAttr, 3> operands;
+        for (Value operand : op->getOperands())
+          if (!operands.emplace_back(getUniformConstant(operand)))
+            return rewriter.notifyMatchFailure(op, "an operand varies");
+        Type type = op->getResult(0).getType();
+        TypedAttr value =
+            foldAlu(op.getAluKind(), operands, getElementTypeOrSelf(type));
+        if (!value)
+          return rewriter.notifyMatchFailure(
+              op, "devices round this op differently");
+        rewriter.replaceOp(op,
+                           createUniform(rewriter, op.getLoc(), type, value));
+        return success();
+      });
+
+  rules.add<AluOp>("constant-to-right", "f(c, x) -> f(x, c)  if f commutes",
+                   [](AluOp op, PatternRewriter &rewriter) {
+                     if (!op->getOperand(0).getDefiningOp<ConstOp>() ||
+                         !op->hasTrait<OpTrait::IsCommutative>() ||
+                         op->getOperand(1).getDefiningOp<ConstOp>())
+                       return rewriter.notifyMatchFailure(
+                           op, "the operands are in order");
+                     rewriter.modifyOpInPlace(op, [&] {
+                       op->setOperands({op->getOperand(1), op->getOperand(0)});
+                     });
+                     return success();
+                   });
+
+  rules.add<AluOp>(
+      "drop-identity", "x + 0, x * 1, x & true, max(x, -inf), ... -> x",
+      [](AluOp op, PatternRewriter &rewriter) {
+        TypedAttr rhs = getUniformConstant(op->getOperands().back());
+        if (!rhs || !isRightIdentity(op.getAluKind(), rhs))
+          return rewriter.notifyMatchFailure(
+              op, "the right operand is no identity");
+        rewriter.replaceOp(op, op->getOperand(0));
+        return success();
+      });
+
+  rules.add<AluOp>(
+      "absorb",
+      "x * 0 -> 0;  x & false -> false;  x | true -> true  for integers",
+      [](AluOp op, PatternRewriter &rewriter) {
+        std::optional<int64_t> rhs =
+            getIntegerConstant(op->getOperands().back());
+        if (!rhs || !isAbsorbing(op.getAluKind(), *rhs))
+          return rewriter.notifyMatchFailure(
+              op, "the right operand does not absorb");
+        rewriter.replaceOp(op, op->getOperand(1));
+        return success();
+      });
+}
+
+static void addIdentityRules(RuleSet &rules) {
+  rules.add<AluOp>("idempotent", "max(x, x), min(x, x), x & x, x | x -> x",
+                   [](AluOp op, PatternRewriter &rewriter) {
+                     if (!llvm::all_equal(op->getOperands()) ||
+                         !isa<MaxOp, MinOp, AndOp, OrOp>(op.getOperation()))
+                       return rewriter.notifyMatchFailure(
+                           op, "not an idempotent op on one value");
+                     rewriter.replaceOp(op, op->getOperand(0));
+                     return success();
+                   });
+
+  rules.add<NegOp>(
+      "neg-neg", "-(-x) -> x", [](NegOp op, PatternRewriter &rewriter) {
+        auto inner = op.getInput().getDefiningOp<NegOp>();
+        if (!inner)
+          return rewriter.notifyMatchFailure(op, "the input is not a negation");
+        rewriter.replaceOp(op, inner.getInput());
+        return success();
+      });
+
+  rules.add<CastOp>("cast-to-same", "cast(x) -> x  if the type stays",
+                    [](CastOp op, PatternRewriter &rewriter) {
+                      if (op.getInput().getType() != op.getType())
+                        return rewriter.notifyMatchFailure(op,
+                                                           "the type changes");
+                      rewriter.replaceOp(op, op.getInput());
+                      return success();
+                    });
+
+  rules.add<CastOp>(
+      "cast-round-trip", "narrow(widen(x)) -> x",
+      [](CastOp op, PatternRewriter &rewriter) {
+        auto inner = op.getInput().getDefiningOp<CastOp>();
+        if (!inner || inner.getInput().getType() != op.getType() ||
+            !widens(op.getType(), inner.getType()))
+          return rewriter.notifyMatchFailure(op, "not a lossless round trip");
+        rewriter.replaceOp(op, inner.getInput());
+        return success();
+      });
+}
+
+static void addSelectRules(RuleSet &rules) {
+  rules.add<WhereOp>(
+      "where-decided",
+      "where(true, x, y), where(c, x, x) -> x;  where(false, x, y) -> y",
+      [](WhereOp op, PatternRewriter &rewriter) {
+        std::optional<int64_t> condition =
+            getIntegerConstant(op.getCondition());
+        if (!condition && op.getOnTrue() != op.getOnFalse())
+          return rewriter.notifyMatchFailure(op, "the choice matters");
+        rewriter.replaceOp(op,
+                           condition == 0 ? op.getOnFalse() : op.getOnTrue());
+        return success();
+      });
+
+  rules.add<WhereOp>("where-to-condition", "where(c, true, false) -> c",
+                     [](WhereOp op, PatternRewriter &rewriter) {
+                       if (op.getType() != op.getCondition().getType() ||
+                           getIntegerConstant(op.getOnTrue()) != -1 ||
+                           getIntegerConstant(op.getOnFalse()) != 0)
+                         return rewriter.notifyMatchFailure(
+                             op, "the arms are not true and false");
+                       rewriter.replaceOp(op, op.getCondition());
+                       return success();
+                     });
+
+  rules.add<WhereOp>("where-nested",
+                     "where(c, where(c, x, y), z) -> where(c, x, z)",
+                     [](WhereOp op, PatternRewriter &rewriter) {
+                       auto inner = op.getOnTrue().getDefiningOp<WhereOp>();
+                       if (!inner || inner.getCondition() != op.getCondition())
+                         return rewriter.notifyMatchFailure(
+                             op, "the condition is not tested again");
+                       rewriter.modifyOpInPlace(op, [&] {
+                         op.getOnTrueMutable().set(inner.getOnTrue());
+                       });
+                       return success();
+                     });
+}
+
+void uop::addAlgebraRules(RuleSet &rules) {
+  addConstantRules(rules);
+  addIdentityRules(rules);
+  addSelectRules(rules);
+  rules.add<AluOp>("share-ops", "f(x, y), f(x, y) -> one op",
+                   [](AluOp op, PatternRewriter &rewriter) {
+                     return shareEqual(op, rewriter);
+                   });
+  rules.add<LoadAtOp>("share-loads", "load(b, i), load(b, i) -> one op",
+                      [](LoadAtOp op, PatternRewriter &rewriter) {
+                        return shareEqual(op, rewriter);
+                      });
+}

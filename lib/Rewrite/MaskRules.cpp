@@ -1,0 +1,163 @@
+//===- MaskRules.cpp ------------------------------------------------------===//
+//
+// The mask family. Each rule removes a condition, a gate, a load, a select, or
+// a div or mod from a load's index.
+//
+//===----------------------------------------------------------------------===//
+
+#include "LinearForm.h"
+#include "RewriteBench/Dialect/UOps.h"
+#include "RewriteBench/Rewrite/Rules.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::uop;
+
+/// The conditions that all hold wherever `gate` does.
+static SmallVector<Value> conjunctsOf(Value gate) {
+  llvm::SmallSetVector<Value, 8> found;
+  found.insert(gate);
+  for (size_t next = 0; next < found.size(); ++next)
+    if (auto both = found[next].getDefiningOp<AndOp>())
+      found.insert_range(both->getOperands());
+  return llvm::to_vector(found);
+}
+
+/// Bounds that hold wherever `gate` does.
+static BoundsAnalysis boundsUnder(Value gate) {
+  BoundsAnalysis analysis;
+  for (Value condition : conjunctsOf(gate)) {
+    auto less = condition.getDefiningOp<LtOp>();
+    if (!less || !less.getLhs().getType().isIndex())
+      continue;
+    Bounds all;
+    if (auto limit = getIntegerConstant(less.getRhs()); limit > all.min)
+      analysis.assume(less.getLhs(), {all.min, *limit - 1});
+    if (auto limit = getIntegerConstant(less.getLhs());
+        limit && limit < all.max)
+      analysis.assume(less.getRhs(), {*limit + 1, all.max});
+  }
+  return analysis;
+}
+
+/// The value of `condition`, if it compares indices whose bounds decide it.
+static std::optional<bool> decide(Value condition, BoundsAnalysis &analysis) {
+  auto less = condition.getDefiningOp<LtOp>();
+  if (!less || !less.getLhs().getType().isIndex())
+    return std::nullopt;
+  Bounds lhs = analysis.get(less.getLhs()), rhs = analysis.get(less.getRhs());
+  if (lhs.max < rhs.min)
+    return true;
+  if (lhs.min >= rhs.max)
+    return false;
+  return std::nullopt;
+}
+
+static bool isPositiveZero(Value value) {
+  if (auto real = dyn_cast_if_present<FloatAttr>(getUniformConstant(value)))
+    return real.getValue().isPosZero();
+  return getIntegerConstant(value) == 0;
+}
+
+/// Rewrites one div or mod of `index` whose dividend `analysis` confines to a
+/// single period.
+static std::optional<LinearForm> simplifyOneTerm(const LinearForm &index,
+                                                 BoundsAnalysis &analysis) {
+  for (auto [value, coefficient] : index.terms) {
+    std::optional<Division> mod = matchDivision<ModOp>(value);
+    std::optional<Division> division = mod ? mod : matchDivision<DivOp>(value);
+    if (!division)
+      continue;
+    std::optional<int64_t> period =
+        analysis.get(division->dividend).commonQuotient(division->divisor);
+    if (!period)
+      continue;
+    Bounds shift = Bounds::exactly(*period) * Bounds::exactly(coefficient) *
+                   Bounds::exactly(mod ? -mod->divisor : 1);
+    if (!shift.isConstant() || !llvm::isInt<60>(shift.min))
+      continue;
+    LinearForm result = index;
+    result.constant += shift.min;
+    if (result.add(value, -coefficient) &&
+        (!mod || result.add(mod->dividend, coefficient)))
+      return result;
+  }
+  return std::nullopt;
+}
+
+void uop::addMaskRules(RuleSet &rules) {
+  rules.add<LtOp>(
+      "compare-from-ranges", "x < y -> true or false  if the ranges decide it",
+      [](LtOp op, PatternRewriter &rewriter) {
+        BoundsAnalysis analysis;
+        std::optional<bool> result = decide(op, analysis);
+        if (!result)
+          return rewriter.notifyMatchFailure(op, "the bounds overlap");
+        rewriter.replaceOp(
+            op, createUniform(rewriter, op.getLoc(), op.getType(), *result));
+        return success();
+      });
+
+  rules.add<AndOp>("drop-implied-condition", "a & b -> a  if a implies b",
+                   [](AndOp op, PatternRewriter &rewriter) {
+                     for (auto [kept, other] :
+                          {std::pair<Value, Value>(op.getLhs(), op.getRhs()),
+                           std::pair<Value, Value>(op.getRhs(), op.getLhs())}) {
+                       BoundsAnalysis analysis = boundsUnder(kept);
+                       if (decide(other, analysis) == true ||
+                           llvm::is_contained(conjunctsOf(kept), other)) {
+                         rewriter.replaceOp(op, kept);
+                         return success();
+                       }
+                     }
+                     return rewriter.notifyMatchFailure(
+                         op, "neither side implies the other");
+                   });
+
+  rules.add<LoadAtOp>(
+      "gate-decided", "load(i) if true -> load(i);  load(i) if false -> 0",
+      [](LoadAtOp op, PatternRewriter &rewriter) {
+        std::optional<int64_t> gate =
+            op.getGate() ? getIntegerConstant(op.getGate()) : std::nullopt;
+        if (!gate)
+          return rewriter.notifyMatchFailure(op, "there is no constant gate");
+        if (*gate == 0)
+          rewriter.replaceOp(
+              op, createUniform(rewriter, op.getLoc(), op.getType(), 0));
+        else
+          rewriter.modifyOpInPlace(op, [&] { op.getGateMutable().clear(); });
+        return success();
+      });
+
+  rules.add<LoadAtOp>(
+      "index-under-gate",
+      "load(x % n) if g -> load(x) if g  if g implies 0 <= x < n; likewise x / "
+      "n",
+      [](LoadAtOp op, PatternRewriter &rewriter) {
+        std::optional<LinearForm> index =
+            op.getGate() ? LinearForm::of(op.getIndex()) : std::nullopt;
+        if (!index)
+          return rewriter.notifyMatchFailure(op, "there is no gate");
+        BoundsAnalysis analysis = boundsUnder(op.getGate());
+        std::optional<LinearForm> simpler = simplifyOneTerm(*index, analysis);
+        if (!simpler)
+          return rewriter.notifyMatchFailure(op,
+                                             "the gate decides no div or mod");
+        Value position = simpler->build(rewriter, op.getLoc());
+        rewriter.modifyOpInPlace(op,
+                                 [&] { op.getIndexMutable().set(position); });
+        return success();
+      });
+
+  rules.add<WhereOp>("where-of-gated-load",
+                     "where(g, load(i) if g, 0) -> load(i) if g",
+                     [](WhereOp op, PatternRewriter &rewriter) {
+                       auto load = op.getOnTrue().getDefiningOp<LoadAtOp>();
+                       if (!load || load.getGate() != op.getCondition() ||
+                           !isPositiveZero(op.getOnFalse()))
+                         return rewriter.notifyMatchFailure(
+                             op, "the select does more than the gate");
+                       rewriter.replaceOp(op, load);
+                       return success();
+                     });
+}

@@ -1,0 +1,201 @@
+//===- CudaDevice.cpp -----------------------------------------------------===//
+//
+// Running PTX through the CUDA driver, which is opened at run time so that
+// one build works with and without a GPU.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Devices.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+#ifndef REWRITE_BENCH_HAS_CUDA
+
+Expected<std::unique_ptr<Device>> bench::openCuda() {
+  return makeError("this build was made without the CUDA Toolkit");
+}
+
+#else
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+// cuda.h renames some functions to their current versions, as in cuMemAlloc_v2.
+// Passing a name through a second macro picks that up.
+#define RB_QUOTE(name) #name
+#define RB_DRIVER_FUNCTION(name)                                               \
+  decltype(&::name) name = find<decltype(&::name)>(RB_QUOTE(name))
+
+namespace {
+/// The driver's entry points. The library stays open for the process's life.
+class Driver {
+  template <typename Function>
+  Function find(const char *name) {
+    void *address = library ? dlsym(library, name) : nullptr;
+    if (!address && problem.empty())
+      problem = dlerror();
+    return reinterpret_cast<Function>(address);
+  }
+
+  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+
+public:
+  /// Why the driver cannot be used, if it cannot.
+  std::string problem;
+
+  RB_DRIVER_FUNCTION(cuInit);
+  RB_DRIVER_FUNCTION(cuGetErrorName);
+  RB_DRIVER_FUNCTION(cuDeviceGet);
+  RB_DRIVER_FUNCTION(cuDeviceGetName);
+  RB_DRIVER_FUNCTION(cuDeviceGetAttribute);
+  RB_DRIVER_FUNCTION(cuDevicePrimaryCtxRetain);
+  RB_DRIVER_FUNCTION(cuCtxSetCurrent);
+  RB_DRIVER_FUNCTION(cuStreamSynchronize);
+  RB_DRIVER_FUNCTION(cuMemGetInfo);
+  RB_DRIVER_FUNCTION(cuMemAlloc);
+  RB_DRIVER_FUNCTION(cuMemFree);
+  RB_DRIVER_FUNCTION(cuMemcpyHtoD);
+  RB_DRIVER_FUNCTION(cuMemcpyDtoH);
+  RB_DRIVER_FUNCTION(cuMemsetD8);
+  RB_DRIVER_FUNCTION(cuModuleLoadDataEx);
+  RB_DRIVER_FUNCTION(cuModuleUnload);
+  RB_DRIVER_FUNCTION(cuModuleGetFunction);
+  RB_DRIVER_FUNCTION(cuLaunchKernel);
+
+  Error check(CUresult result, const Twine &action) const {
+    if (result == CUDA_SUCCESS)
+      return Error::success();
+    const char *name = nullptr;
+    cuGetErrorName(result, &name);
+    return makeError("{0} while {1}", name ? name : "an unknown CUDA error",
+                     action.str());
+  }
+};
+
+class CudaProgram : public Program {
+public:
+  CudaProgram(const Driver &cuda, CUmodule module)
+      : cuda(cuda), module(module) {}
+  CudaProgram(const CudaProgram &) = delete;
+  CudaProgram &operator=(const CudaProgram &) = delete;
+  ~CudaProgram() override { cuda.cuModuleUnload(module); }
+
+  Error add(const Launch &launch) {
+    if (!llvm::isInt<32>(launch.blocks))
+      return makeError("a grid cannot have {0} blocks", launch.blocks);
+    return cuda.check(
+        cuda.cuModuleGetFunction(&launches.emplace_back(launch, nullptr).second,
+                                 module, launch.entry.c_str()),
+        "finding a kernel");
+  }
+
+  Error run(ArrayRef<DeviceTensor> buffers) override {
+    auto addresses =
+        llvm::map_to_vector(buffers, [](const DeviceTensor &buffer) {
+          return CUdeviceptr(buffer.span.address);
+        });
+    auto arguments = llvm::map_to_vector(
+        addresses, [](CUdeviceptr &address) -> void * { return &address; });
+    for (auto &[launch, function] : launches)
+      RB_TRY(cuda.check(cuda.cuLaunchKernel(
+                            function, launch.blocks, 1, 1, launch.threads, 1, 1,
+                            /*sharedMemBytes=*/0, /*hStream=*/nullptr,
+                            arguments.data(), nullptr),
+                        "launching"));
+    return cuda.check(cuda.cuStreamSynchronize(nullptr), "running");
+  }
+
+private:
+  const Driver &cuda;
+  CUmodule module;
+  std::vector<std::pair<Launch, CUfunction>> launches;
+};
+
+class CudaDevice : public Device {
+public:
+  Error open();
+
+  DeviceInfo info() const override { return description; }
+  Target target() const override { return Target::cuda(major, minor); }
+
+  Expected<Allocation> allocate(size_t bytes) override {
+    CUdeviceptr address = 0;
+    RB_TRY(cuda.check(cuda.cuMemAlloc(&address, std::max<size_t>(bytes, 1)),
+                      "allocating " + Twine(bytes) + " bytes"));
+    return Allocation({address, bytes},
+                      [this, address] { cuda.cuMemFree(address); });
+  }
+  Error write(DeviceSpan to, const char *from) override {
+    return cuda.check(cuda.cuMemcpyHtoD(to.address, from, to.size),
+                      "copying to the GPU");
+  }
+  Error fill(DeviceSpan to, uint8_t byte) override {
+    return cuda.check(cuda.cuMemsetD8(to.address, byte, to.size),
+                      "filling a buffer");
+  }
+  Expected<const char *> read(DeviceSpan from,
+                              std::vector<char> &staging) override {
+    staging.resize(from.size);
+    RB_TRY(
+        cuda.check(cuda.cuMemcpyDtoH(staging.data(), from.address, from.size),
+                   "copying from the GPU"));
+    return staging.data();
+  }
+  Expected<std::unique_ptr<Program>> load(const Binary &binary) override;
+
+private:
+  Driver cuda;
+  DeviceInfo description;
+  int major = 0, minor = 0;
+};
+} // namespace
+
+Error CudaDevice::open() {
+  if (!cuda.problem.empty())
+    return makeError("no CUDA driver: {0}", cuda.problem);
+  CUdevice device = 0;
+  CUcontext context = nullptr;
+  std::array<char, 256> name{};
+  size_t free = 0, total = 0;
+  auto check = [&](CUresult result) {
+    return cuda.check(result, "opening the GPU");
+  };
+  RB_TRY(check(cuda.cuInit(0)));
+  RB_TRY(check(cuda.cuDeviceGet(&device, 0)));
+  RB_TRY(check(cuda.cuDeviceGetName(name.data(), name.size(), device)));
+  RB_TRY(check(cuda.cuDeviceGetAttribute(
+      &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device)));
+  RB_TRY(check(cuda.cuDeviceGetAttribute(
+      &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)));
+  RB_TRY(check(cuda.cuDevicePrimaryCtxRetain(&context, device)));
+  RB_TRY(check(cuda.cuCtxSetCurrent(context)));
+  RB_TRY(check(cuda.cuMemGetInfo(&free, &total)));
+  description = {DeviceKind::Cuda, name.data(), int64_t(free)};
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Program>> CudaDevice::load(const Binary &binary) {
+  assert(binary.scratchBuffers.empty() && "no GPU kernel uses scratch buffers");
+  std::array<char, 4096> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER,
+                     CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void *, 2> values{log.data(), llvm::bit_cast<void *>(log.size())};
+  CUmodule module = nullptr;
+  CUresult result =
+      cuda.cuModuleLoadDataEx(&module, binary.image.c_str(), options.size(),
+                              options.data(), values.data());
+  RB_TRY(cuda.check(result, Twine("loading PTX ") + log.data()));
+  auto program = std::make_unique<CudaProgram>(cuda, module);
+  for (const Launch &launch : binary.launches)
+    RB_TRY(program->add(launch));
+  return program;
+}
+
+Expected<std::unique_ptr<Device>> bench::openCuda() {
+  auto device = std::make_unique<CudaDevice>();
+  RB_TRY(device->open());
+  return device;
+}
+
+#endif // REWRITE_BENCH_HAS_CUDA

@@ -1,0 +1,56 @@
+//===- Devices.h ------------------------------------------------*- C++ -*-===//
+//
+// The devices behind `openDevice`, and what those on the host share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_RUNTIME_DEVICES_H
+#define REWRITEBENCH_LIB_RUNTIME_DEVICES_H
+
+#include "RewriteBench/Runtime/Device.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+namespace mlir::bench {
+
+std::unique_ptr<Device> openCpu();
+std::unique_ptr<Device> openSimulator();
+Expected<std::unique_ptr<Device>> openCuda();
+
+/// A device whose memory and code are the host's.
+class HostDevice : public Device {
+public:
+  Expected<Allocation> allocate(size_t bytes) override;
+  Error write(DeviceSpan to, const char *from) override;
+  Error fill(DeviceSpan to, uint8_t byte) override;
+  Expected<const char *> read(DeviceSpan from,
+                              std::vector<char> &staging) override;
+
+  static void *pointerTo(DeviceSpan span) {
+    return llvm::bit_cast<void *>(span.address);
+  }
+
+protected:
+  static int64_t freeBytes();
+};
+
+/// A binary's entry points, linked into this process.
+class HostCode {
+public:
+  struct Symbol {
+    StringRef name;
+    void *address;
+  };
+
+  static Expected<HostCode> link(const Binary &binary,
+                                 ArrayRef<Symbol> symbols);
+
+  /// One for each launch.
+  std::vector<HostEntry> entries;
+
+private:
+  std::shared_ptr<void> jit;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_RUNTIME_DEVICES_H

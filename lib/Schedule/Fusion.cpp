@@ -1,0 +1,84 @@
+//===- Fusion.cpp ---------------------------------------------------------===//
+//
+// Walks from the outputs to the inputs. Movement and uniform constants are
+// free, and go into every group that uses them. An op that computes joins the
+// group of its users if there is just one and nothing on the way repeats its
+// elements. A reduction also needs to be the group's only one, and to reach
+// the root element for element.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Fusion.h"
+
+#include "RewriteBench/Dialect/ViewBuilders.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using namespace mlir::uop;
+
+bool bench::readsNothing(Operation *op) {
+  return isa<MovementOp, ReduceOp>(op) &&
+         llvm::is_contained(shapeOf(op->getOperand(0)), 0);
+}
+
+Value bench::skipReshapes(Value value) {
+  while (auto reshape = value.getDefiningOp<ReshapeOp>())
+    value = reshape.getInput();
+  return value;
+}
+
+namespace {
+/// How the groups use a value.
+struct Usage {
+  /// The root of a group that uses it.
+  Operation *root = nullptr;
+  /// Fusing would compute some element more than once.
+  bool repeated = false;
+  /// Only reshapes and elementwise ops lie between it and the root.
+  bool aligned = true;
+
+  void merge(const Usage &other) {
+    repeated |= other.repeated || (root && root != other.root);
+    aligned &= other.aligned;
+    root = other.root;
+  }
+};
+} // namespace
+
+static bool isStoredAlready(Operation *op) {
+  return !op || isa<ParamOp>(op) || (isa<ConstOp>(op) && !isViewable(op));
+}
+
+DenseSet<Operation *> bench::findGroupRoots(Block &body) {
+  DenseSet<Operation *> roots, rootsWithReduction;
+  for (Value output : body.getTerminator()->getOperands())
+    if (Operation *op = skipReshapes(output).getDefiningOp();
+        !isStoredAlready(op))
+      roots.insert(op);
+
+  DenseMap<Operation *, Usage> usages;
+  for (Operation &op : llvm::reverse(body.without_terminator())) {
+    Usage usage = usages.lookup(&op);
+    if (!usage.root && !roots.contains(&op))
+      continue;
+    if (readsNothing(&op) || llvm::is_contained(shapeOf(op.getResult(0)), 0))
+      continue;
+
+    bool reduces = isa<ReduceOp>(op);
+    if ((reduces || isa<AluOp>(op)) && usage.repeated)
+      roots.insert(&op);
+    if (reduces && (!usage.aligned || rootsWithReduction.contains(usage.root)))
+      roots.insert(&op);
+    if (roots.contains(&op))
+      usage = {&op};
+    if (reduces)
+      rootsWithReduction.insert(usage.root);
+
+    usage.repeated |= isa<ExpandOp>(op);
+    usage.aligned &= isa<AluOp, ReshapeOp>(op);
+    for (Value operand : op.getOperands())
+      if (Operation *producer = operand.getDefiningOp())
+        usages[producer].merge(usage);
+  }
+  return roots;
+}

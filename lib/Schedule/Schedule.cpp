@@ -1,0 +1,176 @@
+#include "RewriteBench/Schedule/Schedule.h"
+
+#include "Fusion.h"
+#include "Outline.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Dialect/UOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using namespace mlir::uop;
+
+int64_t Schedule::count(Node::Kind kind) const {
+  return llvm::count_if(nodes,
+                        [&](const Node &node) { return node.kind == kind; });
+}
+
+const Node &Schedule::firstUse(size_t group) const {
+  return *llvm::find_if(nodes, [&](const Node &node) {
+    return node.kind == Node::Kind::Kernel && node.group == group;
+  });
+}
+
+static bool isModelTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !hasSupportedShape(tensor))
+    return false;
+  Type element = tensor.getElementType();
+  return isa<Float32Type, Float16Type, BFloat16Type>(element) ||
+         element.isSignlessInteger(1) || element.isSignlessInteger(32) ||
+         element.isSignlessInteger(64);
+}
+
+static std::string inputName(func::FuncOp model, unsigned index) {
+  auto name = model.getArgAttrOfType<StringAttr>(index, inputNameAttr);
+  return name ? name.str() : formatStr("input_{0}", index);
+}
+
+static FailureOr<func::FuncOp> findGraph(ModuleOp module) {
+  Block &top = *module.getBody();
+  auto model = llvm::hasSingleElement(top) ? dyn_cast<func::FuncOp>(top.front())
+                                           : nullptr;
+  if (!model || !model.getBody().hasOneBlock())
+    return module.emitError("a model is one func.func with one block");
+  if (model.getNumResults() == 0)
+    return model.emitError("a model returns at least one tensor");
+
+  llvm::StringSet<> names;
+  for (BlockArgument input : model.getArguments()) {
+    if (!isModelTensor(input.getType()))
+      return emitError(input.getLoc(), "a model's inputs are static tensors of "
+                                       "f32, f16, bf16, i1, i32 or i64, not ")
+             << input.getType();
+    if (std::string name = inputName(model, input.getArgNumber());
+        !names.insert(name).second)
+      return emitError(input.getLoc(), "two inputs are named '") << name << "'";
+  }
+  for (Operation &op : model.front()) {
+    bool isGraphOp = isa<ConstOp, ParamOp, AluOp, MovementOp, ReduceOp>(op) &&
+                     !isa<ViewOp>(op) &&
+                     isModelTensor(op.getResult(0).getType());
+    if (!isGraphOp && !isa<func::ReturnOp>(op))
+      return op.emitOpError("is not a tensor op of uop's graph form");
+  }
+  return model;
+}
+
+namespace {
+class Scheduler {
+public:
+  explicit Scheduler(func::FuncOp model)
+      : model(model), roots(findGroupRoots(model.front())) {}
+
+  Schedule run();
+
+private:
+  size_t addBuffer(Value value, Buffer::Kind kind);
+  void addNode(Node::Kind kind, size_t buffer, Location loc) {
+    schedule.nodes.push_back({kind, {buffer}, 0, layerOf(loc)});
+  }
+  void addLeaf(Operation *op);
+  void addKernel(Operation *root);
+  size_t addUse(Group use);
+
+  func::FuncOp model;
+  DenseSet<Operation *> roots;
+  DenseMap<Value, size_t> bufferOf;
+  llvm::StringMap<size_t> groupOfKey;
+  llvm::StringMap<int> usesOfName;
+  Schedule schedule;
+};
+} // namespace
+
+size_t Scheduler::addBuffer(Value value, Buffer::Kind kind) {
+  TensorSpec spec = specOf(value.getType());
+  schedule.buffers.push_back(
+      {kind, spec, "", defaultDistribution(spec.dtype), value});
+  return bufferOf[value] = schedule.buffers.size() - 1;
+}
+
+void Scheduler::addLeaf(Operation *op) {
+  auto param = dyn_cast<ParamOp>(op);
+  size_t index = addBuffer(op->getResult(0), param ? Buffer::Kind::Parameter
+                                                   : Buffer::Kind::Constant);
+  Buffer &buffer = schedule.buffers[index];
+  if (param) {
+    buffer.name = param.getName();
+    buffer.range = {param.getLow().convertToDouble(),
+                    param.getHigh().convertToDouble()};
+  }
+  addNode(Node::Kind::Parameter, index, op->getLoc());
+}
+
+size_t Scheduler::addUse(Group use) {
+  std::vector<std::string> fused = std::exchange(use.fusedLayers, {});
+  std::string layer = use.layers.front();
+  auto [entry, isNew] = groupOfKey.try_emplace(use.key, schedule.groups.size());
+  if (isNew) {
+    if (int ordinal = ++usesOfName[use.name]; ordinal > 1)
+      use.name += formatStr("_v{0}", ordinal);
+    schedule.groups.push_back(std::move(use));
+  } else {
+    schedule.groups[entry->second].layers.push_back(layer);
+  }
+  llvm::sort(fused);
+  fused.erase(llvm::unique(fused), fused.end());
+  llvm::erase(fused, layer);
+  llvm::append_range(schedule.groups[entry->second].fusedLayers, fused);
+  return entry->second;
+}
+
+void Scheduler::addKernel(Operation *root) {
+  size_t output = addBuffer(root->getResult(0), Buffer::Kind::Computed);
+  if (schedule.buffers[output].spec.elements() == 0)
+    return addNode(Node::Kind::Empty, output, root->getLoc());
+
+  auto [use, inputs] =
+      outlineGroup(root, [&](Value value) { return bufferOf.contains(value); });
+  Node node{Node::Kind::Kernel, {output}, 0, use.layers.front()};
+  for (Value input : inputs)
+    node.buffers.push_back(bufferOf.at(input));
+  node.group = addUse(std::move(use));
+  schedule.nodes.push_back(std::move(node));
+}
+
+Schedule Scheduler::run() {
+  for (BlockArgument input : model.getArguments())
+    schedule.buffers[addBuffer(input, Buffer::Kind::Input)].name =
+        inputName(model, input.getArgNumber());
+
+  for (Operation &op : model.front().without_terminator()) {
+    if (roots.contains(&op))
+      addKernel(&op);
+    else if (isa<ParamOp, ConstOp>(op) && !getUniformConstant(op.getResult(0)))
+      addLeaf(&op);
+  }
+
+  DenseSet<size_t> returned;
+  for (Value output : model.front().getTerminator()->getOperands()) {
+    size_t buffer = bufferOf.at(skipReshapes(output));
+    schedule.outputs.push_back({buffer, specOf(output.getType())});
+    if (!returned.insert(buffer).second ||
+        schedule.buffers[buffer].kind != Buffer::Kind::Computed)
+      addNode(Node::Kind::Copy, buffer, output.getLoc());
+  }
+  return std::move(schedule);
+}
+
+Expected<Schedule> bench::scheduleModel(ModuleOp model) {
+  DiagnosticCollector diagnostics(model.getContext());
+  FailureOr<func::FuncOp> graph = findGraph(model);
+  if (failed(graph))
+    return diagnostics.takeError();
+  return Scheduler(*graph).run();
+}

@@ -1,0 +1,145 @@
+#include "RewriteBench/Support/HostTensor.h"
+
+#include "RewriteBench/Support/Json.h"
+#include "llvm/ADT/APFloat.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/xxhash.h"
+
+#include <cmath>
+#include <numeric>
+#include <random>
+
+using namespace mlir;
+using namespace mlir::bench;
+
+size_t bench::byteWidth(DType dtype) {
+  constexpr std::array<size_t, 6> widths{4, 2, 2, 1, 4, 8};
+  return widths[size_t(dtype)];
+}
+
+bool bench::isFloat(DType dtype) { return unitRoundoff(dtype) > 0; }
+
+double bench::unitRoundoff(DType dtype) {
+  constexpr std::array<double, 6> units{0x1p-24, 0x1p-11, 0x1p-8, 0, 0, 0};
+  return units[size_t(dtype)];
+}
+
+static const llvm::fltSemantics &halfSemantics(DType dtype) {
+  return dtype == DType::F16 ? APFloat::IEEEhalf() : APFloat::BFloat();
+}
+
+int64_t TensorSpec::elements() const {
+  return std::accumulate(shape.begin(), shape.end(), int64_t(1),
+                         std::multiplies<>());
+}
+
+bool TensorSpec::isRepresentable() const {
+  auto size = int64_t(byteWidth(dtype));
+  return llvm::all_of(shape, [&](int64_t extent) {
+    return extent >= 0 &&
+           !llvm::MulOverflow(size, std::max<int64_t>(extent, 1), size);
+  });
+}
+
+std::string TensorSpec::str() const {
+  std::string text;
+  for (int64_t extent : shape)
+    text += formatStr("{0}x", extent);
+  return text + nameOf(dtype).str();
+}
+
+std::string TensorSpec::formatIndex(int64_t position) const {
+  SmallVector<int64_t> index(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
+    index[axis] = position % shape[axis];
+  return formatStr("[{0}]", llvm::make_range(index.begin(), index.end()));
+}
+
+template <typename T>
+static T load(const char *data, int64_t position) {
+  return llvm::support::endian::read<T>(data + position * sizeof(T),
+                                        llvm::endianness::native);
+}
+
+template <typename T>
+static void store(char *data, int64_t position, T value) {
+  std::memcpy(data + position * sizeof(T), &value, sizeof(T));
+}
+
+StringRef TensorRef::elementBytes(int64_t position) const {
+  size_t width = byteWidth(spec.dtype);
+  return {data + position * width, width};
+}
+
+double TensorRef::real(int64_t position) const {
+  if (spec.dtype == DType::F32)
+    return llvm::bit_cast<float>(load<uint32_t>(data, position));
+  if (!isFloat(spec.dtype))
+    return double(integer(position));
+  APInt bits(16, load<uint16_t>(data, position));
+  return APFloat(halfSemantics(spec.dtype), bits).convertToDouble();
+}
+
+int64_t TensorRef::integer(int64_t position) const {
+  assert(!isFloat(spec.dtype) && "not an integer tensor");
+  if (spec.dtype == DType::I1)
+    return load<uint8_t>(data, position);
+  return spec.dtype == DType::I32 ? load<int32_t>(data, position)
+                                  : load<int64_t>(data, position);
+}
+
+std::string TensorRef::formatElement(int64_t position) const {
+  if (isFloat(spec.dtype))
+    return formatStr("{0}", llvm::format("%.9g", real(position)));
+  return std::to_string(integer(position));
+}
+
+void HostTensor::set(int64_t position, double value) {
+  switch (spec.dtype) {
+  case DType::F32:
+    return store(data.data(), position, float(value));
+  case DType::F16:
+  case DType::BF16: {
+    APFloat half(value);
+    bool inexact = false;
+    half.convert(halfSemantics(spec.dtype), APFloat::rmNearestTiesToEven,
+                 &inexact);
+    return store(data.data(), position,
+                 uint16_t(half.bitcastToAPInt().getZExtValue()));
+  }
+  case DType::I1:
+    return store(data.data(), position, uint8_t(value >= 1));
+  case DType::I32:
+    return store(data.data(), position, int32_t(std::floor(value)));
+  case DType::I64:
+    return store(data.data(), position, int64_t(std::floor(value)));
+  }
+}
+
+HostTensor bench::convertTensor(const TensorRef &tensor, DType dtype) {
+  // Converting truth values makes each one 0 or 1.
+  if (dtype == tensor.spec.dtype && dtype != DType::I1)
+    return HostTensor(tensor);
+  HostTensor converted(TensorSpec{dtype, tensor.spec.shape});
+  for (int64_t i = 0, e = tensor.spec.elements(); i < e; ++i)
+    converted.set(i, tensor.real(i));
+  return converted;
+}
+
+HostTensor bench::seededTensor(const TensorSpec &spec, Uniform range,
+                               uint64_t seed, StringRef name) {
+  // The engine's output is standardised; the library's distributions are not.
+  std::mt19937_64 engine(seed ^ llvm::xxh3_64bits(name));
+  HostTensor tensor(spec);
+  for (int64_t i = 0, e = spec.elements(); i < e; ++i) {
+    double unit = double(int64_t(engine() >> 11)) * 0x1p-53;
+    tensor.set(i, range.low + unit * (range.high - range.low));
+  }
+  return tensor;
+}
+
+Uniform bench::defaultDistribution(DType dtype) {
+  if (isFloat(dtype))
+    return {-1, 1};
+  return dtype == DType::I1 ? Uniform{0, 2} : Uniform{-8, 9};
+}

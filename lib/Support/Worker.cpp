@@ -1,0 +1,195 @@
+#include "RewriteBench/Support/Worker.h"
+
+#include "llvm/Support/Errno.h"
+
+#include <cmath>
+#include <csignal>
+#include <cstring>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::bench;
+using llvm::sys::RetryAfterSignal;
+
+/// Where a worker finds its socket. Standard output would not do, since a
+/// user's pass may print there.
+static constexpr int workerSocket = 3;
+static constexpr StringLiteral greetingKey = "rewrite_bench_protocol";
+
+//===----------------------------------------------------------------------===//
+// Channel
+//===----------------------------------------------------------------------===//
+
+Channel::~Channel() { close(fd); }
+
+bool Channel::send(const json::Value &message) const {
+  std::string line = formatStr("{0}\n", message);
+  for (StringRef rest = line; !rest.empty();) {
+    ssize_t sent = RetryAfterSignal(-1, ::send, fd, rest.data(), rest.size(),
+                                    MSG_NOSIGNAL);
+    if (sent < 0)
+      return false;
+    rest = rest.drop_front(sent);
+  }
+  return true;
+}
+
+Channel::Status Channel::receive(json::Value &message,
+                                 std::optional<Seconds> timeout) {
+  int millis =
+      timeout ? int(std::min(std::ceil(timeout->count() * 1e3), 2e9)) : -1;
+  size_t end = pending.find('\n');
+  while (end == std::string::npos) {
+    pollfd request{fd, POLLIN, 0};
+    if (RetryAfterSignal(-1, ::poll, &request, 1, millis) == 0)
+      return Status::TimedOut;
+    std::array<char, 1 << 16> chunk;
+    ssize_t size = RetryAfterSignal(-1, ::read, fd, chunk.data(), chunk.size());
+    if (size <= 0)
+      return Status::Closed;
+    pending.append(chunk.data(), size);
+    end = pending.find('\n', pending.size() - size);
+  }
+  std::optional<json::Value> parsed =
+      expectedToOptional(parseJson(StringRef(pending).take_front(end)));
+  pending.erase(0, end + 1);
+  if (!parsed || !parsed->getAsObject())
+    return Status::Garbled;
+  message = std::move(*parsed);
+  return Status::Received;
+}
+
+//===----------------------------------------------------------------------===//
+// Worker
+//===----------------------------------------------------------------------===//
+
+/// Returns an errno value.
+static int spawnWorker(std::string program, int socket, pid_t &pid) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, socket, workerSocket);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
+                                   O_RDONLY, 0);
+  // Our standard output carries results and nothing else.
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  std::string flag = workerFlag.str();
+  std::array<char *, 3> argv{program.data(), flag.data(), nullptr};
+  int code = posix_spawnp(&pid, program.c_str(), &actions, nullptr, argv.data(),
+                          environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return code;
+}
+
+Expected<std::unique_ptr<Worker>> Worker::start(StringRef program) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return makeError("cannot create a socket: {0}", llvm::sys::StrError());
+  pid_t pid = 0;
+  int code = spawnWorker(program.str(), ends[1], pid);
+  close(ends[1]);
+  std::unique_ptr<Worker> worker(new Worker(code ? 0 : pid, ends[0]));
+  if (code)
+    return makeError("cannot run '{0}': {1}", program,
+                     llvm::sys::StrError(code));
+
+  Expected<json::Value> greeting = worker->receive(Seconds(30));
+  if (!greeting)
+    return makeError("'{0}' did not start as a rewrite-bench worker: it {1}",
+                     program, toString(greeting.takeError()));
+  int64_t version =
+      greeting->getAsObject()->getInteger(greetingKey).value_or(0);
+  if (version != workerProtocolVersion)
+    return makeError("'{0}' speaks worker protocol {1}, and this build {2}",
+                     program, version, workerProtocolVersion);
+  return worker;
+}
+
+Worker::~Worker() {
+  if (isAlive())
+    stop();
+}
+
+int Worker::stop() {
+  // A process that is already exiting keeps the status that it had.
+  kill(pid, SIGKILL);
+  int status = 0;
+  RetryAfterSignal(-1, ::waitpid, pid, &status, 0);
+  pid = 0;
+  return status;
+}
+
+Expected<json::Value> Worker::receive(Seconds timeout) {
+  json::Value message = nullptr;
+  Channel::Status status = channel.receive(message, timeout);
+  if (status == Channel::Status::Received)
+    return message;
+  int ending = stop();
+  if (status == Channel::Status::TimedOut)
+    return makeError("did not finish in {0} s",
+                     llvm::format("%g", timeout.count()));
+  if (status == Channel::Status::Garbled)
+    return makeError("sent something that is not a message");
+  if (WIFSIGNALED(ending))
+    return makeError("crashed ({0})", strsignal(WTERMSIG(ending)));
+  return makeError("exited with code {0}", WEXITSTATUS(ending));
+}
+
+Expected<json::Value> Worker::exchange(StringRef verb, json::Value body,
+                                       Seconds timeout, EventHandler onEvent) {
+  assert(isAlive() && "a lost worker must be replaced");
+  // If the worker is gone, receiving says how it ended.
+  channel.send(json::Object{{"verb", verb}, {"body", std::move(body)}});
+  while (true) {
+    RB_TRY_ASSIGN(json::Value message, receive(timeout));
+    json::Object &fields = *message.getAsObject();
+    if (json::Value *reply = fields.get("ok"))
+      return std::move(*reply);
+    if (std::optional<StringRef> error = fields.getString("error"))
+      return makeError("{0}", *error);
+    if (const json::Value *event = fields.get("event"); event && onEvent)
+      onEvent(*event);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// WorkerServer
+//===----------------------------------------------------------------------===//
+
+WorkerServer::WorkerServer() : channel(workerSocket) {
+  // SIGTERM, unlike SIGKILL, lets LLVM remove a half-written temporary file.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  fcntl(workerSocket, F_SETFD, FD_CLOEXEC);
+  // Crashes are expected here, and a dump of the buffers would take minutes.
+  rlimit noCore{0, 0};
+  setrlimit(RLIMIT_CORE, &noCore);
+}
+
+void WorkerServer::sendEvent(json::Value event) {
+  channel.send(json::Object{{"event", std::move(event)}});
+}
+
+Error WorkerServer::serve() {
+  if (!channel.send(json::Object{{greetingKey, workerProtocolVersion}}))
+    return makeError("{0} is for rewrite-bench's own use", workerFlag);
+  json::Value request = nullptr;
+  while (channel.receive(request, std::nullopt) == Channel::Status::Received) {
+    json::Object &fields = *request.getAsObject();
+    std::string verb = fields.getString("verb").value_or("").str();
+    auto handler = handlers.find(verb);
+    Expected<json::Value> reply = handler == handlers.end()
+                                      ? makeError("unknown request '{0}'", verb)
+                                      : handler->second(fields["body"]);
+    if (reply)
+      channel.send(json::Object{{"ok", std::move(*reply)}});
+    else
+      channel.send(json::Object{{"error", toString(reply.takeError())}});
+  }
+  return Error::success();
+}

@@ -1,0 +1,1 @@
+rewrite_bench_library(Models Models.cpp ResNet.cpp USES Frontend)

@@ -1,0 +1,58 @@
+# The functions that declare the project's libraries and generated sources.
+
+# What every library needs: the headers, and the shared MLIR and LLVM.
+add_library(RewriteBenchBase INTERFACE)
+target_compile_features(RewriteBenchBase INTERFACE cxx_std_20)
+target_include_directories(RewriteBenchBase INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(RewriteBenchBase SYSTEM INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_link_libraries(RewriteBenchBase INTERFACE MLIR LLVM)
+
+add_custom_target(RewriteBenchGenerated)
+
+# Parsing MLIR's headers is most of the cost of a typical file.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+add_library(RewriteBenchPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+target_link_libraries(RewriteBenchPrecompiled PRIVATE RewriteBenchBase)
+target_precompile_headers(RewriteBenchPrecompiled PRIVATE
+  <llvm/ADT/TypeSwitch.h> <llvm/Support/JSON.h> <mlir/Bytecode/BytecodeOpInterface.h>
+  <mlir/Dialect/Arith/IR/Arith.h> <mlir/Dialect/Func/IR/FuncOps.h> <mlir/IR/PatternMatch.h>
+  <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h> <chrono> <deque> <map> <random>)
+
+function(rewrite_bench_precompile target)
+  target_precompile_headers(${target} REUSE_FROM RewriteBenchPrecompiled)
+endfunction()
+
+# rewrite_bench_tablegen(<input.td> <output> <mlir-tblgen arguments>...)
+function(rewrite_bench_tablegen input output)
+  set(path ${CMAKE_CURRENT_BINARY_DIR}/${output})
+  list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+  get_filename_component(folder ${path} DIRECTORY)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${path}
+    COMMAND mlir-tblgen ${ARGN} ${includes} -I${PROJECT_SOURCE_DIR}/include
+            ${CMAKE_CURRENT_SOURCE_DIR}/${input} --write-if-changed -o ${path} -d ${path}.d
+    DEPENDS ${input} DEPFILE ${path}.d COMMENT "Generating ${output}")
+  string(MAKE_C_IDENTIFIER "RewriteBench_${output}" target)
+  add_custom_target(${target} DEPENDS ${path})
+  add_dependencies(RewriteBenchGenerated ${target})
+endfunction()
+
+# rewrite_bench_library(<name> <source>... [USES <name>...] [LINKS <target>...])
+function(rewrite_bench_library name)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  list(TRANSFORM ARG_USES PREPEND RewriteBench)
+  add_library(RewriteBench${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  add_dependencies(RewriteBench${name} RewriteBenchGenerated)
+  rewrite_bench_precompile(RewriteBench${name})
+  target_link_libraries(RewriteBench${name} PUBLIC RewriteBenchBase ${ARG_USES} PRIVATE ${ARG_LINKS})
+endfunction()
+
+# rewrite_bench_tool(<name> <source> <library>)
+function(rewrite_bench_tool name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library})
+  # Plugins resolve the dialect's symbols against the program.
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+endfunction()
