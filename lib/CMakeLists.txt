@@ -24,7 +24,8 @@ rewrite_bench_library(Reference
   USES Dialect)
 
 rewrite_bench_library(Frontend
-  Frontend/Layers.cpp Frontend/Npy.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
+  Frontend/Layers.cpp Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp
+  Frontend/Tensor.cpp
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp

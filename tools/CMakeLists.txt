@@ -1,2 +1,2 @@
-rewrite_bench_tool(rewrite-bench rewrite-bench/rewrite-bench.cpp RewriteBenchDriver)
-rewrite_bench_tool(uop-opt uop-opt/uop-opt.cpp RewriteBenchRewrite)
+rewrite_bench_program(rewrite-bench rewrite-bench/rewrite-bench.cpp LINKS RewriteBenchDriver)
+rewrite_bench_program(uop-opt uop-opt/uop-opt.cpp LINKS RewriteBenchRewrite)

@@ -31,13 +31,14 @@ Network::Network(MLIRContext &context)
   builder.setInsertionPointToStart(main.addEntryBlock());
 }
 
-Tensor Network::input(StringRef name, ArrayRef<int64_t> shape) {
+Tensor Network::input(StringRef name, ArrayRef<int64_t> shape, Type element) {
   auto main = cast<func::FuncOp>(module->getBody()->front());
   StringAttr nameAttr = builder.getStringAttr(name);
   Location loc = NameLoc::get(nameAttr);
   auto attrs = builder.getDictionaryAttr(
       builder.getNamedAttr(uop::inputNameAttr, nameAttr));
-  Type type = RankedTensorType::get(shape, builder.getF32Type());
+  Type type =
+      RankedTensorType::get(shape, element ? element : builder.getF32Type());
   if (failed(main.insertArgument(main.getNumArguments(), type, attrs, loc)))
     llvm_unreachable("a func.func takes any argument");
   return {builder, main.getArguments().back(), loc};

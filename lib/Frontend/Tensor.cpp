@@ -4,7 +4,7 @@ using namespace mlir;
 using namespace mlir::bench;
 
 Tensor Tensor::full(double number) const {
-  Type element = getElementTypeOrSelf(value);
+  Type element = elementType();
   if (!isa<FloatType>(element))
     return wrap(
         uop::createUniform(*builder, loc, value.getType(), int64_t(number)));
@@ -64,6 +64,11 @@ Tensor Tensor::flip(ArrayRef<int64_t> axes) const {
 
 Tensor Tensor::reduce(uop::ReduceKind kind, ArrayRef<int64_t> axes) const {
   return wrap(uop::ReduceOp::create(*builder, loc, kind, value, axes));
+}
+
+Tensor Tensor::cast(Type element) const {
+  return wrap(uop::CastOp::create(
+      *builder, loc, RankedTensorType::get(shape(), element), value));
 }
 
 Shape Tensor::broadcastShape(ArrayRef<Tensor> tensors) {

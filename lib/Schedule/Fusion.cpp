@@ -49,7 +49,24 @@ static bool isStoredAlready(Operation *op) {
   return !op || isa<ParamOp>(op) || (isa<ConstOp>(op) && !isViewable(op));
 }
 
+/// The ops that could be the epilogue of a reduction: one reaches them through
+/// elementwise ops and reshapes whose results nothing else uses.
+static DenseSet<Operation *> findEpilogues(Block &body) {
+  DenseSet<Operation *> epilogues;
+  auto leadsFromReduction = [&](Value operand) {
+    Operation *producer = operand.getDefiningOp();
+    return operand.hasOneUse() && (isa_and_present<ReduceOp>(producer) ||
+                                   epilogues.contains(producer));
+  };
+  for (Operation &op : body)
+    if (isa<AluOp, ReshapeOp>(op) &&
+        llvm::any_of(op.getOperands(), leadsFromReduction))
+      epilogues.insert(&op);
+  return epilogues;
+}
+
 DenseSet<Operation *> bench::findGroupRoots(Block &body) {
+  DenseSet<Operation *> epilogues = findEpilogues(body);
   DenseSet<Operation *> roots, rootsWithReduction;
   for (Value output : body.getTerminator()->getOperands())
     if (Operation *op = skipReshapes(output).getDefiningOp();
@@ -68,6 +85,10 @@ DenseSet<Operation *> bench::findGroupRoots(Block &body) {
     if ((reduces || isa<AluOp>(op)) && usage.repeated)
       roots.insert(&op);
     if (reduces && (!usage.aligned || rootsWithReduction.contains(usage.root)))
+      roots.insert(&op);
+    // A buffer is needed between two reductions anyway. Put it after the
+    // epilogue.
+    if (isa<AluOp>(op) && !usage.aligned && epilogues.contains(&op))
       roots.insert(&op);
     if (roots.contains(&op))
       usage = {&op};

@@ -3,6 +3,10 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -31,52 +35,63 @@ static std::string followLinks(StringRef path) {
   return fs::real_path(path, target) ? path.str() : std::string(target);
 }
 
-static Expected<fs::TempFile> createBeside(StringRef path) {
-  if (path.empty())
-    return makeError("the path is empty");
-  if (fs::is_directory(path))
-    return makeError("it is a folder");
-  // Only the name is a pattern: a '%' in the folder's name must stay.
-  std::string prefix = path.str();
-  for (char &c : llvm::reverse(prefix)) {
-    if (c == '/')
-      break;
-    if (c == '%')
-      c = '_';
+static Error writeInPlace(StringRef path, StringRef contents,
+                          fs::CreationDisposition disposition) {
+  std::error_code code;
+  llvm::raw_fd_ostream os(path, code, disposition);
+  if (!code) {
+    os << contents;
+    os.flush();
+    code = os.error();
+    os.clear_error();
   }
-  return fs::TempFile::create(prefix + ".tmp-%%%%%%");
-}
-
-static Error writeAll(llvm::raw_fd_ostream &os, StringRef contents) {
-  os << contents;
-  os.flush();
-  std::error_code code = os.error();
-  os.clear_error();
   return llvm::errorCodeToError(code);
 }
 
-static Error replaceFile(StringRef path, StringRef contents) {
-  RB_TRY_ASSIGN(fs::TempFile temp, createBeside(path));
-  llvm::raw_fd_ostream os(temp.FD, /*shouldClose=*/false);
-  if (Error error = writeAll(os, contents))
-    return joinErrors(std::move(error), temp.discard());
-  return temp.keep(path);
-}
+namespace {
+/// A new file beside `path`, which is removed unless it replaces that, even on
+/// a signal. LLVM's TempFile would take a '%' in the path for a wildcard.
+class Replacement {
+public:
+  explicit Replacement(StringRef path)
+      : path(followLinks(path)),
+        temporary(formatStr("{0}.tmp-{1:x-}", this->path,
+                            llvm::sys::Process::GetRandomNumber())) {
+    llvm::sys::RemoveFileOnSignal(temporary);
+  }
+  Replacement(const Replacement &) = delete;
+  Replacement &operator=(const Replacement &) = delete;
+  ~Replacement() {
+    unlink(temporary.c_str());
+    llvm::sys::DontRemoveFileOnSignal(temporary);
+  }
+
+  Error write(StringRef contents) const {
+    if (path.empty())
+      return makeError("the path is empty");
+    if (fs::is_directory(path))
+      return makeError("it is a folder");
+    return writeInPlace(temporary, contents, fs::CD_CreateNew);
+  }
+  Error commit(StringRef contents) const {
+    RB_TRY(write(contents));
+    return llvm::errorCodeToError(fs::rename(temporary, path));
+  }
+
+private:
+  std::string path, temporary;
+};
+} // namespace
 
 Error bench::writeFile(StringRef path, StringRef contents) {
-  if (!isStream(path))
-    return cannotWrite(path, replaceFile(followLinks(path), contents));
-  std::error_code code;
-  llvm::raw_fd_ostream os(path, code);
-  return cannotWrite(path, code ? llvm::errorCodeToError(code)
-                                : writeAll(os, contents));
+  return cannotWrite(
+      path, isStream(path) ? writeInPlace(path, contents, fs::CD_OpenExisting)
+                           : Replacement(path).commit(contents));
 }
 
 Error bench::checkWritable(StringRef path) {
-  if (isStream(path))
-    return Error::success();
-  Expected<fs::TempFile> temp = createBeside(followLinks(path));
-  return cannotWrite(path, temp ? temp->discard() : temp.takeError());
+  return isStream(path) ? Error::success()
+                        : cannotWrite(path, Replacement(path).write(""));
 }
 
 Error bench::createFolder(StringRef path) {

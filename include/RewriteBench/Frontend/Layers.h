@@ -37,8 +37,8 @@ public:
   explicit Network(MLIRContext &context);
 
   Layer operator/(const Twine &name) { return {builder, name.str()}; }
-  /// Adds an f32 input.
-  Tensor input(StringRef name, ArrayRef<int64_t> shape);
+  /// Adds an input, of f32 by default.
+  Tensor input(StringRef name, ArrayRef<int64_t> shape, Type element = {});
   OwningOpRef<ModuleOp> finish(ArrayRef<Tensor> outputs);
 
 private:

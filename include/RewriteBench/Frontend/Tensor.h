@@ -21,6 +21,7 @@ public:
       : builder(&builder), value(value), loc(loc) {}
 
   Value getValue() const { return value; }
+  Type elementType() const { return getElementTypeOrSelf(value); }
   Shape shape() const { return Shape(uop::shapeOf(value)); }
   int64_t dim(size_t axis) const { return uop::shapeOf(value)[axis]; }
 
@@ -43,6 +44,8 @@ public:
     return reduce(uop::ReduceKind::Sum, axes);
   }
 
+  Tensor cast(Type element) const;
+
   /// Applies an elementwise op. Operands broadcast as in NumPy.
   template <typename Op, typename... Others>
   Tensor apply(const Others &...others) const {
@@ -64,7 +67,7 @@ private:
   static Shape broadcastShape(ArrayRef<Tensor> tensors);
   Tensor wrap(Value result) const { return {*builder, result, loc}; }
   RankedTensorType typeWith(ArrayRef<int64_t> newShape) const {
-    return cast<RankedTensorType>(value.getType()).clone(newShape);
+    return mlir::cast<RankedTensorType>(value.getType()).clone(newShape);
   }
 
   OpBuilder *builder;

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED CONFIG)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(REWRITE_BENCH_LIT NAMES lit llvm-lit lit.py REQUIRED
+  HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */*Test.cpp Helpers/*.cpp)
+rewrite_bench_program(RewriteBenchUnitTests ${unit_tests} LINKS RewriteBenchDriver GTest::gmock_main)
+target_include_directories(RewriteBenchUnitTestsObjects PRIVATE .)
+set_target_properties(RewriteBenchUnitTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY Unit)
+
+add_library(FaultPasses MODULE Plugins/FaultPasses.cpp)
+target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
+add_dependencies(FaultPasses RewriteBenchGenerated)
+rewrite_bench_precompile(FaultPasses)
+
+if(REWRITE_BENCH_CUDA_ROOT)
+  add_library(MockCuda SHARED Plugins/MockCuda.cpp)
+  target_include_directories(MockCuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_target_properties(MockCuda PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY MockCuda)
+endif()
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+configure_file(unit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
+set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/Unit)
+add_test(NAME lit COMMAND ${lit_command})
+add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
+add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses)
+if(TARGET MockCuda)
+  add_dependencies(check-rewrite-bench MockCuda)
+endif()

@@ -1,0 +1,70 @@
+#include "Helpers/Helpers.h"
+#include "RewriteBench/Execute/Build.h"
+#include "RewriteBench/Frontend/Models.h"
+#include "RewriteBench/Frontend/RandomGraph.h"
+#include "RewriteBench/Support/Config.h"
+#include "RewriteBench/Support/Files.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Program.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral cudaRoot = REWRITE_BENCH_CUDA_ROOT;
+
+namespace {
+/// The parameter is the major version of the compute capability.
+class PtxTest : public testing::TestWithParam<int> {
+protected:
+  void SetUp() override {
+    if (cudaRoot.empty())
+      GTEST_SKIP() << "built without the CUDA Toolkit";
+  }
+
+  /// Assembles both arms of every group. A spill counts as a failure.
+  void assemble(ModuleOp model) {
+    Target target = Target::cuda(GetParam(), 0);
+    SmallString<128> path;
+    ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("kernel", "ptx", path));
+    llvm::FileRemover remover(path);
+    std::string ptxas = (cudaRoot + "/bin/ptxas").str();
+    for (const Group &group : must(scheduleModel(model)).groups) {
+      std::string direct =
+          lowerWith(*context, "uop-lower-direct", group.ir).indexIr;
+      std::string rewritten =
+          lowerWith(*context, "uop-graph-rewrite", group.ir).indexIr;
+      BuiltGroup built =
+          must(buildGroups(GroupSource{group.ir, {direct, rewritten}}, target,
+                           {"", cudaRoot.str()}))[0];
+      staged += StringRef(built.plan).starts_with("stage") ? group.count() : 0;
+      std::set<std::string> images;
+      for (const BuiltArm &arm : built.arms)
+        images.insert(arm.binary.value_or(Binary()).image);
+      for (const std::string &image : images) {
+        cantFail(writeFile(path, image));
+        EXPECT_EQ(llvm::sys::ExecuteAndWait(ptxas, {ptxas, "--warning-as-error",
+                                                    "--warn-on-spills", "-arch",
+                                                    target.processor, path,
+                                                    "-o", "/dev/null"}),
+                  0)
+            << group.name;
+      }
+    }
+  }
+
+  std::unique_ptr<MLIRContext> context = createContext();
+  int64_t staged = 0;
+};
+} // namespace
+
+TEST_P(PtxTest, EveryResNet50KernelAssembles) {
+  assemble(*findBuiltinModel("resnet50")->build(*context, 64));
+  EXPECT_EQ(staged, 53 + 1);
+}
+
+TEST_P(PtxTest, RandomKernelsAssemble) {
+  for (uint64_t seed = 0; seed < 30; ++seed)
+    assemble(*buildRandomGraph(*context, seed + 100 * uint64_t(GetParam())));
+}
+
+INSTANTIATE_TEST_SUITE_P(Sm, PtxTest, testing::Values(8, 9));

@@ -1,0 +1,56 @@
+//===- Helpers.h ------------------------------------------------*- C++ -*-===//
+//
+// What the unit tests share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_TEST_HELPERS_HELPERS_H
+#define REWRITEBENCH_TEST_HELPERS_HELPERS_H
+
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Execute/Pipeline.h"
+#include "RewriteBench/Schedule/Schedule.h"
+
+#include <gmock/gmock.h>
+#include <random>
+
+namespace mlir::bench {
+
+/// The value, or else the end of the test program, with the error.
+template <typename T>
+T must(Expected<T> value) {
+  return llvm::ExitOnError("unexpected error: ")(std::move(value));
+}
+
+/// The error's message, or "" for a success.
+template <typename T>
+std::string errorOf(Expected<T> value) {
+  return toString(value.takeError());
+}
+
+/// Seeded choices for property tests.
+class Chooser {
+public:
+  explicit Chooser(uint64_t seed) : engine(seed) {}
+  /// From `low` to `high`, inclusive.
+  int64_t between(int64_t low, int64_t high) {
+    return low + int64_t(engine() % (high - low + 1));
+  }
+  bool oneIn(int64_t odds) { return between(1, odds) == 1; }
+
+private:
+  std::mt19937_64 engine;
+};
+
+Lowered lowerWith(MLIRContext &context, StringRef pipeline, StringRef ir);
+
+/// The value of an index or truth value, with its ranges at `point`.
+int64_t evaluateIndex(Value value, const DenseMap<Value, int64_t> &point);
+
+/// Calls `visit` at every point of `ranges`.
+void forEachPoint(ArrayRef<Value> ranges,
+                  function_ref<void(const DenseMap<Value, int64_t> &)> visit);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_TEST_HELPERS_HELPERS_H

@@ -1,0 +1,107 @@
+#include "Helpers/Helpers.h"
+#include "RewriteBench/Measure/Sampler.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace {
+/// A machine whose speed drifts by a factor of two, with noise, outliers, and a
+/// bias for each worker and subject.
+class FakeMachine : public SampleSource {
+public:
+  FakeMachine(uint64_t seed, std::vector<double> ratios)
+      : ratios(std::move(ratios)), engine(seed) {}
+
+  void replaceWorker() override {
+    ++workers;
+    biases.clear();
+    for (size_t i = 0; i < ratios.size(); ++i)
+      biases.push_back(std::exp(0.02 * normal(engine)));
+  }
+  Expected<double> time(size_t subject, Arm arm) override {
+    order.push_back(arm);
+    if (ratios[subject] == 0)
+      return makeError("crashed");
+    double time =
+        1e6 * (1.5 + 0.5 * std::sin(clock)) * std::exp(0.03 * normal(engine));
+    if (arm == Arm::Candidate)
+      time *= ratios[subject] * biases[subject];
+    if (engine() % 50 == 0)
+      time *= 10;
+    clock += time * 1e-9;
+    return time;
+  }
+  double now() override { return clock; }
+
+  std::vector<SampledSubject> sample() {
+    return samplePairs(*this, ratios.size(), {10, engine()}, [](double) {});
+  }
+
+  std::vector<double> ratios, biases;
+  std::vector<Arm> order;
+  std::mt19937_64 engine;
+  std::normal_distribution<double> normal;
+  double clock = 0;
+  int workers = 0;
+};
+} // namespace
+
+static Verdict verdictOf(const SampledSubject &subject, size_t comparisons) {
+  return judge(Estimate(workerRatios(subject.samples)), comparisons, 0.02);
+}
+
+TEST(Sampler, TakesMirroredPairsInBothOrdersWithinItsTime) {
+  FakeMachine machine(1, {1, 1, 1});
+  std::vector<SampledSubject> results = machine.sample();
+  std::set<Arm> firsts;
+  for (ArrayRef<Arm> rest = machine.order; !rest.empty();
+       rest = rest.drop_front(4)) {
+    ASSERT_TRUE(rest[0] == rest[3] && rest[1] == rest[2] && rest[0] != rest[1]);
+    firsts.insert(rest[0]);
+  }
+  EXPECT_EQ(firsts.size(), 2U);
+  EXPECT_NEAR(machine.clock, 10, 0.2);
+  EXPECT_EQ(results[0].samples.workers(), size_t(machine.workers));
+  EXPECT_TRUE(results[0].samples.isWellFormed());
+}
+
+TEST(Sampler, AFailureCostsOnlyItsSubject) {
+  std::vector<SampledSubject> results = FakeMachine(1, {2, 0, 0.5}).sample();
+  EXPECT_EQ(results[1].error, "crashed");
+  EXPECT_EQ(results[1].samples.workers(), 0U);
+  EXPECT_EQ(verdictOf(results[0], 3), Verdict::Slower);
+  EXPECT_EQ(verdictOf(results[2], 3), Verdict::Faster);
+}
+
+TEST(Statistics, IntervalsCoverTheTruthAndRaiseNoAlarm) {
+  constexpr int runs = 20, kernels = 30;
+  int covered = 0, alarms = 0;
+  for (int run = 0; run < runs; ++run) {
+    for (const SampledSubject &subject :
+         FakeMachine(run, std::vector<double>(kernels, 1)).sample()) {
+      Interval interval = Estimate(workerRatios(subject.samples)).interval();
+      covered += interval.low <= 1 && 1 <= interval.high ? 1 : 0;
+      alarms += llvm::is_contained({Verdict::Slower, Verdict::Faster},
+                                   verdictOf(subject, kernels))
+                    ? 1
+                    : 0;
+    }
+  }
+  EXPECT_GE(covered, runs * kernels * 93 / 100);
+  EXPECT_EQ(alarms, 0);
+}
+
+TEST(Statistics, TheIntervalIsStudentsOnTheLogarithms) {
+  Interval interval = Estimate({std::exp(-1.0), 1, std::exp(1.0)}).interval();
+  // t(0.975, 2) = 4.3027, and the median's standard error is sqrt(pi / 2 / 3).
+  EXPECT_NEAR(std::log(interval.high), 4.3027 * 0.72360, 1e-3);
+  EXPECT_NEAR(interval.low * interval.high, 1, 1e-12);
+}
+
+TEST(Statistics, VerdictsAllowForTheEffectAndTheNumberOfKernels) {
+  Estimate modest({1.04, 1.05, 1.06, 1.05, 1.04, 1.06});
+  EXPECT_EQ(judge(modest, 1, 0.02), Verdict::Slower);
+  EXPECT_EQ(judge(modest, 1000, 0.02), Verdict::Unclear);
+  EXPECT_EQ(judge(Estimate({1.010, 1.011, 1.009, 1.010}), 1, 0.02),
+            Verdict::Same);
+}

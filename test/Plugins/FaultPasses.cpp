@@ -1,0 +1,134 @@
+//===- FaultPasses.cpp ----------------------------------------------------===//
+//
+// A pass plugin that plants faults, for the tests and benchmarks to catch.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Dialect/UOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+using namespace mlir;
+using namespace mlir::uop;
+
+template <typename Op>
+static Op first(func::FuncOp kernel) {
+  return *kernel.getOps<Op>().begin();
+}
+
+static Value index(OpBuilder &b, int64_t value) {
+  return createUniform(b, b.getUnknownLoc(), b.getIndexType(), value);
+}
+
+static RangeOp lastReduced(func::FuncOp kernel) {
+  return first<ReduceOverOp>(kernel)
+      .getRanges()
+      .back()
+      .getDefiningOp<RangeOp>();
+}
+
+static void lengthen(RangeOp range, int64_t by) {
+  range.setExtent(range.getExtent() + by);
+}
+
+/// Each takes a kernel in index form, and a builder before its first load.
+static llvm::StringMap<void (*)(func::FuncOp, OpBuilder &)> faults() {
+  using Kernel = func::FuncOp;
+  return {
+      {"wrong-stride",
+       [](Kernel kernel, OpBuilder &b) {
+         auto scaled = first<MulOp>(kernel);
+         b.setInsertionPoint(scaled);
+         scaled.getRhsMutable().set(
+             index(b, getIntegerConstant(scaled.getRhs()).value_or(1) - 1));
+       }},
+      {"drop-mask",
+       [](Kernel kernel, OpBuilder &) {
+         first<LoadAtOp>(kernel).getGateMutable().clear();
+       }},
+      {"short-reduction",
+       [](Kernel kernel, OpBuilder &) { lengthen(lastReduced(kernel), -1); }},
+      {"short-output",
+       [](Kernel kernel, OpBuilder &) {
+         lengthen(first<RangeOp>(kernel), -1);
+       }},
+      {"long-output",
+       [](Kernel kernel, OpBuilder &) { lengthen(first<RangeOp>(kernel), 1); }},
+      {"drop-term",
+       [](Kernel kernel, OpBuilder &b) {
+         Value keep = NeOp::create(b, kernel.getLoc(), lastReduced(kernel),
+                                   index(b, 1234));
+         first<LoadAtOp>(kernel).getGateMutable().assign(keep);
+       }},
+      {"wild-load",
+       [](Kernel kernel, OpBuilder &b) {
+         auto load = first<LoadAtOp>(kernel);
+         load.getIndexMutable().set(AddOp::create(
+             b, kernel.getLoc(), load.getIndex(), index(b, int64_t(1) << 50)));
+       }},
+      {"reshape-output",
+       [](Kernel kernel, OpBuilder &b) {
+         auto type = cast<MemRefType>(kernel.getArgument(0).getType());
+         kernel.getArgument(0).setType(type.clone({1, type.getNumElements()}));
+         kernel.setType(
+             b.getFunctionType(kernel.front().getArgumentTypes(), {}));
+       }},
+      {"no-store",
+       [](Kernel kernel, OpBuilder &) { first<StoreAtOp>(kernel).erase(); }},
+      {"invalid", [](Kernel kernel,
+                     OpBuilder &) { kernel.front().getTerminator()->erase(); }},
+      {"crash", [](Kernel, OpBuilder &) { std::raise(SIGSEGV); }},
+      {"hang",
+       [](Kernel, OpBuilder &) {
+         std::this_thread::sleep_for(std::chrono::hours(1));
+       }},
+      {"print",
+       [](Kernel, OpBuilder &) { (llvm::outs() << "chatter\n").flush(); }},
+  };
+}
+
+namespace {
+struct FaultPass : PassWrapper<FaultPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FaultPass)
+  FaultPass() = default;
+  FaultPass(const FaultPass &other) : PassWrapper(other) {}
+
+  StringRef getArgument() const override { return "test-fault"; }
+  void runOnOperation() override {
+    auto end = std::chrono::steady_clock::now() +
+               std::chrono::duration<double, std::micro>(spin.getValue());
+    auto kernel = cast<func::FuncOp>(getOperation().getBody()->front());
+    if (elements != 0 &&
+        cast<MemRefType>(kernel.getArgument(0).getType()).getNumElements() !=
+            elements)
+      return;
+    while (std::chrono::steady_clock::now() < end) {
+    }
+    if (kind == "fail") {
+      kernel.emitError("planted failure");
+      signalPassFailure();
+    } else if (!kind.empty()) {
+      OpBuilder builder(first<LoadAtOp>(kernel));
+      faults().at(kind)(kernel, builder);
+    }
+  }
+
+  Option<std::string> kind{*this, "kind", llvm::cl::desc("The fault to plant")};
+  Option<double> spin{*this, "spin",
+                      llvm::cl::desc("Microseconds to spin for")};
+  Option<int64_t> elements{
+      *this, "elements",
+      llvm::cl::desc("Only in kernels with this many outputs")};
+};
+} // namespace
+
+extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo mlirGetPassPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "FaultPasses", LLVM_VERSION_STRING,
+          [] { PassRegistration<FaultPass>(); }};
+}
