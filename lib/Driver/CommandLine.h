@@ -12,7 +12,7 @@
 #include <memory>
 
 namespace boost::program_options {
-class options_description;
+class options_description; // NOLINT(readability-identifier-naming)
 } // namespace boost::program_options
 
 namespace mlir::bench {

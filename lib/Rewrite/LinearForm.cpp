@@ -49,8 +49,9 @@ bool LinearForm::add(Value index, int64_t coefficient) {
     int64_t product = 0;
     if (std::optional<int64_t> number = getIntegerConstant(value)) {
       combined |= constant != 0;
-      if (!multiply(*number, scale, product) || !isModest(constant += product))
+      if (!multiply(*number, scale, product) || !isModest(constant + product))
         return false;
+      constant += product;
     } else if (isa_and_present<AddOp, SubOp>(op)) {
       stack.push_back({op->getOperand(1), isa<SubOp>(op) ? -scale : scale});
       stack.push_back({op->getOperand(0), scale});

@@ -62,8 +62,8 @@ TEST_F(CompareTest, NaNInOneOutputIsAMismatch) {
 }
 
 TEST_F(CompareTest, AFaultThatBothShareInACornerIsFound) {
-  baseline.set(499 * 400, 7);
-  candidate.set(499 * 400, 7);
+  baseline.set(spec.elements() - 400, 7);
+  candidate.set(spec.elements() - 400, 7);
   EXPECT_THAT(compare().reason,
               Optional(HasSubstr("both arms are wrong at [499, 0]")));
 }

@@ -89,8 +89,8 @@ public:
   /// `handler` takes a `Request` and returns an Expected of the reply.
   template <typename Request, typename Handler>
   void on(StringRef verb, Handler handler) {
-    handlers[verb] =
-        [handler](const json::Value &body) -> Expected<json::Value> {
+    handlers[verb] = [handler = std::move(handler)](
+                         const json::Value &body) -> Expected<json::Value> {
       RB_TRY_ASSIGN(Request request, decodeJson<Request>(body, "request"));
       RB_TRY_ASSIGN(auto reply, handler(request));
       return json::Value(reply);
