@@ -7,11 +7,15 @@ option(REWRITE_BENCH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEV
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  # Inside a project without a build type, an unoptimised tool would time itself.
+  add_compile_options(-O2 -DNDEBUG)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
@@ -27,6 +31,7 @@ if(REWRITE_BENCH_CUDA AND CUDAToolkit_FOUND)
   cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH REWRITE_BENCH_CUDA_ROOT)
 endif()
 
+include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 include(tools/cmake/AddRewriteBench.cmake)
 
@@ -34,6 +39,7 @@ add_subdirectory(include/RewriteBench)
 add_subdirectory(lib)
 add_subdirectory(models)
 add_subdirectory(tools)
+include(tools/cmake/Install.cmake)
 if(REWRITE_BENCH_TESTS)
   enable_testing()
   add_subdirectory(test)

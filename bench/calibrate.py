@@ -7,7 +7,11 @@ Run it on an idle machine, after `tools/dev build`.
 
 import argparse
 import json
+import shutil
 import subprocess
+import sys
+import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import mean, median, stdev
@@ -20,8 +24,8 @@ FAULTS = ["--load-pass-plugin", str(BUILD / "lib/libFaultPasses.so")]
 Report = dict[str, Any]
 
 
-def measure(seed: int, *options: str) -> Report:
-    command = [TOOL, "resnet50", "--no-verify", "--seed", str(seed), "--json", "-", *options]
+def measure(seed: int, *options: str, tool: str = TOOL) -> Report:
+    command = [tool, "resnet50", "--no-verify", "--seed", str(seed), "--json", "-", *options]
     report: Report = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     return report
 
@@ -65,10 +69,74 @@ def known_cost() -> None:
     print(f"  a 20 us spin adds {median(added):.1f} us ({min(added):.1f} to {max(added):.1f})")
 
 
+def gate_runs(percent: int) -> list[Report]:
+    """Twenty gated runs, with the classifier's lowering slowed by `percent`."""
+    pipeline = "test-fault,uop-graph-rewrite,test-fault{{percent={} elements=64000}}"
+    arms = ["--baseline", pipeline.format(0), "--candidate", pipeline.format(percent)]
+    return [measure(seed, *FAULTS, *arms, "--max-slowdown", "5") for seed in range(20)]
+
+
+def quiet_gate() -> None:
+    summaries = [report["summary"] for report in gate_runs(0)]
+    passed = sum(summary["exit_code"] == 0 for summary in summaries)
+    unclear = sum(bool(summary["gates"]) for summary in summaries)
+    print(f"  identical arms pass --max-slowdown 5 in {passed} of 20 runs ({unclear} unclear)")
+
+
+def busy_gate() -> None:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as neighbour:
+        try:
+            quiet_gate()
+        finally:
+            neighbour.kill()
+
+
+def planted_gate() -> None:
+    caught = 0
+    for report in gate_runs(10):
+        named = [g["kernel"] for g in report["summary"]["gates"] if g["status"] == "exceeded"]
+        caught += report["summary"]["exit_code"] == 4 and named == ["r_64_1000_2048"]
+    print(f"  a 10% slowdown fails the gate, naming just its kernel, in {caught} of 20 runs")
+
+
+def two_builds() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copy(TOOL, folder)
+        alarms = sum(raises_alarm(measure(seed, "--against", copy)) for seed in range(10))
+    print(f"  against a copy, runs with any kernel called slower or faster: {alarms} of 10")
+    for seed in range(3):
+        gated = ["--against", TOOL, "--max-total-slowdown", "5"]
+        summary = measure(seed, *gated, tool=f"{TOOL}-slowed")["summary"]
+        print(
+            f"  a build that is 10% slower measures {summary['pct_change']:+.1f}%, "
+            f"with {summary['verdicts']['slower']} kernels slower; exit code {summary['exit_code']}"
+        )
+
+
+def counts() -> None:
+    outputs, seconds = set(), []
+    model = BUILD.parent / "test/Inputs/add.mlir"
+    for _ in range(20):
+        with tempfile.TemporaryDirectory() as cache:
+            start = time.perf_counter()
+            outputs.add(subprocess.check_output([TOOL, model, "--counts", "--cache-dir", cache]))
+            seconds.append(time.perf_counter() - start)
+    start = time.perf_counter()
+    subprocess.check_output([TOOL, model])
+    share = max(seconds) / (time.perf_counter() - start)
+    print(f"  20 runs print {len(outputs)} distinct output(s)")
+    print(f"  the slowest takes {max(seconds):.2f} s on a cold cache, {share:.1%} of a default run")
+
+
 EXPERIMENTS: dict[str, Callable[[], None]] = {
     "same-arms": same_arms,
     "repeatability": repeatability,
     "known-cost": known_cost,
+    "quiet-gate": quiet_gate,
+    "busy-gate": busy_gate,
+    "planted-gate": planted_gate,
+    "two-builds": two_builds,
+    "counts": counts,
 }
 
 

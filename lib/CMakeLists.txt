@@ -55,10 +55,18 @@ rewrite_bench_library(Check
   USES Execute Measure Reference)
 
 rewrite_bench_library(Report
-  Report/Analyze.cpp Report/Digest.cpp Report/Format.cpp Report/Report.cpp Report/Table.cpp
+  Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/Digest.cpp
+  Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Markdown.cpp Report/Report.cpp
+  Report/Saved.cpp Report/Table.cpp Report/Terminal.cpp
   USES Check)
+find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
+  PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
+  DOC "Chart.js 3, which HTML reports embed")
+rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/page.js)
+rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 
 rewrite_bench_library(Driver
-  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/Driver.cpp
-  Driver/Outputs.cpp Driver/RunCommand.cpp Driver/Session.cpp
+  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/DiffCommand.cpp
+  Driver/Driver.cpp Driver/GateOptions.cpp Driver/LoadedModel.cpp Driver/MergeCommand.cpp
+  Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp
   USES Models Report LINKS Boost::program_options)

@@ -10,7 +10,7 @@ set_target_properties(RewriteBenchUnitTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY 
 
 add_library(FaultPasses MODULE Plugins/FaultPasses.cpp)
 target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
-add_dependencies(FaultPasses RewriteBenchGenerated)
+
 rewrite_bench_precompile(FaultPasses)
 
 if(REWRITE_BENCH_CUDA_ROOT)

@@ -1,6 +1,9 @@
 # ruff: noqa: F821 (lit defines `config`)
+import importlib
 import os
+import shutil
 import subprocess
+import sys
 
 import lit.formats
 
@@ -11,23 +14,30 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
-bin_dir = os.path.join(config.build_dir, "bin")
-config.environment["PATH"] = os.pathsep.join([bin_dir, config.llvm_tools_dir, os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 inputs = os.path.join(config.test_source_root, "Inputs")
 config.substitutions += [
+    ("%build", config.build_dir),
+    ("%cxx", config.cxx),
     ("%bench", "rewrite-bench --device cpu --sampling-time 0.01"),
     ("%faults", f"--load-pass-plugin {config.build_dir}/lib/libFaultPasses.so"),
     ("%mock_cuda", f"env LD_LIBRARY_PATH={config.test_exec_root}/MockCuda"),
     ("%exits", f"{inputs}/exits"),
     ("%inputs", inputs),
+    ("%lit", config.lit),
     ("%python", config.python),
     ("%source", config.source_dir),
 ]
 
 if config.cuda_root:
     config.available_features.add("cuda-toolkit")
-probe = [f"{bin_dir}/rewrite-bench", "tiny", "--device=cuda", "--no-verify", "--sampling-time=0.01"]
-if subprocess.run(probe, capture_output=True, check=False).returncode == 0:
-    config.available_features.add("cuda")
+if subprocess.run([config.python, "-c", "import jsonschema"], capture_output=True).returncode == 0:
+    config.available_features.add("jsonschema")
+for tool in ("chromium", "dpkg-shlibdeps"):
+    if shutil.which(tool):
+        config.available_features.add(tool)
+
+sys.path.append(os.path.join(config.build_dir, "share", "lit"))
+importlib.import_module("rewrite_bench_lit").configure(config)

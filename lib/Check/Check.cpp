@@ -23,7 +23,7 @@ uint64_t bench::bytesToCheck(const Schedule &schedule,
     largestOutput = std::max(largestOutput, output);
     largestKernel = std::max(largestKernel, total);
   }
-  if (groups.size() < schedule.groups.size())
+  if (!schedule.isWholeModel() || groups.size() < schedule.groups.size())
     return largestKernel;
   return llvm::SaturatingAdd(MemoryPlan(schedule).totalBytes(), largestOutput);
 }

@@ -40,7 +40,7 @@ private:
   Expected<CheckResult> compare(size_t group, ArrayRef<DeviceTensor> tensors);
   Expected<CheckResult> compareOnSeeded(size_t group, bool allPositive);
   Error checkOnSeeded(size_t group);
-  Expected<CheckResult> checkModel();
+  Expected<CheckResult> checkModel(bool withCandidate);
 
   WorkerServer &server;
   OpenJob job;
@@ -96,15 +96,18 @@ Error Checker::build(const CheckJob &request) {
   }
   RB_TRY_ASSIGN(auto built,
                 buildGroups(sources, device.target(), request.job.compile));
-  for (auto [pair, group] : llvm::zip_equal(request.kernels, built))
+  for (auto [pair, group] : llvm::zip_equal(request.kernels, built)) {
+    kernels[pair.group].isChecked = !pair.compare;
     RB_TRY(load(pair.group, group));
+  }
   times.compile = stopwatch.seconds();
   RB_TRY_ASSIGN(spare, GuardedSlot::create(device, largestOutput));
   return Error::success();
 }
 
 bool Checker::canRunModel(Arm arm) const {
-  return kernels.size() == job.schedule.groups.size() &&
+  return job.schedule.isWholeModel() &&
+         kernels.size() == job.schedule.groups.size() &&
          llvm::all_of(kernels, [&](const auto &entry) {
            return entry.second.programs[arm] != nullptr;
          });
@@ -188,11 +191,13 @@ Error Checker::checkOnSeeded(size_t group) {
   return Error::success();
 }
 
-Expected<CheckResult> Checker::checkModel() {
+Expected<CheckResult> Checker::checkModel(bool withCandidate) {
   RB_TRY_ASSIGN(ModelRunner runner,
                 ModelRunner::create(device, job.schedule, job.data));
   PerArm<std::vector<HostTensor>> outputs;
   for (Arm arm : bothArms) {
+    if (arm == Arm::Candidate && !withCandidate)
+      return CheckResult{CheckStatus::Skipped, "left to the first shard"};
     if (!canRunModel(arm))
       return CheckResult{CheckStatus::Skipped,
                          "a candidate kernel cannot be run"};
@@ -224,12 +229,13 @@ Expected<CheckResult> Checker::checkModel() {
 
 Expected<CheckReply> Checker::run(const CheckJob &request) {
   RB_TRY(build(request));
-  CheckResult model{CheckStatus::Skipped, "not every kernel was run"};
+  CheckResult model{CheckStatus::Skipped,
+                    "kernels were run alone, on seeded inputs"};
   expectedLaunches = 1 + 2 * double(kernels.size());
   if (canRunModel(Arm::Baseline)) {
     expectedLaunches = 1 + double(kernels.size()) +
                        2 * double(job.schedule.count(Node::Kind::Kernel));
-    RB_TRY_ASSIGN(model, checkModel());
+    RB_TRY_ASSIGN(model, checkModel(request.compareModel));
   }
   for (const auto &[group, kernel] : kernels)
     if (!kernel.isChecked)

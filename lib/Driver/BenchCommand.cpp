@@ -6,33 +6,51 @@
 
 #include "Benchmark.h"
 #include "Commands.h"
+#include "GateOptions.h"
 #include "Outputs.h"
+#include "RewriteBench/Support/Files.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 using Sign = CommandLine::Sign;
 
 static constexpr StringLiteral usage = R"(Usage: rewrite-bench MODEL [options]
-       rewrite-bench run MODEL [options]
+       rewrite-bench run MODEL ...            run a model once on your inputs
+       rewrite-bench report FILE.json ...     render a saved report again
+       rewrite-bench diff OLD.json NEW.json   compare two saved reports
+       rewrite-bench merge SHARD.json ...     join the shards of one run
 
 Times the lowering of each kernel under two pipelines, ranks the changes, and
-checks that the two arms' kernels agree. MODEL is resnet50, resnet18, tiny, or a
-.mlir file in the uop dialect's graph form. Each command has its own --help.
+checks that the two arms' kernels agree. MODEL is resnet50, resnet18, tiny, a
+.mlir file in the uop dialect's graph form, - for standard input, or a saved
+report, whose kernels are measured again. Each command has its own --help.
 
-Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline failed.)";
+Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline
+failed, 4 a budget was exceeded.)";
 
-Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
-                                       const Environment &environment) {
-  CommandLine line(
-      usage.str(),
-      "rewrite-bench resnet50 --top 10 --candidate uop-graph-rewrite,cse");
-  SessionOptions options(environment);
+static Error parseShard(StringRef text, std::optional<Shard> &result) {
+  auto [index, count] = text.split('/');
+  Shard &shard = result.emplace();
+  if (index.getAsInteger(10, shard.index) ||
+      count.getAsInteger(10, shard.count) || shard.index < 1 ||
+      shard.index > shard.count)
+    return makeError("expected I/N, with I from 1 to N");
+  return Error::success();
+}
+
+static void declareOptions(CommandLine &line, BenchmarkOptions &options,
+                           bool &splitsInput) {
   RunOptions &recorded = options.recorded;
   options.declare(line);
   line.section("Measuring");
   line.list("kernel", "GLOB",
             "only kernels with this name or layer, on seeded inputs",
             recorded.kernelGlobs);
+  line.value("shard", "I/N", "only this part of the kernels, counted from 1",
+             [&](StringRef text) { return parseShard(text, options.shard); });
+  line.text("against", "OLD_BINARY",
+            "the baseline is the candidate pipeline in that build",
+            recorded.against);
   line.number("sampling-time", "SECONDS", "time to spend on samples (10)",
               recorded.samplingSeconds, Sign::Positive);
   line.number("min-effect", "PERCENT",
@@ -41,16 +59,82 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
   line.flag("cold", "give each sample a fresh MLIR context", recorded.cold);
   line.flag("no-verify", "time only, and run no kernel", recorded.verify,
             /*whenGiven=*/false);
-  Outputs outputs;
-  outputs.declare(line);
+  line.flag("counts", "time nothing, and print exact figures for FileCheck",
+            recorded.countsOnly);
+  line.flag("split-input-file",
+            "take each part between '// -----' lines as a model", splitsInput);
+  line.text("commit", "TEXT", "record the commit that was measured",
+            options.commit);
+  line.text("label", "TEXT", "record a label", options.label);
+  declareGates(line, options.gates);
+}
 
+namespace {
+struct BenchRun {
+  Expected<ExitCode> measure(Expected<LoadedModel> model) const;
+  Expected<ExitCode> measureEachPart(StringRef path) const;
+
+  const BenchmarkOptions &options;
+  const ReportOutputs &outputs;
+  const Environment &environment;
+  bool hasStage;
+};
+} // namespace
+
+Expected<ExitCode> BenchRun::measure(Expected<LoadedModel> model) const {
+  RB_TRY(model.takeError());
+  BenchmarkOptions own = options;
+  for (Arm arm : bothArms)
+    if (model->savedPipelines && !own.pipelines[arm] && !hasStage)
+      own.pipelines[arm] = (*model->savedPipelines)[arm];
+  if (own.recorded.against)
+    own.pipelines.baseline = own.pipeline(Arm::Candidate);
+  Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
+  RB_TRY_ASSIGN(Report report, runBenchmark(*model, own, progress));
+  RB_TRY(outputs.write(report, environment.colorOutput));
+  return ExitCode(report.summary.exitCode);
+}
+
+// As in mlir-opt, a bad part does not stop the rest.
+Expected<ExitCode> BenchRun::measureEachPart(StringRef path) const {
+  RB_TRY_ASSIGN(auto file, readFile(path));
+  std::vector<std::string> parts = splitInput(file->getBuffer());
+  if (parts.empty())
+    return makeError("'{0}' holds no model", path);
+  if (parts.size() > 1 && !outputs.empty())
+    return makeError("a report holds one model, and '{0}' has {1}; leave out "
+                     "--json, --html and --export",
+                     path, parts.size());
+  ExitCode worst = ExitCode::Success;
+  for (auto [index, part] : llvm::enumerate(parts)) {
+    if (index > 0)
+      RB_TRY(writeFile("-", "// -----\n"));
+    Expected<ExitCode> code = measure(loadModelText(path, part, options));
+    worst = combine(worst, code ? *code : fail(code.takeError()));
+  }
+  return worst;
+}
+
+Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
+                                       const Environment &environment) {
+  CommandLine line(
+      usage.str(),
+      "rewrite-bench resnet50 --top 10 --candidate uop-graph-rewrite,cse");
+  BenchmarkOptions options{SessionOptions(environment)};
+  bool splitsInput = false;
+  declareOptions(line, options, splitsInput);
+  ReportOutputs outputs(line);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, 1));
   if (!names)
     return ExitCode::Success;
+  if (options.recorded.countsOnly && options.gates.needTimes())
+    return makeError("a gate on time needs times, and --counts takes none");
+  if (options.recorded.against && options.pipelines.baseline)
+    return makeError("--against runs the candidate pipeline in both builds, so "
+                     "it takes no --baseline");
   RB_TRY(outputs.checkWritable());
-  RB_TRY_ASSIGN(LoadedModel model, LoadedModel::load(names->front(), options));
-  Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
-  RB_TRY_ASSIGN(Report report, runBenchmark(model, options, progress));
-  RB_TRY(outputs.write(report, environment.colorOutput));
-  return ExitCode(report.summary.exitCode);
+
+  BenchRun run{options, outputs, environment, line.wasGiven("stage")};
+  return splitsInput ? run.measureEachPart(names->front())
+                     : run.measure(loadModel(names->front(), options));
 }

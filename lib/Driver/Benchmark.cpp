@@ -1,8 +1,10 @@
 #include "Benchmark.h"
 
 #include "RewriteBench/Check/Check.h"
+#include "RewriteBench/Measure/Sampler.h"
 #include "RewriteBench/Report/Analyze.h"
 #include "RewriteBench/Support/Config.h"
+#include "RewriteBench/Support/Files.h"
 #include "llvm/Support/GlobPattern.h"
 
 using namespace mlir;
@@ -37,6 +39,34 @@ static Expected<std::vector<size_t>> selectGroups(ArrayRef<Group> groups,
   return selected;
 }
 
+static Report describeRun(const LoadedModel &model,
+                          const BenchmarkOptions &options) {
+  const Schedule &schedule = model.schedule;
+  std::string keys;
+  for (const Group &group : schedule.groups)
+    keys += formatStr("{0} {1}\n", group.key, group.count());
+  Report report{.version = REWRITE_BENCH_VERSION,
+                .model = model.name,
+                .modelKey = hashContents(keys),
+                .timestamp = currentTimestamp(),
+                .commit = options.commit,
+                .label = options.label,
+                .shard = options.shard,
+                .gates = options.gates,
+                .host = HostRecord::current(),
+                .pipelines = {options.pipeline(Arm::Baseline),
+                              options.pipeline(Arm::Candidate)},
+                .seed = options.seed,
+                .options = options.recorded};
+  report.options.batch = model.batch;
+  report.summary.schedule = {
+      schedule.count(Node::Kind::Kernel), int64_t(schedule.groups.size()),
+      schedule.count(Node::Kind::Parameter), schedule.count(Node::Kind::Copy),
+      schedule.count(Node::Kind::Empty)};
+  report.summary.modelCheck.reason = "--no-verify";
+  return report;
+}
+
 namespace {
 /// A pair of pipelines on one kernel.
 struct Subject {
@@ -46,76 +76,89 @@ struct Subject {
 
 class Benchmark : SampleSource {
 public:
-  Benchmark(const LoadedModel &model, const SessionOptions &options,
+  Benchmark(const LoadedModel &model, const BenchmarkOptions &options,
             Progress &progress)
       : model(model), options(options), progress(progress),
-        worker(options.createWorker(options.program)) {}
+        ownWorker(options.createWorker(options.program)),
+        report(describeRun(model, options)) {
+    if (options.recorded.against)
+      oldWorker = options.createWorker(*options.recorded.against);
+  }
 
   Expected<Report> run();
 
 private:
   Error prepare();
   void lower();
+  void lowerOtherShards();
   void sample();
+  void sampleSubjects(double seconds);
   void check();
 
+  LoweringWorker &workerOf(Arm arm) {
+    return arm == Arm::Baseline && oldWorker ? *oldWorker : ownWorker;
+  }
   const Group &groupOf(const KernelResult &kernel) const {
     return model.schedule.groups[kernel.index];
   }
   static std::string blame(Arm arm, Error error) {
     return formatStr("the {0} {1}", nameOf(arm), toString(std::move(error)));
   }
+  /// Only the first shard runs the whole model with the candidate's kernels.
+  bool comparesModel() const {
+    return !options.shard || options.shard->index == 1;
+  }
 
-  void replaceWorker() override { worker.stop(); }
+  void replaceWorker() override {
+    for (Arm arm : bothArms)
+      workerOf(arm).stop();
+  }
   Expected<double> time(size_t subject, Arm arm) override;
   double now() override { return stopwatch.seconds(); }
 
   const LoadedModel &model;
-  const SessionOptions &options;
+  const BenchmarkOptions &options;
   Progress &progress;
   Stopwatch stopwatch;
-  LoweringWorker worker;
+  LoweringWorker ownWorker;
+  std::optional<LoweringWorker> oldWorker;
   Report report;
+  /// Groups that are not ours, but whose outputs ours need.
+  std::vector<size_t> otherShards;
   std::vector<Subject> subjects;
+  std::mt19937_64 samplingSeeds{options.seed};
   /// The kernels that both arms lowered.
   std::vector<KernelPair> lowered;
 };
 } // namespace
 
-static Report describeRun(const LoadedModel &model,
-                          const SessionOptions &options) {
-  Report report;
-  report.version = REWRITE_BENCH_VERSION;
-  report.model = model.name;
-  report.host = HostRecord::current();
-  report.pipelines = {options.pipeline(Arm::Baseline),
-                      options.pipeline(Arm::Candidate)};
-  report.seed = options.seed;
-  report.options = options.recorded;
-  report.options.batch = model.batch;
-  const Schedule &schedule = model.schedule;
-  report.summary.schedule = {
-      schedule.count(Node::Kind::Kernel), int64_t(schedule.groups.size()),
-      schedule.count(Node::Kind::Parameter), schedule.count(Node::Kind::Copy),
-      schedule.count(Node::Kind::Empty)};
-  report.summary.modelCheck.reason = "--no-verify";
-  return report;
-}
-
 Error Benchmark::prepare() {
-  report = describeRun(model, options);
   RB_TRY_ASSIGN(
       std::vector<size_t> selected,
       selectGroups(model.schedule.groups, options.recorded.kernelGlobs));
-  for (size_t index : selected) {
+  bool runsModel = options.recorded.verify && model.schedule.isWholeModel() &&
+                   selected.size() == model.schedule.groups.size();
+  for (auto [position, index] : llvm::enumerate(selected)) {
     const Group &group = model.schedule.groups[index];
-    KernelResult &kernel = report.kernels.emplace_back(
-        KernelResult{group.name, group.key, int64_t(index), group.count(),
-                     group.layers, group.fusedLayers, group.ir});
-    kernel.check.reason = "--no-verify";
+    if (options.shard.value_or(Shard()).owns(position)) {
+      report.kernels.push_back({group.name, group.key, int64_t(index),
+                                group.count(), group.layers, group.fusedLayers,
+                                group.ir});
+      report.kernels.back().check.reason = "--no-verify";
+    } else if (runsModel) {
+      otherShards.push_back(index);
+    }
   }
-  for (Arm arm : bothArms)
-    RB_TRY(validatePipeline(worker, arm, report.pipelines[arm]));
+  RB_TRY(ownWorker.start());
+  if (oldWorker)
+    RB_TRY(withContext("cannot use --against", oldWorker->start()));
+  RB_TRY(
+      validatePipeline(ownWorker, Arm::Candidate, report.pipelines.candidate));
+  Error baseline = validatePipeline(workerOf(Arm::Baseline),
+                                    oldWorker ? Arm::Candidate : Arm::Baseline,
+                                    report.pipelines.baseline);
+  RB_TRY(oldWorker ? withContext("in the --against build", std::move(baseline))
+                   : std::move(baseline));
 
   // A device that was asked for by name must exist, even if nothing will run.
   if (!options.recorded.verify && options.device != DeviceKind::Cuda)
@@ -134,29 +177,68 @@ void Benchmark::lower() {
     KernelPair pair{uint64_t(kernel.index)};
     for (Arm arm : bothArms) {
       Expected<Lowered> result =
-          worker.lower(report.pipelines[arm], groupOf(kernel));
+          workerOf(arm).lower(report.pipelines[arm], groupOf(kernel));
       if (!result) {
         kernel.error = blame(arm, result.takeError());
         kernel.check.reason = "a pipeline failed";
         break;
       }
-      kernel.arms[arm] = {std::nullopt, result->ops, result->rewrites,
-                          result->ir};
+      kernel.arms[arm] = {
+          .ops = result->ops, .rewrites = result->rewrites, .ir = result->ir};
       pair.ir[arm] = result->indexIr;
     }
     if (!kernel.error)
       lowered.push_back(std::move(pair));
   }
+  lowerOtherShards();
+}
+
+// With these, a shard's kernels get the activations that one whole run gives.
+void Benchmark::lowerOtherShards() {
+  for (size_t index : otherShards) {
+    auto lowerArm = [&](Arm arm) {
+      return expectedToOptional(workerOf(arm).lower(
+          report.pipelines[arm], model.schedule.groups[index]));
+    };
+    std::optional<Lowered> baseline = lowerArm(Arm::Baseline);
+    std::optional<Lowered> candidate =
+        comparesModel() ? lowerArm(Arm::Candidate) : baseline;
+    // Its own shard reports the failure.
+    if (!baseline || !candidate)
+      return;
+    lowered.push_back(
+        {index, {baseline->indexIr, candidate->indexIr}, /*compare=*/false});
+  }
 }
 
 Expected<double> Benchmark::time(size_t subject, Arm arm) {
   auto [kernel, isViewStage] = subjects[subject];
-  Expected<double> time = worker.time(
-      isViewStage ? defaultPipeline(arm, "views") : report.pipelines[arm],
-      groupOf(*kernel));
+  StringRef pipeline = isViewStage ? defaultPipeline(arm, "views")
+                                   : StringRef(report.pipelines[arm]);
+  Expected<double> time = workerOf(arm).time(pipeline, groupOf(*kernel));
   if (!time)
     return makeError("{0}", blame(arm, time.takeError()));
   return time;
+}
+
+void Benchmark::sampleSubjects(double seconds) {
+  std::vector<SampledSubject> results = samplePairs(
+      *this, subjects.size(), {seconds, samplingSeeds()},
+      [&](double fraction) { progress.show("sampling", fraction); });
+  for (auto [subject, result] : llvm::zip_equal(subjects, results)) {
+    KernelResult &kernel = *subject.kernel;
+    if (result.error) {
+      kernel.error = result.error;
+      kernel.samples.reset();
+    } else if (subject.isViewStage) {
+      kernel.viewStage = {std::move(result.samples)};
+    } else if (kernel.samples) {
+      kernel.samples->append(result.samples);
+    } else {
+      kernel.samples = std::move(result.samples);
+    }
+  }
+  subjects.clear();
 }
 
 void Benchmark::sample() {
@@ -169,26 +251,30 @@ void Benchmark::sample() {
     if (!kernel.error && isDefault)
       subjects.push_back({&kernel, true});
   }
-  std::vector<SampledSubject> results = samplePairs(
-      *this, subjects.size(), {options.recorded.samplingSeconds, options.seed},
-      [&](double fraction) { progress.show("sampling", fraction); });
-  for (auto [subject, result] : llvm::zip_equal(subjects, results)) {
-    KernelResult &kernel = *subject.kernel;
-    if (result.error) {
-      kernel.error = result.error;
-      kernel.samples.reset();
-    } else if (subject.isViewStage) {
-      kernel.viewStage = {std::move(result.samples)};
-    } else {
-      kernel.samples = std::move(result.samples);
+  sampleSubjects(options.recorded.samplingSeconds);
+
+  // Kernels that straddle a gate get more samples. If the total does, all do.
+  constexpr int extraRounds = 2;
+  for (int round = 0; round < extraRounds && options.gates.needTimes();
+       ++round) {
+    analyze(report);
+    for (KernelResult &kernel : report.kernels) {
+      auto needsMore = [&](const GateFinding &finding) {
+        return finding.status == GateStatus::Unclear &&
+               finding.kernel.value_or(kernel.name) == kernel.name;
+      };
+      if (kernel.samples && llvm::any_of(report.summary.gates, needsMore))
+        subjects.push_back({&kernel, false});
     }
+    sampleSubjects(options.recorded.samplingSeconds);
   }
 }
 
 void Benchmark::check() {
   progress.show("compiling", 0);
   CheckOutcome outcome = runCheck(
-      options.program, {model.jobOn(report.device->kind, options), lowered},
+      options.program,
+      {model.jobOn(report.device->kind, options), lowered, comparesModel()},
       Seconds(options.kernelTimeoutSeconds),
       [&](double fraction) { progress.show("checking", fraction); });
   for (KernelResult &kernel : report.kernels) {
@@ -204,6 +290,8 @@ void Benchmark::check() {
   Summary &summary = report.summary;
   summary.modelCheck = outcome.model;
   summary.error = outcome.error;
+  if (outcome.error)
+    return;
   summary.seconds.compile = outcome.times.compile;
   summary.seconds.run = outcome.times.run;
   summary.seconds.compare = outcome.times.compare;
@@ -221,8 +309,9 @@ Expected<Report> Benchmark::run() {
   };
   PhaseTimes &seconds = report.summary.seconds;
   seconds.lower = timed(&Benchmark::lower);
-  seconds.sample = timed(&Benchmark::sample);
-  worker.stop();
+  if (!options.recorded.countsOnly)
+    seconds.sample = timed(&Benchmark::sample);
+  replaceWorker();
   if (report.device)
     check();
   progress.clear();
@@ -233,7 +322,7 @@ Expected<Report> Benchmark::run() {
 }
 
 Expected<Report> bench::runBenchmark(const LoadedModel &model,
-                                     const SessionOptions &options,
+                                     const BenchmarkOptions &options,
                                      Progress &progress) {
   return Benchmark(model, options, progress).run();
 }

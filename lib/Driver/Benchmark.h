@@ -7,15 +7,21 @@
 #ifndef REWRITEBENCH_LIB_DRIVER_BENCHMARK_H
 #define REWRITEBENCH_LIB_DRIVER_BENCHMARK_H
 
+#include "LoadedModel.h"
 #include "RewriteBench/Support/Progress.h"
-#include "Session.h"
 
 namespace mlir::bench {
+
+struct BenchmarkOptions : SessionOptions {
+  Gates gates;
+  std::optional<Shard> shard;
+  std::optional<std::string> commit, label;
+};
 
 /// An error means that nothing was measured. What goes wrong after that point
 /// is in the report.
 Expected<Report> runBenchmark(const LoadedModel &model,
-                              const SessionOptions &options,
+                              const BenchmarkOptions &options,
                               Progress &progress);
 
 } // namespace mlir::bench

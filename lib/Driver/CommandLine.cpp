@@ -23,22 +23,21 @@ void CommandLine::section(StringRef title) {
 }
 
 void CommandLine::value(StringRef name, StringRef placeholder, StringRef help,
-                        Setter set, bool repeats) {
+                        Setter set) {
   sections.back().add_options()(
       name.str().c_str(),
       po::value<std::string>()->value_name(placeholder.str()),
       help.str().c_str());
-  options[name.str()] = {std::move(set), repeats};
+  options[name.str()] = std::move(set);
 }
 
 void CommandLine::flag(StringRef name, StringRef help, bool &target,
                        bool whenGiven) {
   sections.back().add_options()(name.str().c_str(), help.str().c_str());
-  options[name.str()] = {[&target, whenGiven](StringRef) {
-                           target = whenGiven;
-                           return Error::success();
-                         },
-                         /*repeats=*/true};
+  options[name.str()] = [&target, whenGiven](StringRef) {
+    target = whenGiven;
+    return Error::success();
+  };
 }
 
 void CommandLine::list(StringRef name, StringRef placeholder, StringRef help,
@@ -47,7 +46,7 @@ void CommandLine::list(StringRef name, StringRef placeholder, StringRef help,
     target.push_back(given.str());
     return Error::success();
   };
-  value(name, placeholder, help, append, /*repeats=*/true);
+  value(name, placeholder, help, append);
 }
 
 void CommandLine::choice(StringRef name, StringRef help,
@@ -104,12 +103,11 @@ Error CommandLine::apply(const std::string &name,
     return makeError("unknown option '{0}'{1}", spelled,
                      suggestNearest(spelled, names));
   }
-  if (wasGiven(name) && !option->second.repeats)
-    return makeError("--{0} is given more than once", name);
+
   given.push_back(name);
   StringRef text = values.empty() ? StringRef() : values.front();
   return withContext("bad value '" + text + "' for --" + name,
-                     option->second.set(text));
+                     option->second(text));
 }
 
 Expected<std::optional<std::vector<std::string>>>
@@ -124,11 +122,13 @@ CommandLine::parse(ArrayRef<std::string> arguments, size_t least, size_t most) {
     all.add(section);
   std::vector<po::option> parsed;
   try {
-    // An abbreviation that works today would break when an option is added.
+    // One dash will do, as in mlir-opt. An abbreviation will not: it would
+    // break when an option is added.
     namespace style = po::command_line_style;
     parsed = po::command_line_parser(arguments.vec())
                  .options(all)
-                 .style(style::unix_style & ~style::allow_guessing)
+                 .style((style::unix_style | style::allow_long_disguise) &
+                        ~style::allow_guessing)
                  .allow_unregistered()
                  .run()
                  .options;

@@ -26,10 +26,10 @@ public:
   /// Starts a titled part of the help.
   void section(StringRef title);
 
-  /// Takes each value given for an option. Its error says what was expected.
+  /// Takes each value given for an option, in order, so that the last one wins.
+  /// Its error says what was expected.
   using Setter = std::function<Error(StringRef)>;
-  void value(StringRef name, StringRef placeholder, StringRef help, Setter set,
-             bool repeats = false);
+  void value(StringRef name, StringRef placeholder, StringRef help, Setter set);
   void flag(StringRef name, StringRef help, bool &target,
             bool whenGiven = true);
 
@@ -78,11 +78,6 @@ public:
   }
 
 private:
-  struct Option {
-    Setter set;
-    bool repeats;
-  };
-
   static Expected<uint64_t> parseInteger(StringRef text, uint64_t least,
                                          uint64_t most);
   static Expected<double> parseNumber(StringRef text, Sign sign);
@@ -91,7 +86,7 @@ private:
 
   std::string usage, example;
   std::vector<boost::program_options::options_description> sections;
-  std::map<std::string, Option> options;
+  std::map<std::string, Setter> options;
   std::vector<std::string> given;
 };
 

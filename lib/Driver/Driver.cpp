@@ -36,6 +36,12 @@ Environment Environment::detect(const char *argv0) {
   return environment;
 }
 
+ExitCode bench::fail(Error error, ExitCode code) {
+  llvm::errs() << "rewrite-bench: error: " << toString(std::move(error))
+               << '\n';
+  return code;
+}
+
 static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
                                         const Environment &) {
   WorkerServer server;
@@ -55,8 +61,11 @@ static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
 
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
-  constexpr std::array<std::pair<StringLiteral, Command *>, 3> commands{
+  constexpr std::array<std::pair<StringLiteral, Command *>, 6> commands{
       {{"run", runCommand},
+       {"report", reportCommand},
+       {"diff", diffCommand},
+       {"merge", mergeCommand},
        {"--version", versionCommand},
        {workerFlag, workerCommand}}};
   Command *command = benchCommand;
@@ -68,9 +77,5 @@ int bench::runDriver(ArrayRef<std::string> arguments,
     }
   }
   Expected<ExitCode> code = command(arguments, environment);
-  if (code)
-    return int(*code);
-  llvm::errs() << "rewrite-bench: error: " << toString(code.takeError())
-               << '\n';
-  return int(ExitCode::BadInput);
+  return int(code ? *code : fail(code.takeError()));
 }

@@ -2,34 +2,80 @@
 
 #include "RewriteBench/Report/Render.h"
 #include "RewriteBench/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-void Outputs::declare(CommandLine &line) {
-  line.section("Output");
-  line.integer("top", "rows to show; JSON always has every kernel (10)", top,
-               1);
-  line.value("json", "FILE", "write the report; - is standard output",
-             [this](StringRef path) {
-               files.push_back({path.str(), renderJson});
-               return Error::success();
-             });
-}
-
-Error Outputs::checkWritable() const {
-  for (const File &file : files)
-    RB_TRY(bench::checkWritable(file.path));
+Error OutputFiles::add(StringRef format, StringRef path) {
+  if (!files.try_emplace(path.str(), format).second && path != "/dev/null")
+    return makeError("another output goes there already");
   return Error::success();
 }
 
-Error Outputs::write(const Report &report, bool color) const {
+void OutputFiles::declare(CommandLine &line,
+                          const std::vector<std::string> &formats) {
+  line.section("Output (a FILE of - is standard output)");
+  line.integer("top", "rows to show; JSON always has every kernel (10)", top,
+               1);
+  for (const char *format : {"json", "html"})
+    if (llvm::is_contained(formats, format))
+      line.value(
+          format, "FILE",
+          formatStr("write the results as {0}", StringRef(format).upper()),
+          [this, format](StringRef path) { return add(format, path); });
+  std::string listed = llvm::join(formats, ", ");
+  auto addExport = [this, formats, listed](StringRef given) -> Error {
+    auto [format, path] = given.split('=');
+    if (!llvm::is_contained(formats, format))
+      return makeError("the formats are {0}{1}", listed,
+                       suggestNearest(format, formats));
+    return path.empty() ? makeError("expected FORMAT=FILE") : add(format, path);
+  };
+  line.value("export", "FORMAT=FILE", "write them as " + listed, addExport);
+}
+
+Error OutputFiles::checkWritable() const {
+  for (const auto &[path, format] : files)
+    RB_TRY(bench::checkWritable(path));
+  return Error::success();
+}
+
+Error OutputFiles::write(function_ref<std::string(StringRef)> render) const {
   Error errors = Error::success();
-  for (const File &file : files)
-    errors = joinErrors(std::move(errors),
-                        writeFile(file.path, file.render(report)));
-  if (llvm::none_of(files, [](const File &file) { return file.path == "-"; }))
-    errors = joinErrors(std::move(errors),
-                        writeFile("-", renderTerminal(report, top, color)));
-  return errors;
+  for (const auto &[path, format] : files)
+    if (path != "-")
+      errors = joinErrors(std::move(errors), writeFile(path, render(format)));
+  // This comes last, since a closed pipe ends the program.
+  return joinErrors(
+      std::move(errors),
+      writeFile("-", render(files.contains("-") ? files.at("-") : "terminal")));
+}
+
+static const std::map<std::string, std::string (*)(const Report &)> &
+wholeReportFormats() {
+  static const std::map<std::string, std::string (*)(const Report &)> formats{
+      {"json", renderJson},
+      {"html", renderHtml},
+      {"csv", renderCsv},
+      {"lnt", renderLnt},
+      {"trace", renderTrace},
+      {"bencher", renderBencher},
+      {"github-action-benchmark", renderGithubActionBenchmark}};
+  return formats;
+}
+
+ReportOutputs::ReportOutputs(CommandLine &line) {
+  std::vector<std::string> formats{"markdown"};
+  llvm::append_range(formats, llvm::make_first_range(wholeReportFormats()));
+  declare(line, formats);
+}
+
+Error ReportOutputs::write(const Report &report, bool color) const {
+  return OutputFiles::write([&](StringRef format) {
+    if (format == "terminal")
+      return renderTerminal(report, top, color);
+    return format == "markdown" ? renderMarkdown(report, top)
+                                : wholeReportFormats().at(format.str())(report);
+  });
 }

@@ -1,6 +1,6 @@
 //===- Outputs.h ------------------------------------------------*- C++ -*-===//
 //
-// Where a report goes.
+// Where results go.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,25 +12,36 @@
 
 namespace mlir::bench {
 
-class Outputs {
+/// The files that the user asked for, each in one of some formats.
+class OutputFiles {
 public:
-  /// Declares `--top` and the options that name files, in a section.
-  void declare(CommandLine &line);
+  /// Declares `--top`, `--export`, and an option of its own for "json" and for
+  /// "html" if `formats` has them.
+  void declare(CommandLine &line, const std::vector<std::string> &formats);
+
+  bool empty() const { return files.empty(); }
 
   /// Fails if writing would, so that no measurement is wasted.
   Error checkWritable() const;
 
-  /// Writes every file, and the table unless one of them is standard output.
-  Error write(const Report &report, bool color) const;
-
-private:
-  struct File {
-    std::string path;
-    std::string (*render)(const Report &);
-  };
+  /// Writes what `render` gives for each file's format. Unless one of them is
+  /// standard output, the format "terminal" goes there.
+  Error write(function_ref<std::string(StringRef format)> render) const;
 
   size_t top = 10;
-  std::vector<File> files;
+
+private:
+  Error add(StringRef format, StringRef path);
+
+  /// Formats, by path.
+  std::map<std::string, std::string> files;
+};
+
+/// Output files for a report.
+class ReportOutputs : public OutputFiles {
+public:
+  explicit ReportOutputs(CommandLine &line);
+  Error write(const Report &report, bool color) const;
 };
 
 } // namespace mlir::bench

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
+#include "LoadedModel.h"
 #include "RewriteBench/Support/Files.h"
-#include "Session.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -39,11 +39,6 @@ static Expected<std::vector<std::string>> prepareOutputs(StringRef folder,
   return paths;
 }
 
-static ExitCode fail(ExitCode code, const Twine &message) {
-  llvm::errs() << "rewrite-bench: error: " << message << '\n';
-  return code;
-}
-
 Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
                                      const Environment &environment) {
   CommandLine line(
@@ -66,9 +61,12 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   if (folder.empty())
     return makeError("run needs --output-dir DIR");
 
-  RB_TRY_ASSIGN(LoadedModel model, LoadedModel::load(names->front(), options));
+  RB_TRY_ASSIGN(LoadedModel model, loadModel(names->front(), options));
+  if (!model.module)
+    return makeError("a report keeps kernels, not a model that can be run");
   RB_TRY(requireEveryInput(model));
   LoweringWorker worker = options.createWorker(options.program);
+  RB_TRY(worker.start());
   RB_TRY(validatePipeline(worker, arm, options.pipeline(arm)));
   RB_TRY_ASSIGN(DeviceChoice device,
                 probeDevice(options.program, options.device));
@@ -80,16 +78,16 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   for (const Group &group : model.schedule.groups) {
     Expected<Lowered> lowered = worker.lower(options.pipeline(arm), group);
     if (!lowered)
-      return fail(ExitCode::PipelineFailed,
-                  formatStr("{0}: the {1} {2}", group.name, nameOf(arm),
-                            toString(lowered.takeError())));
+      return fail(makeError("{0}: the {1} {2}", group.name, nameOf(arm),
+                            toString(lowered.takeError())),
+                  ExitCode::PipelineFailed);
     job.kernels.push_back(lowered->indexIr);
   }
   worker.stop();
   RB_TRY_ASSIGN(auto fault, runModel(options.program, job,
                                      Seconds(options.kernelTimeoutSeconds)));
   if (fault)
-    return fail(ExitCode::Mismatch, *fault);
+    return fail(makeError("{0}", *fault), ExitCode::Mismatch);
 
   std::string text =
       formatStr("ran the {0}'s kernels on {1} ({2})\n", nameOf(arm),

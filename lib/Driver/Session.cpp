@@ -1,11 +1,5 @@
 #include "Session.h"
 
-#include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Frontend/Models.h"
-#include "RewriteBench/Support/Files.h"
-#include "RewriteBench/Support/Progress.h"
-#include "llvm/Support/FileSystem.h"
-
 using namespace mlir;
 using namespace mlir::bench;
 using Sign = CommandLine::Sign;
@@ -74,62 +68,7 @@ LoweringWorker SessionOptions::createWorker(StringRef workerProgram) const {
 
 Error bench::validatePipeline(LoweringWorker &worker, Arm arm,
                               StringRef pipeline) {
-  RB_TRY(worker.start());
   return withContext(
       formatStr("cannot parse --{0} '{1}'", nameOf(arm), pipeline),
       worker.validate(pipeline));
-}
-
-static Expected<DataOptions> collectDataOptions(const SessionOptions &options) {
-  DataOptions data{options.recorded.weights, {}, options.seed};
-  for (StringRef input : options.inputs) {
-    auto [name, path] = input.split('=');
-    if (path.empty())
-      return makeError("bad value '{0}' for --input: expected NAME=FILE.npy",
-                       input);
-    if (!data.inputs.try_emplace(name.str(), path.str()).second)
-      return makeError("--input {0} is given more than once", name);
-  }
-  return data;
-}
-
-static Error unknownModel(StringRef name) {
-  std::vector<std::string> names;
-  for (const BuiltinModel &model : builtinModels())
-    names.push_back(model.name.str());
-  return makeError("'{0}' is neither a file nor a built-in model ({1}){2}",
-                   name, llvm::make_range(names.begin(), names.end()),
-                   suggestNearest(name, names));
-}
-
-Expected<LoadedModel> LoadedModel::load(StringRef name,
-                                        const SessionOptions &options) {
-  Stopwatch stopwatch;
-  LoadedModel model;
-  model.name = name;
-  model.context = createContext();
-  if (const BuiltinModel *builtin = findBuiltinModel(name)) {
-    model.batch = options.recorded.batch.value_or(builtin->defaultBatch);
-    model.module = builtin->build(*model.context, *model.batch);
-  } else {
-    if (name.find_first_of("./") == StringRef::npos &&
-        !llvm::sys::fs::exists(name))
-      return unknownModel(name);
-    if (options.recorded.batch)
-      return makeError(
-          "--batch is for built-in models; '{0}' has static shapes", name);
-    RB_TRY_ASSIGN(auto file, readFile(name));
-    RB_TRY_ASSIGN(model.module,
-                  parseModule(*model.context, file->getBuffer(), name));
-  }
-  RB_TRY_ASSIGN(model.schedule, scheduleModel(*model.module));
-  model.scheduleSeconds = stopwatch.seconds();
-  RB_TRY_ASSIGN(model.data, collectDataOptions(options));
-  RB_TRY(ModelData::open(model.schedule, model.data).takeError());
-  return model;
-}
-
-DeviceJob LoadedModel::jobOn(DeviceKind device,
-                             const SessionOptions &options) const {
-  return {device, printIR(*module), data, options.compile};
 }

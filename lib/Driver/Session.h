@@ -39,26 +39,7 @@ struct SessionOptions {
 /// The default pipeline of `arm`, for the stage "all" or "views".
 StringRef defaultPipeline(Arm arm, StringRef stage);
 
-/// A model that is parsed and scheduled, and whose data files fit it.
-struct LoadedModel {
-  /// `name` is a built-in model or a file.
-  static Expected<LoadedModel> load(StringRef name,
-                                    const SessionOptions &options);
-
-  DeviceJob jobOn(DeviceKind device, const SessionOptions &options) const;
-
-  std::string name;
-  /// Of a built-in model.
-  std::optional<int64_t> batch;
-  std::unique_ptr<MLIRContext> context;
-  OwningOpRef<ModuleOp> module;
-  Schedule schedule;
-  DataOptions data;
-  /// What building or parsing it, and scheduling it, took.
-  double scheduleSeconds = 0;
-};
-
-/// Starts `worker`, and checks that `pipeline`, given for `arm`, parses in it.
+/// Checks that `pipeline`, given for `arm`, parses in `worker`.
 Error validatePipeline(LoweringWorker &worker, Arm arm, StringRef pipeline);
 
 } // namespace mlir::bench

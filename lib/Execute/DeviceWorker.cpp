@@ -10,9 +10,17 @@ using namespace mlir::bench;
 Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
   OpenJob result;
   result.context = createContext();
-  RB_TRY_ASSIGN(result.model,
-                parseModule(*result.context, job.model, "<model>"));
-  RB_TRY_ASSIGN(result.schedule, scheduleModel(*result.model));
+  if (job.model) {
+    RB_TRY_ASSIGN(result.model,
+                  parseModule(*result.context, *job.model, "<model>"));
+    RB_TRY_ASSIGN(result.schedule, scheduleModel(*result.model));
+  } else {
+    std::vector<Group> groups;
+    for (const std::string &ir : job.savedGroups)
+      groups.push_back({"a saved group", hashContents(ir), ir});
+    RB_TRY_ASSIGN(result.schedule,
+                  scheduleSavedGroups(*result.context, std::move(groups)));
+  }
   RB_TRY_ASSIGN(result.data, ModelData::open(result.schedule, job.data));
   RB_TRY_ASSIGN(result.device, openDevice(job.device));
   return result;

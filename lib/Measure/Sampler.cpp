@@ -15,9 +15,7 @@ static Error sampleOnce(SampleSource &source, size_t subject,
   for (Arm arm : {outer, inner, inner, outer}) {
     RB_TRY_ASSIGN(double time, source.time(subject, arm));
     // A clock that did not advance must not make a ratio infinite.
-    (arm == Arm::Baseline ? samples.baseline : samples.candidate)
-        .back()
-        .push_back(std::max(time, 1.0));
+    samples[arm].back().push_back(std::max(time, 1.0));
   }
   return Error::success();
 }

@@ -1,5 +1,7 @@
 #include "RewriteBench/Report/Analyze.h"
 
+#include "Gates.h"
+
 using namespace mlir;
 using namespace mlir::bench;
 
@@ -7,11 +9,6 @@ Change bench::describeChange(const Estimate &ratio, size_t comparisons,
                              double minEffectPercent) {
   return {ratio.value(), ratio.interval(), (1 - ratio.value()) * 100,
           judge(ratio, comparisons, minEffectPercent / 100)};
-}
-
-static const std::vector<std::vector<double>> &timesOf(const Samples &samples,
-                                                       Arm arm) {
-  return arm == Arm::Baseline ? samples.baseline : samples.candidate;
 }
 
 static void analyzeKernel(KernelResult &kernel, size_t comparisons,
@@ -22,43 +19,77 @@ static void analyzeKernel(KernelResult &kernel, size_t comparisons,
   };
   if (kernel.viewStage)
     kernel.viewStage->change = describe(kernel.viewStage->samples);
+  kernel.change = {};
   if (kernel.error)
-    kernel.change = {.verdict = Verdict::Failed};
+    kernel.change.verdict = Verdict::Failed;
   if (!kernel.samples)
     return;
   kernel.change = describe(*kernel.samples);
-  for (Arm arm : bothArms)
-    kernel.arms[arm].lowerNs =
-        median(workerMedians(timesOf(*kernel.samples, arm)));
+  for (Arm arm : bothArms) {
+    Estimate time(workerMedians((*kernel.samples)[arm]));
+    kernel.arms[arm].lowerNs = time.value();
+    kernel.arms[arm].lowerNsCi = time.interval();
+  }
 }
 
-/// The ratio of the count-weighted totals, as each worker saw it.
-static std::optional<Estimate>
-estimateTotalRatio(ArrayRef<KernelResult> kernels) {
-  PerArm<std::vector<double>> totals;
+std::vector<double> bench::sumPerWorker(
+    ArrayRef<KernelResult> kernels,
+    function_ref<std::vector<double>(const KernelResult &)> valuesOf) {
+  std::vector<double> sums;
   for (const KernelResult &kernel : kernels) {
     if (!kernel.samples)
       continue;
-    // Weighting by the baseline's time keeps the pairing of the ratios.
-    std::vector<double> times = workerMedians(kernel.samples->baseline),
-                        ratios = workerRatios(*kernel.samples);
-    size_t workers = totals.baseline.empty()
-                         ? times.size()
-                         : std::min(times.size(), totals.baseline.size());
-    totals.baseline.resize(workers);
-    totals.candidate.resize(workers);
-    for (size_t worker = 0; worker < workers; ++worker) {
-      totals.baseline[worker] += double(kernel.count) * times[worker];
-      totals.candidate[worker] +=
-          double(kernel.count) * times[worker] * ratios[worker];
-    }
+    std::vector<double> values = valuesOf(kernel);
+    sums.resize(sums.empty() ? values.size()
+                             : std::min(sums.size(), values.size()));
+    for (auto [sum, value] : llvm::zip_first(sums, values))
+      sum += value;
   }
-  if (totals.baseline.empty())
-    return std::nullopt;
-  for (auto [candidate, baseline] :
-       llvm::zip_equal(totals.candidate, totals.baseline))
-    candidate /= baseline;
-  return Estimate(totals.candidate);
+  return sums;
+}
+
+std::vector<double> bench::weightedTimes(const KernelResult &kernel, Arm arm) {
+  std::vector<double> times = workerMedians((*kernel.samples)[arm]);
+  for (double &time : times)
+    time *= double(kernel.count);
+  return times;
+}
+
+/// The ratio of the count-weighted totals.
+static std::optional<Estimate>
+estimateTotalRatio(ArrayRef<KernelResult> kernels) {
+  auto baselineTimes = [](const KernelResult &kernel) {
+    return weightedTimes(kernel, Arm::Baseline);
+  };
+  // Scaling the baseline's time by the ratio keeps the samples paired.
+  std::vector<double> ratios =
+      sumPerWorker(kernels, [&](const KernelResult &kernel) {
+        std::vector<double> times = baselineTimes(kernel);
+        for (auto [time, ratio] :
+             llvm::zip_equal(times, workerRatios(*kernel.samples)))
+          time *= ratio;
+        return times;
+      });
+  for (auto [ratio, baseline] :
+       llvm::zip_equal(ratios, sumPerWorker(kernels, baselineTimes)))
+    ratio /= baseline;
+  return ratios.empty() ? std::nullopt : std::optional(Estimate(ratios));
+}
+
+static Estimate estimateGeomean(ArrayRef<KernelResult> kernels) {
+  std::vector<double> means =
+      sumPerWorker(kernels, [](const KernelResult &kernel) {
+        std::vector<double> logs = workerRatios(*kernel.samples);
+        for (double &ratio : logs)
+          ratio = std::log(ratio);
+        return logs;
+      });
+  auto timed = double(llvm::count_if(kernels, [](const KernelResult &kernel) {
+    return kernel.samples.has_value();
+  }));
+  for (double &mean : means)
+    mean = std::exp(mean / timed);
+  return Estimate(means);
 }
 
 static void sumArms(Report &report) {
@@ -102,14 +133,17 @@ static void tallyOutcomes(Report &report) {
   }
 }
 
-static ExitCode chooseExitCode(const Report &report) {
-  if (report.summary.check == CheckStatus::Mismatch)
-    return ExitCode::Mismatch;
-  if (report.summary.error)
-    return ExitCode::BadInput;
-  if (report.summary.verdicts.at("failed") > 0)
-    return ExitCode::PipelineFailed;
-  return ExitCode::Success;
+ExitCode bench::chooseExitCode(const Summary &summary,
+                               ArrayRef<GateFinding> findings) {
+  ExitCode code = summary.check == CheckStatus::Mismatch ? ExitCode::Mismatch
+                                                         : ExitCode::Success;
+  if (summary.error)
+    code = combine(code, ExitCode::BadInput);
+  if (summary.verdicts.at("failed") > 0)
+    code = combine(code, ExitCode::PipelineFailed);
+  for (const GateFinding &finding : findings)
+    code = combine(code, exitCodeOf(finding));
+  return code;
 }
 
 void bench::analyze(Report &report) {
@@ -125,8 +159,22 @@ void bench::analyze(Report &report) {
   });
 
   sumArms(report);
-  if (std::optional<Estimate> total = estimateTotalRatio(report.kernels))
-    report.summary.change = describeChange(*total, 1, minEffect);
   tallyOutcomes(report);
-  report.summary.exitCode = int64_t(chooseExitCode(report));
+  Summary &summary = report.summary;
+  GateKeeper keeper{report.gates};
+  keeper.checkExact(report);
+  for (const KernelResult &kernel : report.kernels)
+    if (kernel.samples)
+      keeper.checkKernelTime(kernel, "the candidate",
+                             Estimate(workerRatios(*kernel.samples)),
+                             report.kernels.size());
+  summary.change = summary.geomean = {};
+  if (std::optional<Estimate> total = estimateTotalRatio(report.kernels)) {
+    summary.change = describeChange(*total, 1, minEffect);
+    summary.geomean =
+        describeChange(estimateGeomean(report.kernels), 1, minEffect);
+    keeper.checkTotalTime("the candidate", *total);
+  }
+  summary.gates = std::move(keeper.findings);
+  summary.exitCode = int64_t(chooseExitCode(summary, summary.gates));
 }

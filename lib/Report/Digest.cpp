@@ -1,7 +1,6 @@
 #include "Digest.h"
 
 #include "Format.h"
-#include "RewriteBench/Report/Render.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -29,6 +28,21 @@ static std::string describeModel(const Report &report) {
                    counts.distinct, plural(counts.parameters, "parameter"),
                    plural(counts.copies, "copy", "copies"),
                    plural(counts.empty, "empty group"));
+}
+
+static std::vector<Line> describeSetup(const Report &report) {
+  const std::optional<std::string> &against = report.options.against;
+  std::vector<Line> lines{{"baseline", report.pipelines.baseline +
+                                           (against ? ", in " + *against : "")},
+                          {"candidate", report.pipelines.candidate}};
+  if (report.commit)
+    lines.push_back({"commit", *report.commit});
+  if (report.label)
+    lines.push_back({"label", *report.label});
+  if (report.shard)
+    lines.push_back({"shard", formatStr("{0} of {1}", report.shard->index,
+                                        report.shard->count)});
+  return lines;
 }
 
 static Table rankKernels(ArrayRef<KernelResult> kernels) {
@@ -71,7 +85,17 @@ static Table rankKernels(ArrayRef<KernelResult> kernels) {
   return table;
 }
 
-static std::vector<Line> listProblems(const Report &report) {
+std::vector<Line> bench::listFindings(ArrayRef<GateFinding> findings) {
+  std::vector<Line> lines;
+  for (const GateFinding &finding : findings)
+    lines.push_back(
+        {nameOf(finding.status).str(),
+         formatStr("--{0}: {1}", finding.gate, finding.message),
+         finding.status == GateStatus::Exceeded ? Tone::Bad : Tone::Doubtful});
+  return lines;
+}
+
+std::vector<Line> bench::listProblems(const Report &report) {
   std::vector<Line> lines;
   for (const KernelResult &kernel : report.kernels) {
     auto add = [&](StringRef label, StringRef text, Tone tone) {
@@ -89,6 +113,7 @@ static std::vector<Line> listProblems(const Report &report) {
     if (kernel.planFallback)
       add("fallback", *kernel.planFallback, Tone::Doubtful);
   }
+  llvm::append_range(lines, listFindings(report.summary.gates));
   if (report.summary.error)
     lines.push_back({"error", *report.summary.error, Tone::Bad});
   return lines;
@@ -130,8 +155,8 @@ static void addCheckSummary(const Report &report, std::vector<Line> &lines) {
   if (summary.totals.candidate.modelRunNs &&
       report.device->kind != DeviceKind::Sim)
     lines.push_back(
-        {"", formatStr("one pass ran in {0} with the baseline's kernels, {1} "
-                       "with the candidate's",
+        {"", formatStr("one pass, timed once: {0} for the baseline's kernels, "
+                       "{1} for the candidate's",
                        formatDuration(summary.totals.baseline.modelRunNs),
                        formatDuration(summary.totals.candidate.modelRunNs))});
 }
@@ -167,8 +192,11 @@ static std::vector<Line> summarize(const Report &report) {
                    formatChange(summary.change.ratio),
                    formatChangeInterval(summary.change.ratioCi),
                    formatCount(baseline.ops), formatCount(candidate.ops))});
+    lines.push_back(
+        {"geomean", formatChange(summary.geomean.ratio) + " " +
+                        formatChangeInterval(summary.geomean.ratioCi)});
+    lines.push_back({"verdicts", formatTally(summary.verdicts)});
   }
-  lines.push_back({"verdicts", formatTally(summary.verdicts)});
   addCheckSummary(report, lines);
   lines.push_back({"time", describeTimes(summary.seconds)});
   return lines;
@@ -178,41 +206,11 @@ Digest bench::digestReport(const Report &report, size_t top) {
   ArrayRef<KernelResult> shown = ArrayRef(report.kernels).take_front(top);
   return {
       describeModel(report),
-      {{"baseline", report.pipelines.baseline},
-       {"candidate", report.pipelines.candidate}},
+      describeSetup(report),
       formatStr(
           "Lowering time: the {0} worst of {1}. A negative change is slower.",
           shown.size(), plural(int64_t(report.kernels.size()), "kernel")),
       rankKernels(shown),
       listProblems(report),
       summarize(report)};
-}
-
-static std::string renderLines(ArrayRef<Line> lines, bool color) {
-  std::string text;
-  for (const Line &line : lines) {
-    std::string label = line.label;
-    for (StringRef part : llvm::split(line.text, '\n'))
-      text += paint(formatStr("{0,-9} ", std::exchange(label, "")), line.tone,
-                    color) +
-              paint(part, Tone::Plain, color) + "\n";
-  }
-  return text;
-}
-
-std::string bench::renderText(const Digest &digest, bool color) {
-  std::string text = paint(digest.title, Tone::Heading, color) + "\n" +
-                     renderLines(digest.setup, color);
-  if (!digest.table.rows.empty())
-    text += "\n" + digest.caption + "\n" + digest.table.renderText(color);
-  for (ArrayRef<Line> lines :
-       {ArrayRef(digest.problems), ArrayRef(digest.summary)})
-    if (!lines.empty())
-      text += "\n" + renderLines(lines, color);
-  return text;
-}
-
-std::string bench::renderTerminal(const Report &report, size_t top,
-                                  bool color) {
-  return renderText(digestReport(report, top), color);
 }

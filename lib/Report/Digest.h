@@ -32,10 +32,15 @@ struct Digest {
 Tone toneOf(std::optional<Verdict> verdict);
 Tone toneOf(CheckStatus status);
 
+std::vector<Line> listFindings(ArrayRef<GateFinding> findings);
+std::vector<Line> listProblems(const Report &report);
+
 /// The table has the `top` worst kernels.
 Digest digestReport(const Report &report, size_t top);
 
+std::string renderText(ArrayRef<Line> lines, bool color);
 std::string renderText(const Digest &digest, bool color);
+std::string renderMarkdown(const Digest &digest);
 
 } // namespace mlir::bench
 

@@ -1,5 +1,6 @@
 #include "RewriteBench/Report/Report.h"
 
+#include "llvm/Support/Chrono.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -7,6 +8,16 @@
 
 using namespace mlir;
 using namespace mlir::bench;
+
+ExitCode bench::combine(ExitCode a, ExitCode b) {
+  return a == ExitCode::Success || b == ExitCode::Success ? std::max(a, b)
+                                                          : std::min(a, b);
+}
+
+std::string bench::currentTimestamp() {
+  return formatStr("{0:%Y-%m-%dT%H:%M:%S}Z",
+                   llvm::sys::toUtcTime(std::time(nullptr)));
+}
 
 json::Value bench::toJSON(const Interval &interval) {
   return json::Array{interval.low, interval.high};

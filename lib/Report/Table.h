@@ -9,12 +9,16 @@
 
 #include "mlir/Support/LLVM.h"
 
+#include <array>
 #include <string>
 #include <vector>
 
 namespace mlir::bench {
 
 enum class Tone { Plain, Good, Bad, Doubtful, Heading };
+constexpr auto enumNames(Tone) {
+  return std::array{"plain", "good", "bad", "doubtful", "heading"};
+}
 
 /// `text` in the tone's colour if `color` is set. Control characters become
 /// visible escapes either way, so that no name can command the terminal.

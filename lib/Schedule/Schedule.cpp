@@ -4,6 +4,7 @@
 #include "Outline.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Dialect/UOps.h"
+#include "RewriteBench/Support/Files.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -12,6 +13,9 @@ using namespace mlir::bench;
 using namespace mlir::uop;
 
 int64_t Schedule::count(Node::Kind kind) const {
+  if (kind == Node::Kind::Kernel)
+    return llvm::sum_of(llvm::map_range(
+        groups, [](const Group &group) { return group.count(); }));
   return llvm::count_if(nodes,
                         [&](const Node &node) { return node.kind == kind; });
 }
@@ -173,4 +177,34 @@ Expected<Schedule> bench::scheduleModel(ModuleOp model) {
   if (failed(graph))
     return diagnostics.takeError();
   return Scheduler(*graph).run();
+}
+
+static Expected<Node> addSavedGroup(MLIRContext &context, const Group &group,
+                                    std::vector<Buffer> &buffers) {
+  if (hashContents(group.ir) != group.key)
+    return makeError("its IR does not match its key");
+  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> module,
+                parseModule(context, group.ir, "<group>"));
+  auto function = module->lookupSymbol<func::FuncOp>("kernel");
+  if (!function || function.getNumArguments() == 0 ||
+      !llvm::all_of(function.getArgumentTypes(), hasSupportedShape))
+    return makeError("its IR is not a kernel group");
+  Node node{Node::Kind::Kernel};
+  for (Type type : function.getArgumentTypes()) {
+    node.buffers.push_back(buffers.size());
+    buffers.push_back({Buffer::Kind::Computed, specOf(type)});
+  }
+  return node;
+}
+
+Expected<Schedule> bench::scheduleSavedGroups(MLIRContext &context,
+                                              std::vector<Group> groups) {
+  Schedule schedule{std::move(groups)};
+  for (auto [index, group] : llvm::enumerate(schedule.groups)) {
+    RB_TRY(
+        withContext(group.name, addSavedGroup(context, group, schedule.buffers)
+                                    .moveInto(schedule.nodes.emplace_back())));
+    schedule.nodes.back().group = index;
+  }
+  return schedule;
 }

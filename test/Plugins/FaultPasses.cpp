@@ -101,8 +101,12 @@ struct FaultPass : PassWrapper<FaultPass, OperationPass<ModuleOp>> {
 
   StringRef getArgument() const override { return "test-fault"; }
   void runOnOperation() override {
-    auto end = std::chrono::steady_clock::now() +
-               std::chrono::duration<double, std::micro>(spin.getValue());
+
+    static std::chrono::steady_clock::time_point previous;
+    auto now = std::chrono::steady_clock::now();
+    auto end = now +
+               std::chrono::duration<double, std::micro>(spin.getValue()) +
+               (now - std::exchange(previous, now)) * (percent / 100);
     auto kernel = cast<func::FuncOp>(getOperation().getBody()->front());
     if (elements != 0 &&
         cast<MemRefType>(kernel.getArgument(0).getType()).getNumElements() !=
@@ -122,6 +126,10 @@ struct FaultPass : PassWrapper<FaultPass, OperationPass<ModuleOp>> {
   Option<std::string> kind{*this, "kind", llvm::cl::desc("The fault to plant")};
   Option<double> spin{*this, "spin",
                       llvm::cl::desc("Microseconds to spin for")};
+  Option<double> percent{
+      *this, "percent",
+      llvm::cl::desc(
+          "Spin for this share of the time since the last test-fault")};
   Option<int64_t> elements{
       *this, "elements",
       llvm::cl::desc("Only in kernels with this many outputs")};

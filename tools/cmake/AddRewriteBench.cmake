@@ -4,12 +4,15 @@
 add_library(RewriteBenchBase INTERFACE)
 target_compile_features(RewriteBenchBase INTERFACE cxx_std_20)
 target_include_directories(RewriteBenchBase INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(RewriteBenchBase SYSTEM INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 target_link_libraries(RewriteBenchBase INTERFACE MLIR LLVM)
+add_library(RewriteBench::Base ALIAS RewriteBenchBase)
+set_target_properties(RewriteBenchBase PROPERTIES EXPORT_NAME Base)
 
 add_custom_target(RewriteBenchGenerated)
+add_dependencies(RewriteBenchBase RewriteBenchGenerated)
 
 # Parsing MLIR's headers is most of the cost of a typical file.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
@@ -44,7 +47,10 @@ function(rewrite_bench_library name)
   cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
   list(TRANSFORM ARG_USES PREPEND RewriteBench)
   add_library(RewriteBench${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
-  add_dependencies(RewriteBench${name} RewriteBenchGenerated)
+  add_library(RewriteBench::${name} ALIAS RewriteBench${name})
+  set_target_properties(RewriteBench${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY REWRITE_BENCH_LIBRARIES RewriteBench${name})
+  
   rewrite_bench_precompile(RewriteBench${name})
   target_link_libraries(RewriteBench${name} PUBLIC RewriteBenchBase ${ARG_USES} PRIVATE ${ARG_LINKS})
 endfunction()
@@ -60,4 +66,20 @@ function(rewrite_bench_program name)
   target_link_libraries(${name} PRIVATE ${name}Objects)
   # Plugins resolve the dialect's symbols against the program.
   set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+endfunction()
+
+# rewrite_bench_embed(<target> <file>... [AS <name>])
+# The target can then include "<name>.inc", which is the file as a string literal.
+function(rewrite_bench_embed target)
+  cmake_parse_arguments(ARG "" "AS" "" ${ARGN})
+  foreach(path IN LISTS ARG_UNPARSED_ARGUMENTS)
+    cmake_path(GET path FILENAME name)
+    if(ARG_AS)
+      set(name ${ARG_AS})
+    endif()
+    file(READ ${path} contents)
+    file(CONFIGURE OUTPUT Embedded/${name}.inc CONTENT "R\"embedded(@contents@)embedded\"" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Embedded)
 endfunction()

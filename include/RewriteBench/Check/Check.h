@@ -9,7 +9,7 @@
 
 #include "RewriteBench/Check/CheckResult.h"
 #include "RewriteBench/Execute/DeviceWorker.h"
-#include "RewriteBench/Measure/Sampler.h"
+#include "RewriteBench/Measure/Arm.h"
 
 namespace mlir::bench {
 
@@ -18,22 +18,28 @@ struct KernelPair {
   uint64_t group = 0;
   /// In index form.
   PerArm<std::string> ir;
+  /// False if it only runs to feed other kernels.
+  bool compare = true;
 
   static void fields(auto &self, auto field) {
     field("group", self.group);
     field("ir", self.ir);
+    field("compare", self.compare);
   }
 };
 
 struct CheckJob {
   DeviceJob job;
-  /// With every group of the model, the kernels get the model's activations and
-  /// its outputs are compared. Otherwise they get seeded inputs.
+  /// With every group of the model, the kernels get the model's activations.
+  /// Otherwise they get seeded inputs.
   std::vector<KernelPair> kernels;
+  /// Whether to run the model with the candidate's kernels too, if it can be.
+  bool compareModel = true;
 
   static void fields(auto &self, auto field) {
     field("job", self.job);
     field("kernels", self.kernels);
+    field("compare_model", self.compareModel);
   }
 };
 

@@ -9,7 +9,7 @@
 
 #include "RewriteBench/Check/CheckResult.h"
 #include "RewriteBench/Execute/ModelData.h"
-#include "RewriteBench/Measure/Sampler.h"
+#include "RewriteBench/Measure/Arm.h"
 
 namespace mlir::bench {
 

@@ -28,13 +28,16 @@ struct DeviceChoice {
 struct DeviceJob {
   DeviceKind device = DeviceKind::Cpu;
   /// The model's text. The worker schedules it again, to the same groups.
-  std::string model;
+  std::optional<std::string> model;
+  /// Without a model, the groups' own text.
+  std::vector<std::string> savedGroups;
   DataOptions data;
   CompileOptions compile;
 
   static void fields(auto &self, auto field) {
     field("device", self.device);
     field("model", self.model);
+    field("saved_groups", self.savedGroups);
     field("data", self.data);
     field("cache_dir", self.compile.cacheDir);
     field("cuda_root", self.compile.cudaRoot);

@@ -11,26 +11,6 @@
 
 namespace mlir::bench {
 
-enum class Arm { Baseline, Candidate };
-constexpr auto enumNames(Arm) { return std::array{"baseline", "candidate"}; }
-constexpr std::array bothArms{Arm::Baseline, Arm::Candidate};
-
-/// One `T` for each arm.
-template <typename T>
-struct PerArm {
-  T baseline{}, candidate{};
-
-  T &operator[](Arm arm) { return arm == Arm::Baseline ? baseline : candidate; }
-  const T &operator[](Arm arm) const {
-    return arm == Arm::Baseline ? baseline : candidate;
-  }
-
-  static void fields(auto &self, auto field) {
-    field("baseline", self.baseline);
-    field("candidate", self.candidate);
-  }
-};
-
 /// Whatever times one arm on one subject.
 class SampleSource {
 public:

@@ -10,13 +10,12 @@
 #ifndef REWRITEBENCH_MEASURE_STATISTICS_H
 #define REWRITEBENCH_MEASURE_STATISTICS_H
 
-#include "RewriteBench/Support/Json.h"
+#include "RewriteBench/Measure/Arm.h"
 
 namespace mlir::bench {
 
 /// Times in nanoseconds, as [worker][pair]. Both arms have the same shape.
-struct Samples {
-  std::vector<std::vector<double>> baseline, candidate;
+struct Samples : PerArm<std::vector<std::vector<double>>> {
 
   size_t workers() const { return baseline.size(); }
   void append(const Samples &more);

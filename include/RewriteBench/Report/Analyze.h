@@ -15,7 +15,19 @@ namespace mlir::bench {
 Change describeChange(const Estimate &ratio, size_t comparisons,
                       double minEffectPercent);
 
-/// Fills in the times, changes, totals and exit code, and sorts the kernels.
+/// Adds up, worker by worker, what `valuesOf` gives for each kernel with
+/// samples. The extra workers that some kernels had are left out.
+std::vector<double>
+sumPerWorker(ArrayRef<KernelResult> kernels,
+             function_ref<std::vector<double>(const KernelResult &)> valuesOf);
+
+/// Each worker's median time for `arm`, times the kernel's count.
+std::vector<double> weightedTimes(const KernelResult &kernel, Arm arm);
+
+ExitCode chooseExitCode(const Summary &summary, ArrayRef<GateFinding> findings);
+
+/// Fills in the times, changes, totals, gates and exit code, and sorts the
+/// kernels.
 void analyze(Report &report);
 
 } // namespace mlir::bench

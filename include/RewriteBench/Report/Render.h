@@ -14,6 +14,25 @@ namespace mlir::bench {
 /// The `top` worst kernels, every problem, and the summary.
 std::string renderTerminal(const Report &report, size_t top, bool color);
 
+/// Only what is exact, one kernel to a line, in the schedule's order.
+std::string renderCounts(const Report &report);
+
+/// As on the terminal, in GitHub's Markdown.
+std::string renderMarkdown(const Report &report, size_t top);
+
+/// One page that needs no network.
+std::string renderHtml(const Report &report);
+
+std::string renderCsv(const Report &report);
+/// For github-action-benchmark's `customSmallerIsBetter`.
+std::string renderGithubActionBenchmark(const Report &report);
+/// In the Bencher Metric Format.
+std::string renderBencher(const Report &report);
+/// In version 2 of LNT's report format, for its `nts` suite.
+std::string renderLnt(const Report &report);
+/// In Chrome's trace event format, which Perfetto opens.
+std::string renderTrace(const Report &report);
+
 } // namespace mlir::bench
 
 #endif // REWRITEBENCH_REPORT_RENDER_H

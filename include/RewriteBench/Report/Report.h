@@ -8,7 +8,7 @@
 #define REWRITEBENCH_REPORT_REPORT_H
 
 #include "RewriteBench/Check/CheckResult.h"
-#include "RewriteBench/Measure/Sampler.h"
+#include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Runtime/Binary.h"
 
 namespace mlir::bench {
@@ -17,6 +17,8 @@ constexpr int64_t reportSchema = 1;
 
 /// Where several apply, the lowest but `Success` wins.
 enum class ExitCode { Success, Mismatch, BadInput, PipelineFailed, OverBudget };
+
+ExitCode combine(ExitCode a, ExitCode b);
 
 json::Value toJSON(const Interval &interval);
 bool fromJSON(const json::Value &value, Interval &interval, json::Path path);
@@ -39,11 +41,13 @@ struct Change {
 
 struct ArmResult {
   std::optional<double> lowerNs;
+  std::optional<Interval> lowerNsCi;
   std::optional<int64_t> ops, rewrites;
   std::optional<std::string> ir;
 
   static void fields(auto &self, auto field) {
     field("lower_ns", self.lowerNs);
+    field("lower_ns_ci", self.lowerNsCi);
     field("ops", self.ops);
     field("rewrites", self.rewrites);
     field("ir", self.ir);
@@ -141,6 +145,47 @@ struct ArmTotals {
   }
 };
 
+/// Limits that fail a run. Those on counts are for each kernel's candidate.
+struct Gates {
+  std::optional<double> maxSlowdownPercent, maxTotalSlowdownPercent;
+  std::optional<int64_t> maxOps, maxRewrites;
+  bool requireCheck = false;
+
+  bool needTimes() const {
+    return maxSlowdownPercent || maxTotalSlowdownPercent;
+  }
+
+  static void fields(auto &self, auto field) {
+    field("max_slowdown_percent", self.maxSlowdownPercent);
+    field("max_total_slowdown_percent", self.maxTotalSlowdownPercent);
+    field("max_ops", self.maxOps);
+    field("max_rewrites", self.maxRewrites);
+    field("require_check", self.requireCheck);
+  }
+};
+
+enum class GateStatus { Exceeded, Unclear };
+constexpr auto enumNames(GateStatus) {
+  return std::array{"exceeded", "unclear"};
+}
+
+/// A gate that was not clearly passed.
+struct GateFinding {
+  /// The option's name, such as "max-ops".
+  std::string gate;
+  /// Null for the model as a whole.
+  std::optional<std::string> kernel;
+  GateStatus status = GateStatus::Exceeded;
+  std::string message;
+
+  static void fields(auto &self, auto field) {
+    field("gate", self.gate);
+    field("kernel", self.kernel);
+    field("status", self.status);
+    field("message", self.message);
+  }
+};
+
 using Tally = std::map<std::string, int64_t>;
 
 struct Summary {
@@ -148,11 +193,14 @@ struct Summary {
   PerArm<ArmTotals> totals;
   /// Of the total times.
   Change change;
+  /// The geometric mean over the distinct kernels.
+  Change geomean;
   /// The distinct kernels with each verdict, and with each check status.
   Tally verdicts, checks;
   CheckResult modelCheck;
   /// The worst of the kernels' checks, and of the model's if that was made.
   CheckStatus check = CheckStatus::Skipped;
+  std::vector<GateFinding> gates;
   PhaseTimes seconds;
   /// What cut the run short, if that was no kernel's fault.
   std::optional<std::string> error;
@@ -162,6 +210,8 @@ struct Summary {
     field("schedule", self.schedule);
     PerArm<ArmTotals>::fields(self.totals, field);
     Change::fields(self.change, field);
+    field("geomean", self.geomean);
+    field("gates", self.gates);
     field("verdicts", self.verdicts);
     field("checks", self.checks);
     field("model_check", self.modelCheck);
@@ -203,11 +253,11 @@ struct HostRecord {
 /// The options that shaped the results.
 struct RunOptions {
   std::optional<int64_t> batch;
-  std::optional<std::string> weights;
+  std::optional<std::string> weights, against;
   std::vector<std::string> kernelGlobs, passPlugins, dialectPlugins;
   std::string stage = "all";
   double samplingSeconds = 10, timeoutSeconds = 10, minEffectPercent = 2;
-  bool cold = false, verify = true;
+  bool cold = false, verify = true, countsOnly = false;
 
   static void fields(auto &self, auto field) {
     field("batch", self.batch);
@@ -221,12 +271,36 @@ struct RunOptions {
     field("min_effect_percent", self.minEffectPercent);
     field("cold", self.cold);
     field("verify", self.verify);
+    field("counts", self.countsOnly);
+    field("against", self.against);
+  }
+};
+
+/// One of `count` parts of a run, counted from 1.
+struct Shard {
+  int64_t index = 1, count = 1;
+
+  /// Whether this part has the run's `position`th kernel.
+  bool owns(size_t position) const {
+    return int64_t(position) % count == index - 1;
+  }
+
+  static void fields(auto &self, auto field) {
+    field("index", self.index);
+    field("count", self.count);
   }
 };
 
 struct Report {
   int64_t schema = reportSchema;
   std::string version, model;
+  /// A hash of every group's key and count.
+  std::string modelKey;
+  /// When the run began, in UTC, as in "2026-01-31T12:00:00Z".
+  std::string timestamp;
+  std::optional<std::string> commit, label;
+  std::optional<Shard> shard;
+  Gates gates;
   HostRecord host;
   /// Null if no kernel was run.
   std::optional<DeviceRecord> device;
@@ -241,6 +315,12 @@ struct Report {
     field("schema", self.schema);
     field("version", self.version);
     field("model", self.model);
+    field("model_key", self.modelKey);
+    field("timestamp", self.timestamp);
+    field("commit", self.commit);
+    field("label", self.label);
+    field("shard", self.shard);
+    field("gates", self.gates);
     field("host", self.host);
     field("device", self.device);
     PerArm<std::string>::fields(self.pipelines, field);
@@ -252,6 +332,8 @@ struct Report {
 };
 
 std::string renderJson(const Report &report);
+
+std::string currentTimestamp();
 
 } // namespace mlir::bench
 

@@ -71,6 +71,8 @@ struct Schedule {
   std::vector<Output> outputs;
 
   int64_t count(Node::Kind kind) const;
+  /// Whether running the nodes in order computes a model's outputs.
+  bool isWholeModel() const { return !outputs.empty(); }
   /// The first node that uses `group`.
   const Node &firstUse(size_t group) const;
 };
@@ -78,6 +80,11 @@ struct Schedule {
 /// Cuts the one function of `model`, in graph form, into groups. The schedule
 /// refers to the model's context.
 Expected<Schedule> scheduleModel(ModuleOp model);
+
+/// A schedule of groups that were saved, each with buffers of its own. It has
+/// no outputs, and nothing fills its inputs, so only single kernels can be run.
+Expected<Schedule> scheduleSavedGroups(MLIRContext &context,
+                                       std::vector<Group> groups);
 
 } // namespace mlir::bench
 

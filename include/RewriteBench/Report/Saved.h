@@ -1,0 +1,29 @@
+//===- Saved.h --------------------------------------------------*- C++ -*-===//
+//
+// Reading reports back, and joining the shards of one run.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_REPORT_SAVED_H
+#define REWRITEBENCH_REPORT_SAVED_H
+
+#include "RewriteBench/Report/Report.h"
+
+namespace mlir::bench {
+
+/// Refuses a file that is truncated, foreign, inconsistent or too new. The
+/// report's figures are derived again from its samples.
+Expected<Report> parseReport(StringRef text);
+Expected<Report> readReport(StringRef path);
+
+struct NamedReport {
+  std::string path;
+  Report report;
+};
+
+/// Refuses a shard that is missing, repeated, or from a different run.
+Expected<Report> mergeShards(std::vector<NamedReport> shards);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_REPORT_SAVED_H

@@ -1,0 +1,46 @@
+//===- LoadedModel.h --------------------------------------------*- C++ -*-===//
+//
+// From what the user called MODEL to a schedule.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_DRIVER_LOADEDMODEL_H
+#define REWRITEBENCH_LIB_DRIVER_LOADEDMODEL_H
+
+#include "RewriteBench/Dialect/Text.h"
+#include "Session.h"
+
+namespace mlir::bench {
+
+/// A model that is parsed and scheduled, and whose data files fit it.
+struct LoadedModel {
+  DeviceJob jobOn(DeviceKind device, const SessionOptions &options) const;
+
+  std::string name;
+  /// Of a built-in model.
+  std::optional<int64_t> batch;
+  std::unique_ptr<MLIRContext> context = createContext();
+  /// Null for the kernels of a saved report.
+  OwningOpRef<ModuleOp> module;
+  /// The pipelines that those were measured under.
+  std::optional<PerArm<std::string>> savedPipelines;
+  Schedule schedule;
+  DataOptions data;
+  /// What building or parsing it, and scheduling it, took.
+  double scheduleSeconds = 0;
+};
+
+/// `name` is a built-in model, a .mlir file, a saved report, or "-".
+Expected<LoadedModel> loadModel(StringRef name, const SessionOptions &options);
+
+/// Loads `text`, which is all or part of the file `name`.
+Expected<LoadedModel> loadModelText(StringRef name, StringRef text,
+                                    const SessionOptions &options);
+
+/// The parts of `text` between "// -----" lines, less those with only comments.
+/// Each starts with enough empty lines to keep its line numbers.
+std::vector<std::string> splitInput(StringRef text);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_DRIVER_LOADEDMODEL_H

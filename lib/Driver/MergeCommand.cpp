@@ -1,0 +1,59 @@
+//===- MergeCommand.cpp ---------------------------------------------------===//
+//
+// `rewrite-bench merge`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Commands.h"
+#include "GateOptions.h"
+#include "Outputs.h"
+#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Report/Saved.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral usage =
+    R"(Usage: rewrite-bench merge SHARD.json... [options]
+
+Joins the reports of every --shard of one run, and exits as that run would have.
+Gates given here are added to the shards' own, or replace them.)";
+
+static void overrideGates(Gates &gates, const Gates &given) {
+  auto take = [&](auto gate) {
+    if (given.*gate)
+      gates.*gate = given.*gate;
+  };
+  take(&Gates::maxSlowdownPercent);
+  take(&Gates::maxTotalSlowdownPercent);
+  take(&Gates::maxOps);
+  take(&Gates::maxRewrites);
+  take(&Gates::requireCheck);
+}
+
+Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
+                                       const Environment &environment) {
+  CommandLine line(usage.str(), "rewrite-bench merge shard-*.json "
+                                "--max-total-slowdown 3 --json results.json");
+  Gates gates;
+  declareGates(line, gates);
+  ReportOutputs outputs(line);
+  RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, arguments.size()));
+  if (!paths)
+    return ExitCode::Success;
+  RB_TRY(outputs.checkWritable());
+
+  std::vector<NamedReport> shards;
+  for (const std::string &path : *paths) {
+    RB_TRY_ASSIGN(Report report, readReport(path));
+    shards.push_back({path, std::move(report)});
+  }
+  RB_TRY_ASSIGN(Report merged, mergeShards(std::move(shards)));
+  if (gates.needTimes() && merged.options.countsOnly)
+    return makeError(
+        "a gate on time needs times, and the shards were run with --counts");
+  overrideGates(merged.gates, gates);
+  analyze(merged);
+  RB_TRY(outputs.write(merged, environment.colorOutput));
+  return ExitCode(merged.summary.exitCode);
+}

@@ -1,0 +1,32 @@
+//===- ReportCommand.cpp --------------------------------------------------===//
+//
+// `rewrite-bench report`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Commands.h"
+#include "Outputs.h"
+#include "RewriteBench/Report/Saved.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral usage =
+    R"(Usage: rewrite-bench report FILE.json [options]
+
+Renders a saved report again, in any format. It exits with 0 whatever the report
+says, so that a failed run's results can still be published.)";
+
+Expected<ExitCode> bench::reportCommand(ArrayRef<std::string> arguments,
+                                        const Environment &environment) {
+  CommandLine line(usage.str(), "rewrite-bench report results.json --html "
+                                "results.html --export csv=results.csv");
+  ReportOutputs outputs(line);
+  RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, 1));
+  if (!paths)
+    return ExitCode::Success;
+  RB_TRY(outputs.checkWritable());
+  RB_TRY_ASSIGN(Report report, readReport(paths->front()));
+  RB_TRY(outputs.write(report, environment.colorOutput));
+  return ExitCode::Success;
+}

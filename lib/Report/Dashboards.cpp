@@ -1,0 +1,186 @@
+//===- Dashboards.cpp -----------------------------------------------------===//
+//
+// The formats of tools that chart results over commits.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Report/Render.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+/// A series is named by the model, less its folder, and then by a kernel,
+/// "total" or "geomean". Nothing in that changes from one commit to the next.
+static std::string seriesName(const Report &report, const Twine &rest) {
+  return (llvm::sys::path::filename(report.model) + "/" + rest).str();
+}
+
+namespace {
+/// For each of these, smaller is better.
+struct Measure {
+  StringLiteral name, unit;
+  /// Bencher's own "latency" is in nanoseconds.
+  StringLiteral slug;
+};
+constexpr Measure lowering{"time", "ns", "latency"},
+    ratio{"ratio", "x", "ratio"}, ops{"ops", "ops", "ops"},
+    rewrites{"rewrites", "rewrites", "rewrites"};
+
+struct Point {
+  std::string series;
+  const Measure *measure;
+  double value;
+  std::optional<Interval> interval;
+};
+} // namespace
+
+/// Every figure that was measured, by name.
+static std::vector<Point> collectPoints(const Report &report) {
+  std::vector<Point> points;
+  auto add = [&](const Twine &name, const Measure &measure,
+                 std::optional<double> value,
+                 std::optional<Interval> interval = {}) {
+    if (value)
+      points.push_back({seriesName(report, name), &measure, *value, interval});
+  };
+  auto addSubject = [&](StringRef name, const Change &change, const auto &arms,
+                        PerArm<std::optional<Interval>> intervals) {
+    add(name, ratio, change.ratio, change.ratioCi);
+    for (Arm arm : bothArms) {
+      add(name + "/" + nameOf(arm), lowering, arms[arm].lowerNs,
+          intervals[arm]);
+      add(name + "/" + nameOf(arm), ops, arms[arm].ops);
+    }
+    add(name + "/candidate", rewrites, arms.candidate.rewrites);
+  };
+  for (const KernelResult &kernel : report.kernels)
+    addSubject(
+        kernel.name, kernel.change, kernel.arms,
+        {kernel.arms.baseline.lowerNsCi, kernel.arms.candidate.lowerNsCi});
+  // A sum over some of the kernels would chart as a sudden gain.
+  if (!report.shard && report.summary.verdicts.at("failed") == 0) {
+    addSubject("total", report.summary.change, report.summary.totals, {});
+    add("geomean", ratio, report.summary.geomean.ratio,
+        report.summary.geomean.ratioCi);
+  }
+  llvm::sort(points, [](const Point &a, const Point &b) {
+    return std::pair(StringRef(a.series), a.measure->name) <
+           std::pair(StringRef(b.series), b.measure->name);
+  });
+  return points;
+}
+
+static std::string indented(json::Value value) {
+  return formatStr("{0:1}\n", value);
+}
+
+std::string bench::renderGithubActionBenchmark(const Report &report) {
+  json::Array entries;
+  for (const Point &point : collectPoints(report)) {
+    json::Object entry{
+        {"name", (point.series + "/" + point.measure->name).str()},
+        {"unit", point.measure->unit},
+        {"value", point.value}};
+    if (point.interval)
+      entry["range"] = formatStr(
+          "+/- {0}",
+          llvm::format("%.4g",
+                       (point.interval->high - point.interval->low) / 2));
+    entries.push_back(std::move(entry));
+  }
+  return indented(std::move(entries));
+}
+
+std::string bench::renderBencher(const Report &report) {
+  json::Object benchmarks;
+  for (const Point &point : collectPoints(report)) {
+    json::Object metric{{"value", point.value}};
+    if (point.interval) {
+      metric["lower_value"] = point.interval->low;
+      metric["upper_value"] = point.interval->high;
+    }
+    json::Value &measures =
+        benchmarks.try_emplace(point.series, json::Object()).first->second;
+    (*measures.getAsObject())[point.measure->slug] = std::move(metric);
+  }
+  return indented(std::move(benchmarks));
+}
+
+std::string bench::renderLnt(const Report &report) {
+  json::Array tests;
+  for (const KernelResult &kernel : report.kernels) {
+    for (Arm arm : bothArms) {
+      json::Object test{
+          {"name", seriesName(report, kernel.name + "/" + nameOf(arm))},
+          {"compile_status", kernel.error ? 1 : 0}};
+      if (kernel.check.status == CheckStatus::Match ||
+          kernel.check.status == CheckStatus::Mismatch)
+        test["execution_status"] =
+            kernel.check.status == CheckStatus::Match ? 0 : 1;
+      if (kernel.samples)
+        test["compile_time"] = json::Array(
+            llvm::map_range(workerMedians((*kernel.samples)[arm]),
+                            [](double time) { return time * 1e-9; }));
+      tests.push_back(std::move(test));
+    }
+  }
+  // LNT wants no time zone, and something to order runs by.
+  StringRef time = StringRef(report.timestamp).rtrim('Z');
+  std::string digits;
+  llvm::copy_if(time, std::back_inserter(digits), llvm::isDigit);
+  json::Object run{{"start_time", time},
+                   {"end_time", time},
+                   {"llvm_project_revision", report.commit.value_or(digits)}};
+  if (report.label)
+    run["label"] = *report.label;
+  return indented(
+      json::Object{{"format_version", "2"},
+                   {"machine", json::Object{{"name", report.host.name},
+                                            {"hardware", report.host.cpu}}},
+                   {"run", std::move(run)},
+                   {"tests", std::move(tests)}});
+}
+
+// Each arm is a track, on which the kernels' median lowerings lie end to end.
+std::string bench::renderTrace(const Report &report) {
+  json::Array events{
+      json::Object{{"ph", "M"},
+                   {"pid", 1},
+                   {"tid", 0},
+                   {"name", "process_name"},
+                   {"args", json::Object{{"name", report.model}}}}};
+  for (Arm arm : bothArms) {
+    int track = int(arm) + 1;
+    events.push_back(json::Object{
+        {"ph", "M"},
+        {"pid", 1},
+        {"tid", track},
+        {"name", "thread_name"},
+        {"args", json::Object{{"name", formatStr("{0}: {1}", nameOf(arm),
+                                                 report.pipelines[arm])}}}});
+    // Whole nanoseconds, so that rounding cannot make neighbours overlap.
+    double start = 0;
+    for (const KernelResult &kernel : report.kernels) {
+      const ArmResult &result = kernel.arms[arm];
+      if (!result.lowerNs)
+        continue;
+      double duration = std::round(*result.lowerNs);
+      events.push_back(
+          json::Object{{"ph", "X"},
+                       {"pid", 1},
+                       {"tid", track},
+                       {"name", kernel.name},
+                       {"cat", "lowering"},
+                       {"ts", start / 1e3},
+                       {"dur", duration / 1e3},
+                       {"args", json::Object{{"layers", kernel.layers},
+                                             {"count", kernel.count},
+                                             {"ops", result.ops}}}});
+      start += duration + 2;
+    }
+  }
+  return indented(json::Object{{"traceEvents", std::move(events)},
+                               {"displayTimeUnit", "ns"}});
+}

@@ -1,0 +1,81 @@
+#include "Gates.h"
+
+#include "Format.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral requireCheck = "require-check";
+
+static std::string identify(const KernelResult &kernel) {
+  return formatStr("{0} ({1})", kernel.name, firstLayer(kernel));
+}
+
+void GateKeeper::checkExact(const Report &report) {
+  for (const KernelResult &kernel : report.kernels) {
+    auto exceed = [&](StringRef gate, const std::string &what) {
+      findings.push_back({gate.str(), kernel.name, GateStatus::Exceeded,
+                          identify(kernel) + ": " + what});
+    };
+    const ArmResult &candidate = kernel.arms.candidate;
+    if (gates.maxOps && candidate.ops > gates.maxOps)
+      exceed("max-ops", formatStr("{0}, over the budget of {1}",
+                                  plural(*candidate.ops, "op"), *gates.maxOps));
+    if (gates.maxRewrites && candidate.rewrites > gates.maxRewrites)
+      exceed("max-rewrites", formatStr("{0}, over the budget of {1}",
+                                       plural(*candidate.rewrites, "rewrite"),
+                                       *gates.maxRewrites));
+    if (gates.requireCheck &&
+        llvm::is_contained({CheckStatus::Skipped, CheckStatus::Inconclusive},
+                           kernel.check.status))
+      exceed(requireCheck,
+             formatStr("the check was {0}", nameOf(kernel.check.status)));
+  }
+  // The model's check is skipped only by request, or after a kernel's problem.
+  if (gates.requireCheck &&
+      report.summary.modelCheck.status == CheckStatus::Inconclusive)
+    findings.push_back({requireCheck.str(), std::nullopt, GateStatus::Exceeded,
+                        "the model's check was inconclusive"});
+}
+
+static std::optional<GateFinding>
+checkTime(StringRef gate, std::optional<double> limitPercent,
+          const Twine &subject, const Estimate &ratio, size_t comparisons) {
+  auto [low, high] = ratio.interval(comparisons);
+  if (!limitPercent || high <= 1 + *limitPercent / 100)
+    return std::nullopt;
+  auto percent = [](double value) {
+    return llvm::format("%.1f%%", (value - 1) * 100);
+  };
+  return GateFinding{
+      gate.str(), std::nullopt,
+      low > 1 + *limitPercent / 100 ? GateStatus::Exceeded
+                                    : GateStatus::Unclear,
+      formatStr("{0} is {1} slower ({2} to {3}), and the limit is {4}",
+                subject.str(), percent(ratio.value()), percent(low),
+                percent(high), llvm::format("%g%%", *limitPercent))};
+}
+
+void GateKeeper::checkKernelTime(const KernelResult &kernel, StringRef subject,
+                                 const Estimate &ratio, size_t comparisons) {
+  if (auto finding =
+          checkTime("max-slowdown", gates.maxSlowdownPercent,
+                    identify(kernel) + ": " + subject, ratio, comparisons)) {
+    finding->kernel = kernel.name;
+    findings.push_back(*finding);
+  }
+}
+
+void GateKeeper::checkTotalTime(StringRef subject, const Estimate &ratio) {
+  if (auto finding =
+          checkTime("max-total-slowdown", gates.maxTotalSlowdownPercent,
+                    "in total, " + subject, ratio, 1))
+    findings.push_back(*finding);
+}
+
+ExitCode bench::exitCodeOf(const GateFinding &finding) {
+  if (finding.status == GateStatus::Unclear)
+    return ExitCode::Success;
+  return finding.gate == requireCheck ? ExitCode::Mismatch
+                                      : ExitCode::OverBudget;
+}

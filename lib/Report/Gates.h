@@ -1,0 +1,32 @@
+//===- Gates.h --------------------------------------------------*- C++ -*-===//
+//
+// Holding results against the limits that the user set.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_REPORT_GATES_H
+#define REWRITEBENCH_LIB_REPORT_GATES_H
+
+#include "RewriteBench/Report/Report.h"
+
+namespace mlir::bench {
+
+/// A gate on time is exceeded only if the whole interval lies past its limit,
+/// and unclear if the interval straddles it.
+struct GateKeeper {
+  /// The budgets on counts, and --require-check.
+  void checkExact(const Report &report);
+  /// `subject` is what `ratio` is the slowdown of. It is one of `comparisons`.
+  void checkKernelTime(const KernelResult &kernel, StringRef subject,
+                       const Estimate &ratio, size_t comparisons);
+  void checkTotalTime(StringRef subject, const Estimate &ratio);
+
+  const Gates &gates;
+  std::vector<GateFinding> findings;
+};
+
+ExitCode exitCodeOf(const GateFinding &finding);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_REPORT_GATES_H

@@ -1,0 +1,69 @@
+//===- Html.cpp -----------------------------------------------------------===//
+//
+// The page. Its script draws everything from the report's own JSON.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "RewriteBench/Report/Render.h"
+#include "llvm/Support/Mustache.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral pageTemplate =
+#include "page.html.inc"
+    ;
+static constexpr StringLiteral pageStyle =
+#include "page.css.inc"
+    ;
+static constexpr StringLiteral pageScript =
+#include "page.js.inc"
+    ;
+static constexpr StringLiteral chartScript =
+#include "chart.js.inc"
+    ;
+
+/// JSON in which nothing can end the script element that holds it.
+static std::string scriptSafeJson(const Report &report) {
+  std::string safe;
+  for (char c : renderJson(report)) {
+    if (c == '<')
+      safe += "\\u003c";
+    else
+      safe += c;
+  }
+  return safe;
+}
+
+static json::Array toArray(ArrayRef<Line> lines) {
+  json::Array array;
+  for (const Line &line : lines)
+    array.push_back(json::Object{{"label", line.label},
+                                 {"text", line.text},
+                                 {"tone", nameOf(line.tone)}});
+  return array;
+}
+
+std::string bench::renderHtml(const Report &report) {
+  Digest digest = digestReport(report, /*top=*/0);
+  json::Object data{
+      {"model", report.model},
+      {"title", digest.title},
+      {"timestamp", report.timestamp},
+      {"host", formatStr("{0} ({1})", report.host.name, report.host.cpu)},
+      {"setup", toArray(digest.setup)},
+      {"problems", toArray(digest.problems)},
+      {"summary", toArray(digest.summary)},
+      {"report", scriptSafeJson(report)},
+      {"style", pageStyle},
+      {"script", pageScript},
+      {"chart", chartScript}};
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::mustache::MustacheContext context(allocator, saver);
+  std::string page;
+  llvm::raw_string_ostream os(page);
+  llvm::mustache::Template(pageTemplate, context).render(std::move(data), os);
+  return page;
+}

@@ -1,0 +1,80 @@
+//===- Terminal.cpp -------------------------------------------------------===//
+//
+// Plain text, for people and for FileCheck.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "Format.h"
+#include "RewriteBench/Report/Render.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+std::string bench::renderText(ArrayRef<Line> lines, bool color) {
+  std::string text;
+  for (const Line &line : lines) {
+    std::string label = line.label;
+    for (StringRef part : llvm::split(line.text, '\n'))
+      text += paint(formatStr("{0,-9} ", std::exchange(label, "")), line.tone,
+                    color) +
+              paint(part, Tone::Plain, color) + "\n";
+  }
+  return text;
+}
+
+std::string bench::renderText(const Digest &digest, bool color) {
+  std::string text = paint(digest.title, Tone::Heading, color) + "\n" +
+                     renderText(digest.setup, color);
+  if (!digest.table.rows.empty())
+    text += "\n" + digest.caption + "\n" + digest.table.renderText(color);
+  for (ArrayRef<Line> lines :
+       {ArrayRef(digest.problems), ArrayRef(digest.summary)})
+    if (!lines.empty())
+      text += "\n" + renderText(lines, color);
+  return text;
+}
+
+std::string bench::renderTerminal(const Report &report, size_t top,
+                                  bool color) {
+  return report.options.countsOnly
+             ? renderCounts(report)
+             : renderText(digestReport(report, top), color);
+}
+
+template <typename Figures>
+static std::string describeCounts(const PerArm<Figures> &arms) {
+  return formatStr("baseline_ops={0} candidate_ops={1} baseline_rewrites={2} "
+                   "candidate_rewrites={3}",
+                   formatCount(arms.baseline.ops),
+                   formatCount(arms.candidate.ops),
+                   formatCount(arms.baseline.rewrites),
+                   formatCount(arms.candidate.rewrites));
+}
+
+std::string bench::renderCounts(const Report &report) {
+  auto kernels = llvm::to_vector(llvm::make_pointer_range(report.kernels));
+  llvm::sort(kernels, [](const KernelResult *a, const KernelResult *b) {
+    return a->index < b->index;
+  });
+  std::string text;
+  int64_t uses = 0;
+  for (const KernelResult *kernel : kernels) {
+    uses += kernel->count;
+    text += paint(formatStr("kernel {0} count={1} {2} check={3} layer={4}",
+                            kernel->name, kernel->count,
+                            describeCounts(kernel->arms),
+                            nameOf(kernel->check.status), firstLayer(*kernel)),
+                  Tone::Plain, /*color=*/false) +
+            "\n";
+  }
+  const Summary &summary = report.summary;
+  std::vector<Line> problems = listProblems(report);
+  if (summary.modelCheck.status > CheckStatus::Skipped)
+    problems.push_back({"model", summary.modelCheck.reason.value_or("")});
+  return text + renderText(problems, /*color=*/false) +
+         formatStr("total kernels={0} distinct={1} {2} check={3} model={4}\n",
+                   uses, kernels.size(), describeCounts(summary.totals),
+                   nameOf(summary.check), nameOf(summary.modelCheck.status));
+}

@@ -1,0 +1,192 @@
+// Draws a report. Its text reaches the page only through textContent.
+"use strict";
+
+const $ = (selector) => document.querySelector(selector);
+const report = JSON.parse($("#report").textContent);
+const arms = ["baseline", "candidate"];
+const usualNames = {
+  "uop-lower-direct": "no graph_rewrite", "uop-views-direct": "no graph_rewrite",
+  "uop-graph-rewrite": "graph_rewrite", "uop-views-rewrite": "graph_rewrite",
+};
+
+function armName(arm) {
+  const isUsual = new Set(arms.map((each) => usualNames[report[each]] ?? "other"));
+  if (isUsual.size === 2 && !isUsual.has("other")) return usualNames[report[arm]];
+  return `${arm}: ${report[arm]}`;
+}
+
+const color = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+const micros = (ns) => `${(ns / 1e3).toFixed(1)} µs`;
+const signed = (percent) => (percent > 0 ? "+" : "") + percent.toFixed(1);
+const percentOf = (ratio) => (1 - ratio) * 100;
+
+function element(tag, text, className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+// Charts
+
+function drawChart(canvas, config, axisTitle) {
+  Chart.getChart(canvas)?.destroy();
+  Object.assign(Chart.defaults, { color: color("muted"), borderColor: color("line") });
+  const y = { beginAtZero: true, title: { display: true, text: "lowering time (µs)" } };
+  const x = { title: { display: Boolean(axisTitle), text: axisTitle }, ...config.x };
+  const options = { animation: false, maintainAspectRatio: false, scales: { x, y: { ...y, ...config.y } } };
+  new Chart(canvas, { ...config, options });
+}
+
+const errorBars = {
+  id: "errorBars",
+  afterDatasetDraw({ ctx, scales, data }, { index, meta }) {
+    ctx.save();
+    ctx.strokeStyle = color("text");
+    ctx.beginPath();
+    meta.data.forEach((bar, position) => {
+      const ends = data.datasets[index].intervals[position].map((end) => scales.y.getPixelForValue(end));
+      const cap = Math.min(bar.width / 4, 6);
+      ctx.moveTo(bar.x, ends[0]);
+      ctx.lineTo(bar.x, ends[1]);
+      for (const end of ends) {
+        ctx.moveTo(bar.x - cap, end);
+        ctx.lineTo(bar.x + cap, end);
+      }
+    });
+    ctx.stroke();
+    ctx.restore();
+  },
+};
+
+function drawWorst() {
+  const worst = report.kernels.filter((kernel) => kernel.samples).slice(0, 20);
+  $("#worst").hidden = worst.length === 0;
+  if (worst.length === 0) return;
+  const datasets = arms.map((arm) => ({
+    label: armName(arm),
+    backgroundColor: color(arm),
+    maxBarThickness: 48,
+    data: worst.map((kernel) => kernel[arm].lower_ns / 1e3),
+    intervals: worst.map((kernel) => kernel[arm].lower_ns_ci.map((end) => end / 1e3)),
+  }));
+  drawChart($("#worst canvas"), {
+    type: "bar",
+    data: { labels: worst.map((kernel) => kernel.name), datasets },
+    plugins: [errorBars],
+    x: { grid: { display: false }, ticks: { autoSkip: false } },
+    y: { suggestedMax: Math.max(...datasets.flatMap((set) => set.intervals.flat())) },
+  });
+}
+
+function drawSamples(kernel) {
+  const canvas = $("#detail canvas");
+  canvas.parentElement.hidden = !kernel.samples;
+  if (!kernel.samples) return;
+  const datasets = arms.map((arm) => ({
+    label: armName(arm),
+    backgroundColor: color(arm),
+    pointRadius: 2,
+    pointBorderWidth: 0,
+    data: kernel.samples[`${arm}_ns`].flatMap((times, worker) =>
+      times.map((ns, pair) => ({ x: worker + (pair + 0.5) / times.length, y: ns / 1e3 }))),
+  }));
+  const x = { min: 0, max: kernel.samples.baseline_ns.length };
+  drawChart(canvas, { type: "scatter", data: { datasets }, x }, "worker process");
+}
+
+// One kernel
+
+const anchorOf = (kernel) => `#kernel-${kernel.index}`;
+const selected = () => report.kernels.find((kernel) => anchorOf(kernel) === location.hash) ?? report.kernels[0];
+
+function showDetail() {
+  const kernel = selected();
+  $("#detail").hidden = !kernel;
+  if (!kernel) return;
+  $("#detail h2").textContent = kernel.name;
+  $("#facts").textContent = [
+    `Layers: ${kernel.layers.join(", ")}`, kernel.plan && `Plan: ${kernel.plan}`, kernel.error, kernel.check.reason,
+  ].filter(Boolean).join(". ");
+  for (const arm of arms) {
+    const listing = $(`#${arm}-ir`);
+    listing.textContent = kernel[arm].ir ?? "";
+    listing.previousElementSibling.textContent = `${armName(arm)} (${kernel[arm].ops ?? "no"} ops)`;
+  }
+  $("#group-ir").textContent = kernel.ir;
+  drawSamples(kernel);
+}
+
+// The table
+
+const columns = [
+  { title: "kernel", value: (k) => k.name },
+  { title: "layer", value: (k) => k.layers[0] },
+  { title: "count", value: (k) => k.count, format: String },
+  { title: "baseline", value: (k) => k.baseline.lower_ns, format: micros },
+  { title: "candidate", value: (k) => k.candidate.lower_ns, format: micros },
+  { title: "change", value: (k) => k.pct_change, format: (percent) => `${signed(percent)}%` },
+  {
+    title: "95% interval",
+    value: (k) => k.ratio_ci && percentOf(k.ratio_ci[1]),
+    format: (low, k) => `[${signed(low)}, ${signed(percentOf(k.ratio_ci[0]))}]`,
+  },
+  { title: "verdict", value: (k) => k.verdict, isStatus: true },
+  { title: "ops", value: (k) => k.candidate.ops, format: (ops, k) => `${k.baseline.ops} → ${ops}` },
+  { title: "rewrites", value: (k) => k.candidate.rewrites, format: String },
+  { title: "check", value: (k) => k.check.status, isStatus: true },
+];
+let order = { column: null, sign: 1 };
+
+function compare(a, b) {
+  if (!order.column) return 0;
+  const [x, y] = [a, b].map(order.column.value);
+  if (x == null || y == null) return Number(x == null) - Number(y == null);
+  return order.sign * (order.column.format ? x - y : x.localeCompare(y, "en", { numeric: true }));
+}
+
+function rowOf(kernel) {
+  const row = element("tr", "", kernel === selected() ? "selected" : "");
+  for (const column of columns) {
+    const value = column.value(kernel);
+    const text = value == null ? "–" : column.format?.(value, kernel) ?? value;
+    row.append(element("td", text, column.format ? "number" : column.isStatus ? text : ""));
+  }
+  row.firstChild.replaceChildren(Object.assign(element("a", kernel.name), { href: anchorOf(kernel) }));
+  return row;
+}
+
+function fillTable() {
+  const words = $("#filter").value.toLowerCase().split(/\s+/);
+  const matches = (k) => {
+    const text = [k.name, k.verdict, k.check.status, ...k.layers, ...k.fused_layers].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  const kernels = report.kernels.filter(matches).sort(compare);
+  $("tbody").replaceChildren(...kernels.map(rowOf));
+  $("#shown").textContent = `${kernels.length} of ${report.kernels.length} shown. A negative change is slower.`;
+}
+
+for (const column of columns) {
+  const header = element("th", "", column.format ? "number" : "");
+  header.append(element("button", column.title));
+  header.firstChild.addEventListener("click", () => {
+    order = { column, sign: order.column === column ? -order.sign : 1 };
+    $("th[aria-sort]")?.removeAttribute("aria-sort");
+    header.setAttribute("aria-sort", order.sign > 0 ? "ascending" : "descending");
+    fillTable();
+  });
+  $("thead tr").append(header);
+}
+
+function draw() {
+  drawWorst();
+  fillTable();
+  showDetail();
+}
+
+$("#filter").addEventListener("input", fillTable);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+addEventListener("hashchange", () => {
+  fillTable();
+  showDetail();
+  $("#detail").scrollIntoView();
+});
+draw();

@@ -1,0 +1,2 @@
+// REQUIRES: cuda
+// RUN: %rewrite-bench %S/budget.mlir --counts --device cuda --require-check
