@@ -128,6 +128,16 @@ def counts() -> None:
     print(f"  the slowest takes {max(seconds):.2f} s on a cold cache, {share:.1%} of a default run")
 
 
+def ledger() -> None:
+    shares = []
+    for _ in range(5):
+        report = json.loads(subprocess.check_output([TOOL, "rules", "resnet50", "--json", "-"]))
+        total = report["summary"]["ledger"]
+        rows = sum(row["failed_ns"] + row["rewrite_ns"] for row in total["rows"])
+        shares.append(rows / total["unprofiled_ns"])
+    print(f"  the rows add up to {min(shares):.1%} to {max(shares):.1%} of the unprofiled time")
+
+
 EXPERIMENTS: dict[str, Callable[[], None]] = {
     "same-arms": same_arms,
     "repeatability": repeatability,
@@ -137,6 +147,7 @@ EXPERIMENTS: dict[str, Callable[[], None]] = {
     "planted-gate": planted_gate,
     "two-builds": two_builds,
     "counts": counts,
+    "ledger": ledger,
 }
 
 

@@ -20,7 +20,7 @@ rewrite_bench_library(Measure
   Measure/Sampler.cpp Measure/Statistics.cpp
   USES Support LINKS Boost::headers)
 rewrite_bench_library(Reference
-  Reference/Exact.cpp Reference/Interpreter.cpp
+  Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
   USES Dialect)
 
 rewrite_bench_library(Frontend
@@ -28,17 +28,19 @@ rewrite_bench_library(Frontend
   Frontend/Tensor.cpp
   USES Dialect)
 rewrite_bench_library(Schedule
-  Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
+  Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
   USES Dialect)
 rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp
   USES Dialect)
 
 rewrite_bench_library(Rewrite
-  Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/IndexRules.cpp
-  Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Passes.cpp Rewrite/ReduceRules.cpp
+  Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
+  Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
+  Rewrite/Passes.cpp Rewrite/ReduceRules.cpp Rewrite/RuleDriver.cpp Rewrite/RuleFile.cpp
   Rewrite/Rules.cpp Rewrite/ViewRules.cpp
   USES Lowering)
+rewrite_bench_embed(RewriteBenchRewrite Rewrite/uop.pdll)
 rewrite_bench_library(Codegen
   Codegen/Arithmetic.cpp Codegen/Compile.cpp Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp
   Codegen/IndexKernel.cpp Codegen/Instrument.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp
@@ -46,18 +48,21 @@ rewrite_bench_library(Codegen
   USES Dialect Runtime)
 
 rewrite_bench_library(Execute
-  Execute/Build.cpp Execute/DeviceWorker.cpp Execute/LoweringWorker.cpp Execute/Memory.cpp
-  Execute/ModelData.cpp Execute/ModelRunner.cpp Execute/Pipeline.cpp
-  USES Codegen Frontend Rewrite Schedule)
+  Execute/Build.cpp Execute/DeviceWorker.cpp Execute/FunctionRunner.cpp Execute/LoweringService.cpp
+  Execute/LoweringWorker.cpp Execute/Memory.cpp Execute/ModelData.cpp Execute/ModelRunner.cpp
+  Execute/Pipeline.cpp Execute/Profile.cpp Execute/RuleChoice.cpp Execute/Steps.cpp
+  Execute/Tracer.cpp
+  USES Codegen Frontend Measure Rewrite Schedule)
 
 rewrite_bench_library(Check
-  Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Points.cpp
-  USES Execute Measure Reference)
+  Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
+  Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
+  USES Execute Reference)
 
 rewrite_bench_library(Report
   Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/Digest.cpp
-  Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Markdown.cpp Report/Report.cpp
-  Report/Saved.cpp Report/Table.cpp Report/Terminal.cpp
+  Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
+  Report/Report.cpp Report/Saved.cpp Report/Table.cpp Report/Terminal.cpp
   USES Check)
 find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
   PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
@@ -66,7 +71,8 @@ rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/p
 rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 
 rewrite_bench_library(Driver
-  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/DiffCommand.cpp
-  Driver/Driver.cpp Driver/GateOptions.cpp Driver/LoadedModel.cpp Driver/MergeCommand.cpp
-  Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp
+  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/Diagnose.cpp
+  Driver/DiffCommand.cpp Driver/Driver.cpp Driver/FuzzCommand.cpp Driver/GateOptions.cpp
+  Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/Outputs.cpp Driver/ReportCommand.cpp
+  Driver/RulesCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp
   USES Models Report LINKS Boost::program_options)

@@ -48,11 +48,9 @@ static std::optional<std::string> findMiss(const Exact &expected,
   if (baselineOk && candidateOk)
     return std::nullopt;
   const TensorSpec &spec = outputs.baseline.spec;
-  std::string reference =
-      isFloat(spec.dtype)
-          ? formatStr("{0} within {1}", llvm::format("%.9g", expected.real),
-                      llvm::format("%.2g", expected.error))
-          : std::to_string(expected.integer);
+  std::string reference = expected.str(spec.dtype);
+  if (isFloat(spec.dtype))
+    reference += formatStr(" within {0}", llvm::format("%.2g", expected.error));
   StringRef culprit = baselineOk ? "the candidate is" : "the baseline is";
   return formatStr(
       "{0} wrong at {1}: baseline {2}, candidate {3}, reference {4}",
@@ -69,8 +67,10 @@ static CheckResult judgeAt(ArrayRef<Exact> expected,
   CheckResult result{CheckStatus::Match};
   double maxError = 0;
   for (auto [value, position] : llvm::zip_equal(expected, positions)) {
-    if (!result.reason)
+    if (!result.reason) {
       result.reason = findMiss(value, outputs, position);
+      result.firstBad = result.reason ? std::optional(position) : std::nullopt;
+    }
     double exact = isFloat(outputs.baseline.spec.dtype) ? value.real
                                                         : double(value.integer);
     for (Arm arm : bothArms)
@@ -98,10 +98,7 @@ CheckResult bench::compareKernelOutputs(ModuleOp group,
                                         uint64_t seed) {
   Block &body = bodyOf(group);
   Interpreter reference;
-  for (uop::LoadOp load : body.getOps<uop::LoadOp>())
-    reference.bind(
-        load, inputs[cast<BlockArgument>(load.getBuffer()).getArgNumber() - 1]);
-  Value stored = (*body.getOps<uop::StoreOp>().begin()).getValue();
+  Value stored = reference.bindGroup(body, inputs);
   int64_t terms = 1;
   for (uop::ReduceOp reduce : body.getOps<uop::ReduceOp>())
     terms = reduce.getInput().getType().getNumElements() /

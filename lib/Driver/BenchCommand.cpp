@@ -15,6 +15,8 @@ using namespace mlir::bench;
 using Sign = CommandLine::Sign;
 
 static constexpr StringLiteral usage = R"(Usage: rewrite-bench MODEL [options]
+       rewrite-bench rules MODEL ...          what each rule costs and gives
+       rewrite-bench fuzz ...                 check both arms on random graphs
        rewrite-bench run MODEL ...            run a model once on your inputs
        rewrite-bench report FILE.json ...     render a saved report again
        rewrite-bench diff OLD.json NEW.json   compare two saved reports
@@ -22,7 +24,7 @@ static constexpr StringLiteral usage = R"(Usage: rewrite-bench MODEL [options]
 
 Times the lowering of each kernel under two pipelines, ranks the changes, and
 checks that the two arms' kernels agree. MODEL is resnet50, resnet18, tiny, a
-.mlir file in the uop dialect's graph form, - for standard input, or a saved
+.mlir file in the uop dialect or in upstream's, - for standard input, or a saved
 report, whose kernels are measured again. Each command has its own --help.
 
 Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline
@@ -87,8 +89,7 @@ Expected<ExitCode> BenchRun::measure(Expected<LoadedModel> model) const {
   for (Arm arm : bothArms)
     if (model->savedPipelines && !own.pipelines[arm] && !hasStage)
       own.pipelines[arm] = (*model->savedPipelines)[arm];
-  if (own.recorded.against)
-    own.pipelines.baseline = own.pipeline(Arm::Candidate);
+
   Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
   RB_TRY_ASSIGN(Report report, runBenchmark(*model, own, progress));
   RB_TRY(outputs.write(report, environment.colorOutput));
@@ -132,6 +133,11 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
   if (options.recorded.against && options.pipelines.baseline)
     return makeError("--against runs the candidate pipeline in both builds, so "
                      "it takes no --baseline");
+  if (options.triedRule &&
+      (options.pipelines.baseline || options.recorded.against))
+    return makeError("--try-rule makes its own baseline, so it takes no "
+                     "--baseline or --against");
+  options.takesSamples = !options.recorded.countsOnly;
   RB_TRY(outputs.checkWritable());
 
   BenchRun run{options, outputs, environment, line.wasGiven("stage")};

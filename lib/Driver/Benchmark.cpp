@@ -1,5 +1,6 @@
 #include "Benchmark.h"
 
+#include "Diagnose.h"
 #include "RewriteBench/Check/Check.h"
 #include "RewriteBench/Measure/Sampler.h"
 #include "RewriteBench/Report/Analyze.h"
@@ -54,8 +55,7 @@ static Report describeRun(const LoadedModel &model,
                 .shard = options.shard,
                 .gates = options.gates,
                 .host = HostRecord::current(),
-                .pipelines = {options.pipeline(Arm::Baseline),
-                              options.pipeline(Arm::Candidate)},
+
                 .seed = options.seed,
                 .options = options.recorded};
   report.options.batch = model.batch;
@@ -89,20 +89,22 @@ public:
 
 private:
   Error prepare();
+  Error chooseDevice(ArrayRef<size_t> selected);
   void lower();
   void lowerOtherShards();
+  void checkStability();
+  void profile();
   void sample();
   void sampleSubjects(double seconds);
   void check();
+  void checkFunctions();
+  void diagnose();
 
   LoweringWorker &workerOf(Arm arm) {
     return arm == Arm::Baseline && oldWorker ? *oldWorker : ownWorker;
   }
   const Group &groupOf(const KernelResult &kernel) const {
     return model.schedule.groups[kernel.index];
-  }
-  static std::string blame(Arm arm, Error error) {
-    return formatStr("the {0} {1}", nameOf(arm), toString(std::move(error)));
   }
   /// Only the first shard runs the whole model with the candidate's kernels.
   bool comparesModel() const {
@@ -149,26 +151,35 @@ Error Benchmark::prepare() {
       otherShards.push_back(index);
     }
   }
-  RB_TRY(ownWorker.start());
-  if (oldWorker)
+  RB_TRY_ASSIGN(ChosenPipelines chosen,
+                options.choosePipelines(ownWorker, model.isForeign));
+  report.pipelines = chosen.text;
+  report.triedRules = chosen.triedRules;
+  if (oldWorker) {
     RB_TRY(withContext("cannot use --against", oldWorker->start()));
-  RB_TRY(
-      validatePipeline(ownWorker, Arm::Candidate, report.pipelines.candidate));
-  Error baseline = validatePipeline(workerOf(Arm::Baseline),
-                                    oldWorker ? Arm::Candidate : Arm::Baseline,
-                                    report.pipelines.baseline);
-  RB_TRY(oldWorker ? withContext("in the --against build", std::move(baseline))
-                   : std::move(baseline));
+    RB_TRY(withContext("the --against build cannot parse the candidate",
+                       oldWorker->validate(report.pipelines.baseline)));
+  }
+  return chooseDevice(selected);
+}
 
+Error Benchmark::chooseDevice(ArrayRef<size_t> selected) {
+  if (model.isForeign &&
+      options.device.value_or(DeviceKind::Cpu) != DeviceKind::Cpu)
+    return makeError(
+        "functions in other dialects than uop run only on the CPU");
   // A device that was asked for by name must exist, even if nothing will run.
   if (!options.recorded.verify && options.device != DeviceKind::Cuda)
     return Error::success();
   RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(options.program, options.device));
+                probeDevice(options.program, model.isForeign ? DeviceKind::Cpu
+                                                             : options.device));
   if (!options.recorded.verify)
     return Error::success();
   report.device = {device.info.kind, device.info.name, device.note};
-  return checkFits(bytesToCheck(model.schedule, selected), device.info);
+  return model.isForeign
+             ? Error::success()
+             : checkFits(bytesToCheck(model.schedule, selected), device.info);
 }
 
 void Benchmark::lower() {
@@ -177,20 +188,58 @@ void Benchmark::lower() {
     KernelPair pair{uint64_t(kernel.index)};
     for (Arm arm : bothArms) {
       Expected<Lowered> result =
-          workerOf(arm).lower(report.pipelines[arm], groupOf(kernel));
+          workerOf(arm).lower(report.pipelines[arm], groupOf(kernel),
+                              arm == Arm::Candidate && options.explainsRules);
       if (!result) {
-        kernel.error = blame(arm, result.takeError());
+        kernel.error = describeFailure(arm, result.takeError());
         kernel.check.reason = "a pipeline failed";
         break;
       }
       kernel.arms[arm] = {
           .ops = result->ops, .rewrites = result->rewrites, .ir = result->ir};
       pair.ir[arm] = result->indexIr;
+      kernel.steps = std::move(result->steps);
     }
     if (!kernel.error)
       lowered.push_back(std::move(pair));
   }
   lowerOtherShards();
+  if (options.explainsRules)
+    checkStability();
+}
+
+// A pass that iterates over pointers gives itself away in another process.
+void Benchmark::checkStability() {
+  replaceWorker();
+  for (KernelResult &kernel : report.kernels) {
+    for (Arm arm : bothArms) {
+      if (kernel.error)
+        break;
+      Expected<Lowered> again =
+          workerOf(arm).lower(report.pipelines[arm], groupOf(kernel));
+      if (!again)
+        kernel.error = describeFailure(arm, again.takeError());
+      else if (again->ir != kernel.arms[arm].ir)
+        kernel.instability = formatStr("the {0}'s output differs from run to "
+                                       "run, and only one was checked",
+                                       nameOf(arm));
+    }
+  }
+}
+
+void Benchmark::profile() {
+  double seconds = options.ledgerSeconds / double(report.kernels.size());
+  for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
+    progress.show("profiling",
+                  double(position) / double(report.kernels.size()));
+    if (kernel.error)
+      continue;
+    if (Error error =
+            ownWorker
+                .profile(report.pipelines.candidate, groupOf(kernel), seconds)
+                .moveInto(kernel.ledger))
+      kernel.error = describeFailure(Arm::Candidate, std::move(error));
+  }
 }
 
 // With these, a shard's kernels get the activations that one whole run gives.
@@ -217,7 +266,7 @@ Expected<double> Benchmark::time(size_t subject, Arm arm) {
                                    : StringRef(report.pipelines[arm]);
   Expected<double> time = workerOf(arm).time(pipeline, groupOf(*kernel));
   if (!time)
-    return makeError("{0}", blame(arm, time.takeError()));
+    return makeError("{0}", describeFailure(arm, time.takeError()));
   return time;
 }
 
@@ -300,6 +349,25 @@ void Benchmark::check() {
       summary.totals[arm].modelRunNs = *seconds * 1e9;
 }
 
+void Benchmark::checkFunctions() {
+  Judge judge{ownWorker, options.seed, Seconds(options.kernelTimeoutSeconds)};
+  for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
+    progress.show("checking", double(position) / double(report.kernels.size()));
+    if (!kernel.error)
+      kernel.check = judge.both(groupOf(kernel), {*kernel.arms.baseline.ir,
+                                                  *kernel.arms.candidate.ir});
+  }
+  report.summary.modelCheck.reason = "each function is checked alone";
+}
+
+void Benchmark::diagnose() {
+  Diagnoser diagnoser(options, report.pipelines, ownWorker, model.isForeign);
+  for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
+    progress.show("blaming", double(position) / double(report.kernels.size()));
+    diagnoser.diagnose(kernel, groupOf(kernel));
+  }
+}
+
 Expected<Report> Benchmark::run() {
   RB_TRY(prepare());
   auto timed = [&](auto phase) {
@@ -309,11 +377,20 @@ Expected<Report> Benchmark::run() {
   };
   PhaseTimes &seconds = report.summary.seconds;
   seconds.lower = timed(&Benchmark::lower);
-  if (!options.recorded.countsOnly)
+  if (options.explainsRules &&
+      (!options.recorded.countsOnly || report.triedRules))
+    seconds.profile = timed(&Benchmark::profile);
+  if (options.takesSamples)
     seconds.sample = timed(&Benchmark::sample);
   replaceWorker();
-  if (report.device)
+  if (report.device && model.isForeign)
+    seconds.compare = timed(&Benchmark::checkFunctions);
+  else if (report.device)
     check();
+  if (llvm::any_of(report.kernels, [](const KernelResult &kernel) {
+        return kernel.hasGoneWrong();
+      }))
+    seconds.blame = timed(&Benchmark::diagnose);
   progress.clear();
   seconds.schedule = model.scheduleSeconds;
   seconds.total = seconds.schedule + stopwatch.seconds();

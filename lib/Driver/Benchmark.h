@@ -16,6 +16,11 @@ struct BenchmarkOptions : SessionOptions {
   Gates gates;
   std::optional<Shard> shard;
   std::optional<std::string> commit, label;
+  bool takesSamples = true;
+  /// Whether to record the candidate's ledger and steps, and for how long to
+  /// profile all the kernels.
+  bool explainsRules = true;
+  double ledgerSeconds = 0.25;
 };
 
 /// An error means that nothing was measured. What goes wrong after that point

@@ -1,6 +1,7 @@
 #include "Commands.h"
 #include "RewriteBench/Check/Check.h"
-#include "RewriteBench/Execute/LoweringWorker.h"
+#include "RewriteBench/Check/Judge.h"
+#include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Support/Config.h"
 #include "RewriteBench/Support/Files.h"
 #include "llvm/Support/FileSystem.h"
@@ -45,7 +46,7 @@ ExitCode bench::fail(Error error, ExitCode code) {
 static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
                                         const Environment &) {
   WorkerServer server;
-  serveLowering(server);
+  serveJudge(server, serveLowering(server));
   serveDevice(server);
   serveCheck(server);
   RB_TRY(server.serve());
@@ -61,8 +62,10 @@ static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
 
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
-  constexpr std::array<std::pair<StringLiteral, Command *>, 6> commands{
-      {{"run", runCommand},
+  constexpr std::array<std::pair<StringLiteral, Command *>, 8> commands{
+      {{"rules", rulesCommand},
+       {"fuzz", fuzzCommand},
+       {"run", runCommand},
        {"report", reportCommand},
        {"diff", diffCommand},
        {"merge", mergeCommand},

@@ -1,7 +1,9 @@
 #include "LoadedModel.h"
 
+#include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Report/Saved.h"
+#include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
@@ -30,7 +32,10 @@ static Expected<LoadedModel> load(StringRef name, const SessionOptions &options,
   LoadedModel model{name.str()};
   RB_TRY(fill(model));
   if (model.module) {
-    RB_TRY_ASSIGN(model.schedule, scheduleModel(*model.module));
+    model.isForeign = isForeign(*model.module);
+    RB_TRY_ASSIGN(model.schedule, model.isForeign
+                                      ? scheduleFunctions(*model.module)
+                                      : scheduleModel(*model.module));
   }
   model.scheduleSeconds = stopwatch.seconds();
   RB_TRY_ASSIGN(model.data, collectDataOptions(options));
@@ -50,6 +55,15 @@ static Error fillFromReport(StringRef text, LoadedModel &model) {
   model.name = report.model;
   model.batch = report.options.batch;
   model.savedPipelines = report.pipelines;
+  if (!groups.empty()) {
+    RB_TRY_ASSIGN(OwningOpRef<ModuleOp> first,
+                  parseModule(*model.context, groups.front().ir, "<group>"));
+    model.isForeign = !isKernelGroup(*first);
+  }
+  if (model.isForeign) {
+    model.schedule.groups = std::move(groups);
+    return Error::success();
+  }
   return scheduleSavedGroups(*model.context, std::move(groups))
       .moveInto(model.schedule);
 }
@@ -65,7 +79,10 @@ Expected<LoadedModel> bench::loadModelText(StringRef name, StringRef text,
   if (isReport && options.recorded.weights)
     return makeError("--weights needs a model; the kernels of a report run on "
                      "seeded inputs");
+  DialectRegistry dialects;
+  RB_TRY(registerDialects(dialects, options.recorded.dialectPlugins));
   return load(shown, options, [&](LoadedModel &model) {
+    model.context->appendDialectRegistry(dialects);
     return isReport ? withContext("cannot read '" + shown + "'",
                                   fillFromReport(text, model))
                     : parseModule(*model.context, text, shown)
@@ -81,14 +98,27 @@ static Error unknownModel(StringRef name) {
                    name, llvm::join(names, ", "), suggestNearest(name, names));
 }
 
+Expected<LoadedModel>
+bench::loadBuiltModel(StringRef name,
+                      function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> build,
+                      const SessionOptions &options) {
+  return load(name, options, [&](LoadedModel &model) {
+    model.module = build(*model.context);
+    return Error::success();
+  });
+}
+
 Expected<LoadedModel> bench::loadModel(StringRef name,
                                        const SessionOptions &options) {
-  if (const BuiltinModel *builtin = findBuiltinModel(name))
-    return load(name, options, [&](LoadedModel &model) {
-      model.batch = options.recorded.batch.value_or(builtin->defaultBatch);
-      model.module = builtin->build(*model.context, *model.batch);
-      return Error::success();
-    });
+  if (const BuiltinModel *builtin = findBuiltinModel(name)) {
+    int64_t batch = options.recorded.batch.value_or(builtin->defaultBatch);
+    auto build = [&](MLIRContext &context) {
+      return builtin->build(context, batch);
+    };
+    RB_TRY_ASSIGN(LoadedModel model, loadBuiltModel(name, build, options));
+    model.batch = batch;
+    return model;
+  }
   if (name != "-" && name.find_first_of("./") == StringRef::npos &&
       !llvm::sys::fs::exists(name))
     return unknownModel(name);

@@ -20,6 +20,8 @@ struct LoadedModel {
   /// Of a built-in model.
   std::optional<int64_t> batch;
   std::unique_ptr<MLIRContext> context = createContext();
+  /// Whether its kernels are functions in other dialects.
+  bool isForeign = false;
   /// Null for the kernels of a saved report.
   OwningOpRef<ModuleOp> module;
   /// The pipelines that those were measured under.
@@ -32,6 +34,12 @@ struct LoadedModel {
 
 /// `name` is a built-in model, a .mlir file, a saved report, or "-".
 Expected<LoadedModel> loadModel(StringRef name, const SessionOptions &options);
+
+/// Loads what `build` makes.
+Expected<LoadedModel>
+loadBuiltModel(StringRef name,
+               function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> build,
+               const SessionOptions &options);
 
 /// Loads `text`, which is all or part of the file `name`.
 Expected<LoadedModel> loadModelText(StringRef name, StringRef text,

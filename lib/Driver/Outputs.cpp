@@ -72,9 +72,14 @@ ReportOutputs::ReportOutputs(CommandLine &line) {
 }
 
 Error ReportOutputs::write(const Report &report, bool color) const {
+  return write(report, renderTerminal(report, top, color));
+}
+
+Error ReportOutputs::write(const Report &report,
+                           const std::string &terminal) const {
   return OutputFiles::write([&](StringRef format) {
     if (format == "terminal")
-      return renderTerminal(report, top, color);
+      return terminal;
     return format == "markdown" ? renderMarkdown(report, top)
                                 : wholeReportFormats().at(format.str())(report);
   });

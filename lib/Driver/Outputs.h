@@ -42,6 +42,8 @@ class ReportOutputs : public OutputFiles {
 public:
   explicit ReportOutputs(CommandLine &line);
   Error write(const Report &report, bool color) const;
+  /// With `terminal` in place of the usual table.
+  Error write(const Report &report, const std::string &terminal) const;
 };
 
 } // namespace mlir::bench

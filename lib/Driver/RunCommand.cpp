@@ -62,12 +62,14 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
     return makeError("run needs --output-dir DIR");
 
   RB_TRY_ASSIGN(LoadedModel model, loadModel(names->front(), options));
+  if (model.isForeign)
+    return makeError("run takes a model in the uop dialect");
   if (!model.module)
     return makeError("a report keeps kernels, not a model that can be run");
   RB_TRY(requireEveryInput(model));
   LoweringWorker worker = options.createWorker(options.program);
-  RB_TRY(worker.start());
-  RB_TRY(validatePipeline(worker, arm, options.pipeline(arm)));
+  RB_TRY_ASSIGN(ChosenPipelines pipelines,
+                options.choosePipelines(worker, model.isForeign));
   RB_TRY_ASSIGN(DeviceChoice device,
                 probeDevice(options.program, options.device));
   RB_TRY(checkFits(MemoryPlan(model.schedule).totalBytes(), device.info));
@@ -76,10 +78,10 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
                 prepareOutputs(folder, model.schedule.outputs.size()));
 
   for (const Group &group : model.schedule.groups) {
-    Expected<Lowered> lowered = worker.lower(options.pipeline(arm), group);
+    Expected<Lowered> lowered = worker.lower(pipelines.text[arm], group);
     if (!lowered)
-      return fail(makeError("{0}: the {1} {2}", group.name, nameOf(arm),
-                            toString(lowered.takeError())),
+      return fail(makeError("{0}: {1}", group.name,
+                            describeFailure(arm, lowered.takeError())),
                   ExitCode::PipelineFailed);
     job.kernels.push_back(lowered->indexIr);
   }

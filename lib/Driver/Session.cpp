@@ -1,5 +1,8 @@
 #include "Session.h"
 
+#include "RewriteBench/Rewrite/Rules.h"
+#include "llvm/Support/FileSystem.h"
+
 using namespace mlir;
 using namespace mlir::bench;
 using Sign = CommandLine::Sign;
@@ -38,6 +41,24 @@ void SessionOptions::declare(CommandLine &line) {
               "limit for one pipeline run on one kernel (10)",
               recorded.timeoutSeconds, Sign::Positive);
 
+  line.integer("memory-limit",
+               "MiB of data that a pipeline's process may hold (4096)",
+               memoryLimitMiB, 256, 1 << 30);
+  line.text("reproducer-dir", "DIR",
+            "where tests for broken kernels go (the cache's reproducers/)",
+            reproducerDir);
+
+  line.section("Rules of the candidate");
+  line.list(
+      "rules", "FILE",
+      "add the rules of a .pdll file, or of a .mlir file in the pdl dialect",
+      ruleFiles);
+  line.list("disable-rule", "GLOB", "leave out these rules", disabledRules);
+  line.list("enable-rule", "GLOB", "run these, even if disabled or opt-in",
+            enabledRules);
+  line.text("try-rule", "NAME|FILE",
+            "compare the candidate without and with it", triedRule);
+
   line.section("Device");
   line.choice("device", "auto takes CUDA if it works, else the CPU (auto)",
               {"auto", "cuda", "cpu", "sim"},
@@ -56,19 +77,84 @@ StringRef bench::defaultPipeline(Arm arm, StringRef stage) {
   return (stage == "views" ? views : whole)[arm];
 }
 
-std::string SessionOptions::pipeline(Arm arm) const {
-  return pipelines[arm].value_or(defaultPipeline(arm, recorded.stage).str());
-}
-
 LoweringWorker SessionOptions::createWorker(StringRef workerProgram) const {
   return {workerProgram.str(),
-          {recorded.passPlugins, recorded.dialectPlugins, recorded.cold},
+          {recorded.passPlugins, recorded.dialectPlugins, recorded.cold,
+           memoryLimitMiB << 20},
           Seconds(recorded.timeoutSeconds)};
 }
 
-Error bench::validatePipeline(LoweringWorker &worker, Arm arm,
-                              StringRef pipeline) {
-  return withContext(
-      formatStr("cannot parse --{0} '{1}'", nameOf(arm), pipeline),
-      worker.validate(pipeline));
+std::string bench::describeFailure(Arm arm, Error error) {
+  std::string what = toString(std::move(error));
+  return formatStr("the {0}{1} {2}", nameOf(arm),
+                   StringRef(what).starts_with("in pass") ? "," : "", what);
+}
+
+/// A path that still works in a reproducer, and within a pipeline's text.
+static Expected<std::string> ruleFilePath(StringRef given) {
+  SmallString<128> path = given;
+  std::ignore = llvm::sys::fs::make_absolute(path);
+  if (path.find_first_of("{}\"'") != StringRef::npos)
+    return makeError(
+        "the path of a rule file cannot have braces or quotes: {0}", path);
+  return std::string(path);
+}
+
+/// Turns `chosen`, whose candidate has no rule options yet, into a trial.
+static Error tryRule(StringRef tried, RuleChoice choice, LoweringWorker &worker,
+                     ChosenPipelines &chosen) {
+  RuleChoice without = choice;
+  bool isFile = tried.ends_with(".pdll") || tried.ends_with(".mlir");
+  if (isFile) {
+    RB_TRY_ASSIGN(choice.files.emplace_back(), ruleFilePath(tried));
+  }
+  RB_TRY_ASSIGN(std::vector<RuleInfo> known, worker.listRules(choice.files));
+  auto names = llvm::map_to_vector(
+      known, [](const RuleInfo &rule) { return rule.name; });
+  chosen.triedRules.emplace();
+  if (isFile) {
+    for (const RuleInfo &rule : known)
+      if (rule.family == choice.files.back())
+        chosen.triedRules->push_back(rule.name);
+  } else {
+    RB_TRY_ASSIGN(chosen.triedRules, uop::matchRuleNames(names, tried.str()));
+    RB_TRY(without.set(known, tried.str(), /*on=*/false));
+    RB_TRY(choice.set(known, tried.str(), /*on=*/true));
+  }
+  chosen.text = {without.applyTo(chosen.text.candidate),
+                 choice.applyTo(chosen.text.candidate)};
+  return Error::success();
+}
+
+Expected<ChosenPipelines>
+SessionOptions::choosePipelines(LoweringWorker &worker, bool isForeign) const {
+  constexpr PerArm<const char *> foreignDefaults{"", "canonicalize,cse"};
+  ChosenPipelines chosen;
+  RB_TRY(worker.connect().takeError());
+  for (Arm arm : bothArms) {
+    std::string &text = chosen.text[arm];
+    text = pipelines[arm].value_or(
+        isForeign ? foreignDefaults[arm]
+                  : defaultPipeline(arm, recorded.stage).str());
+    RB_TRY(withContext(formatStr("cannot parse --{0} '{1}'", nameOf(arm), text),
+                       worker.validate(text)));
+  }
+
+  RuleChoice choice;
+  for (const std::string &file : ruleFiles) {
+    RB_TRY_ASSIGN(choice.files.emplace_back(), ruleFilePath(file));
+  }
+  RB_TRY_ASSIGN(std::vector<RuleInfo> known, worker.listRules(choice.files));
+  RB_TRY(withContext("--disable-rule",
+                     choice.set(known, disabledRules, /*on=*/false)));
+  RB_TRY(withContext("--enable-rule",
+                     choice.set(known, enabledRules, /*on=*/true)));
+  if (triedRule)
+    RB_TRY(
+        withContext("--try-rule", tryRule(*triedRule, choice, worker, chosen)));
+  else
+    chosen.text.candidate = choice.applyTo(chosen.text.candidate);
+  if (recorded.against)
+    chosen.text.baseline = chosen.text.candidate;
+  return chosen;
 }

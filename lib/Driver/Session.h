@@ -15,18 +15,29 @@
 
 namespace mlir::bench {
 
+struct ChosenPipelines {
+  PerArm<std::string> text;
+  /// What --try-rule adds to the candidate.
+  std::optional<std::vector<std::string>> triedRules;
+};
+
 struct SessionOptions {
   explicit SessionOptions(const Environment &environment);
 
-  /// Declares the options that set these fields, in three sections.
+  /// Declares the options that set these fields, in four sections.
   void declare(CommandLine &line);
 
-  /// An arm's pipeline, or else its default for the stage.
-  std::string pipeline(Arm arm) const;
+  /// The given or default pipelines, with the rule options applied. Checks that
+  /// they parse in `worker`, and that the rules exist.
+  Expected<ChosenPipelines> choosePipelines(LoweringWorker &worker,
+                                            bool isForeign) const;
   LoweringWorker createWorker(StringRef workerProgram) const;
 
   std::string program;
   PerArm<std::optional<std::string>> pipelines;
+  std::vector<std::string> ruleFiles, disabledRules, enabledRules;
+  std::optional<std::string> triedRule, reproducerDir;
+  uint64_t memoryLimitMiB = 4096;
   /// Null picks CUDA where it works.
   std::optional<DeviceKind> device;
   double kernelTimeoutSeconds = 600;
@@ -39,8 +50,8 @@ struct SessionOptions {
 /// The default pipeline of `arm`, for the stage "all" or "views".
 StringRef defaultPipeline(Arm arm, StringRef stage);
 
-/// Checks that `pipeline`, given for `arm`, parses in `worker`.
-Error validatePipeline(LoweringWorker &worker, Arm arm, StringRef pipeline);
+/// What happened to an arm's pipeline, as a kernel's `error`.
+std::string describeFailure(Arm arm, Error error);
 
 } // namespace mlir::bench
 

@@ -18,22 +18,21 @@ struct ParsedArm {
 };
 } // namespace
 
-/// Says how `module` is plainly not a kernel for the buffers of `expected`.
-static std::optional<std::string>
-findInterfaceFault(ModuleOp module, const IndexKernel &expected) {
+std::optional<std::string> bench::findInterfaceFault(ModuleOp module,
+                                                     TypeRange buffers) {
   if (module.getBody()->empty())
     return "its module is empty";
   auto function = dyn_cast<func::FuncOp>(module.getBody()->front());
   if (!function)
     return std::nullopt;
-  if (function.getNumArguments() != expected.buffers().size())
+  if (function.getNumArguments() != buffers.size())
     return formatStr("it takes {0} buffers, not {1}",
-                     function.getNumArguments(), expected.buffers().size());
+                     function.getNumArguments(), buffers.size());
   for (auto [index, type, buffer] :
-       llvm::enumerate(function.getArgumentTypes(), expected.buffers()))
-    if (type != buffer.getType())
+       llvm::enumerate(function.getArgumentTypes(), buffers))
+    if (type != buffer)
       return formatStr("its {0} is {1}, not {2}",
-                       index == 0 ? "output" : "input", type, buffer.getType());
+                       index == 0 ? "output" : "input", type, buffer);
   if (!function.isExternal() && function.getArgument(0).use_empty())
     return "it never writes its output";
   return std::nullopt;
@@ -43,8 +42,8 @@ static Error parseArm(MLIRContext &context, StringRef ir,
                       const IndexKernel &expected, ParsedArm &parsed,
                       bool &isWrong) {
   RB_TRY_ASSIGN(parsed.module, parseModule(context, ir, "<kernel>"));
-  if (std::optional<std::string> fault =
-          findInterfaceFault(*parsed.module, expected)) {
+  if (std::optional<std::string> fault = findInterfaceFault(
+          *parsed.module, ValueRange(expected.buffers()).getTypes())) {
     isWrong = true;
     return makeError("{0}", *fault);
   }

@@ -2,25 +2,29 @@
 
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Lowering/Passes.h"
-#include "RewriteBench/Rewrite/Rules.h"
+#include "Tracer.h"
+
 #include "mlir/IR/Verifier.h"
-#include "mlir/Pass/PassInstrumentation.h"
+
 #include "mlir/Pass/PassRegistry.h"
-#include "llvm/ADT/ScopeExit.h"
 
 #include <chrono>
 
 using namespace mlir;
 using namespace mlir::bench;
 
+StringRef bench::stripAnchor(StringRef pipeline) {
+  pipeline = pipeline.trim();
+  return pipeline.ends_with(")") && pipeline.consume_front("builtin.module(")
+             ? pipeline.drop_back()
+             : pipeline;
+}
+
 Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
   Pipeline pipeline;
   pipeline.passes = std::make_unique<PassManager>(
       &context, ModuleOp::getOperationName(), PassManager::Nesting::Implicit);
-  // People paste pipelines from mlir-opt, with the anchor.
-  text = text.trim();
-  if (text.ends_with(")") && text.consume_front("builtin.module("))
-    text = text.drop_back();
+  text = stripAnchor(text);
   std::string problem;
   llvm::raw_string_ostream os(problem);
   if (!text.empty() && failed(parsePassPipeline(text, *pipeline.passes, os))) {
@@ -46,35 +50,25 @@ Error bench::finishLowering(ModuleOp module) {
   return Error::success();
 }
 
-/// Counts the ops within the module's functions, terminators aside.
-static int64_t countOps(ModuleOp module) {
-  int64_t count = 0;
-  module.walk([&](Operation *op) {
-    if (op != module && op->getParentOp() != module &&
-        !op->hasTrait<OpTrait::IsTerminator>())
-      ++count;
-  });
-  return count;
-}
-
-Expected<Lowered> Pipeline::lower(ModuleOp group) {
-  MLIRContext *context = group.getContext();
-  Lowered result;
-  context->registerActionHandler(
-      [&](function_ref<void()> transform, const tracing::Action &action) {
-        result.rewrites += isa<uop::RuleFiredAction>(action) ? 1 : 0;
-        transform();
-      });
-  llvm::scope_exit stopCounting(
-      [&] { context->registerActionHandler(nullptr); });
-
-  DiagnosticCollector diagnostics(context);
+Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
+  DiagnosticCollector diagnostics(group.getContext());
   OwningOpRef<ModuleOp> module = group.clone();
-  passes->enableVerifier(true);
-  // The pass manager does not verify after a pass that claims to change
-  // nothing.
-  if (failed(passes->run(*module)) || failed(verify(*module)))
-    return withContext("failed", diagnostics.takeError());
+  Lowered result;
+  {
+    Tracer tracer(*module, options);
+    passes->enableVerifier(true);
+    // The pass manager does not verify after a pass that claims to change
+    // nothing.
+    bool ran = succeeded(passes->run(*module)) && succeeded(verify(*module));
+    if (tracer.problem)
+      return makeError("{0}", *tracer.problem);
+    if (!ran)
+      return withContext("failed", diagnostics.takeError());
+    for (const LedgerRow &row : tracer.rows)
+      result.rewrites += row.hits.value_or(0);
+    if (options.recordSteps)
+      result.steps = std::move(tracer.steps);
+  }
   result.ir = printIR(*module);
   result.ops = countOps(*module);
   RB_TRY(

@@ -1,6 +1,7 @@
 #include "RewriteBench/Frontend/RandomGraph.h"
 
 #include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Support/Error.h"
 
 #include <random>
 
@@ -11,9 +12,9 @@ using namespace mlir::uop;
 namespace {
 class Generator {
 public:
-  Generator(MLIRContext &context, uint64_t seed)
-      : types(&context), net(context), engine(seed) {}
-  OwningOpRef<ModuleOp> run();
+  Generator(MLIRContext &context, Network &net, uint64_t seed)
+      : types(&context), net(net), seed(seed), engine(seed) {}
+  void run(SmallVectorImpl<Tensor> &outputs);
 
 private:
   /// No step grows a tensor that already has this many elements.
@@ -34,12 +35,14 @@ private:
   Tensor move(const Tensor &x);
   Tensor partner(const Tensor &x);
   Tensor combine(const Tensor &x, const Tensor &y);
+  Tensor withConstants(Tensor x);
   Tensor compute(const Tensor &x);
   Tensor contract(const Tensor &x);
   Tensor step(const Tensor &x);
 
   Builder types;
-  Network net;
+  Network &net;
+  uint64_t seed;
   std::mt19937_64 engine;
   std::vector<Tensor> history;
   int inputs = 0;
@@ -49,7 +52,8 @@ private:
 static int64_t sizeOf(const Tensor &x) { return llvm::product_of(x.shape()); }
 
 Tensor Generator::input(ArrayRef<int64_t> shape, Type element) {
-  return net.input("x" + std::to_string(inputs++), shape, element);
+  return net.input(formatStr("x{0}_{1}", seed, inputs++), shape, element)
+      .at((net / ("seed " + Twine(seed))).loc());
 }
 
 Shape Generator::someAxes(const Tensor &x) {
@@ -142,7 +146,20 @@ Tensor Generator::combine(const Tensor &x, const Tensor &y) {
                            &Tensor::apply<MinOp>}))(y);
 }
 
+/// A few integer ops with small constants, where false identities hide.
+Tensor Generator::withConstants(Tensor x) {
+  using Binary = Tensor (Tensor::*)(const Tensor &) const;
+  for (int64_t steps = between(2, 3); steps > 0; --steps) {
+    auto op = pick<Binary>({&Tensor::apply<AddOp>, &Tensor::apply<MulOp>,
+                            &Tensor::apply<DivOp>, &Tensor::apply<ModOp>});
+    x = (x.*op)(x.full(pick<double>({-10, -2, -1, 2, 2, 3, 4, 5, 5, 11, 12})));
+  }
+  return x;
+}
+
 Tensor Generator::compute(const Tensor &x) {
+  if (x.elementType().isInteger() && !x.elementType().isInteger(1) && oneIn(3))
+    return withConstants(x);
   if (oneIn(7))
     return x.cast(
         pick<Type>({types.getF32Type(), types.getF32Type(), types.getF16Type(),
@@ -184,20 +201,23 @@ Tensor Generator::step(const Tensor &x) {
   return x.reduce(kind, someAxes(x));
 }
 
-OwningOpRef<ModuleOp> Generator::run() {
+void Generator::run(SmallVectorImpl<Tensor> &outputs) {
   Shape shape =
       factorize(pick<int64_t>({6, 7, 12, 17, 24, 30, 35, 36, 48, 60, 64}));
   Type element = oneIn(5) ? Type(types.getI32Type()) : types.getF32Type();
   history.push_back(input(shape, element));
   for (int64_t steps = between(2, 14); steps > 0; --steps)
     history.push_back(step(history.back()));
-  SmallVector<Tensor> outputs{history.back()};
+  outputs.push_back(history.back());
   if (oneIn(5))
     outputs.push_back(history[between(0, int64_t(history.size()) - 1)]);
-  return net.finish(outputs);
 }
 
 OwningOpRef<ModuleOp> bench::buildRandomGraph(MLIRContext &context,
-                                              uint64_t seed) {
-  return Generator(context, seed).run();
+                                              uint64_t seed, uint64_t count) {
+  Network net(context);
+  SmallVector<Tensor> outputs;
+  for (uint64_t offset = 0; offset < count; ++offset)
+    Generator(context, net, seed + offset).run(outputs);
+  return net.finish(outputs);
 }

@@ -1,5 +1,6 @@
 #include "RewriteBench/Measure/Statistics.h"
 
+#include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/statistics/univariate_statistics.hpp>
 
@@ -46,17 +47,36 @@ std::vector<double> bench::workerRatios(const Samples &samples) {
   return workerMedians(ratios);
 }
 
-Estimate::Estimate(ArrayRef<double> perWorker)
-    : degreesOfFreedom(double(perWorker.size()) - 1) {
+/// The variance of normal data, judged with the `tail` values at each end
+/// pulled in, so that one disturbed worker cannot widen an interval without
+/// limit.
+static double robustVariance(std::vector<double> values, size_t tail) {
+  if (tail == 0)
+    return statistics::sample_variance(values);
+  llvm::sort(values);
+  double low = values[tail], high = values.rbegin()[int64_t(tail)];
+  for (double &value : values)
+    value = std::clamp(value, low, high);
+  // What the same treatment leaves of a standard normal's variance.
+  boost::math::normal normal;
+  double share = double(tail) / double(values.size()),
+         z = quantile(normal, 1 - share);
+  return statistics::sample_variance(values) /
+         (1 - 2 * share - 2 * z * pdf(normal, z) + 2 * share * z * z);
+}
+
+Estimate::Estimate(ArrayRef<double> perWorker) {
   assert(perWorker.size() >= 2 && "one worker has no spread");
   std::vector<double> logs;
   for (double value : perWorker)
     logs.push_back(std::log(value));
+  size_t tail = logs.size() / 10;
   logValue = median(logs);
   // A median's variance is pi/2 times a mean's for normal data, and less for
-  // data with outliers.
-  logError = std::sqrt(std::numbers::pi / 2 *
-                       statistics::sample_variance(logs) / double(logs.size()));
+  // data with heavy tails.
+  logError = std::sqrt(std::numbers::pi / 2 * robustVariance(logs, tail) /
+                       double(logs.size()));
+  degreesOfFreedom = double(logs.size() - 2 * tail - 1);
 }
 
 Estimate Estimate::over(const Estimate &denominator) const {

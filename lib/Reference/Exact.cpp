@@ -1,5 +1,7 @@
 #include "RewriteBench/Reference/Exact.h"
 
+#include "RewriteBench/Support/Error.h"
+
 using namespace mlir;
 using namespace mlir::bench;
 using uop::AluKind;
@@ -21,15 +23,28 @@ static double distance(double a, double b) {
   return std::isnan(a - b) ? infinity : std::abs(a - b);
 }
 
-bool Exact::admits(const TensorRef &tensor, int64_t position) const {
-  if (!isKnown())
+Exact Exact::of(TypedAttr scalar) {
+  if (auto real = dyn_cast<FloatAttr>(scalar))
+    return {real.getValueAsDouble()};
+  APInt bits = cast<IntegerAttr>(scalar).getValue();
+  return {0, bits.getBitWidth() == 1 ? int64_t(bits.isOne())
+                                     : bits.getSExtValue()};
+}
+
+bool Exact::agreesWith(const Exact &other, DType dtype) const {
+  if (!isKnown() || !other.isKnown())
     return true;
-  if (!isFloat(tensor.spec.dtype))
-    return tensor.integer(position) == integer;
-  double actual = tensor.real(position);
-  if (real == 0 && error == 0 && std::signbit(actual) != std::signbit(real))
+  if (!isFloat(dtype))
+    return integer == other.integer;
+  double slack = error + other.error;
+  if (real == 0 && slack == 0 && std::signbit(real) != std::signbit(other.real))
     return false;
-  return distance(actual, real) <= error;
+  return distance(real, other.real) <= slack;
+}
+
+std::string Exact::str(DType dtype) const {
+  return isFloat(dtype) ? formatStr("{0}", llvm::format("%.9g", real))
+                        : std::to_string(integer);
 }
 
 //===----------------------------------------------------------------------===//

@@ -130,13 +130,8 @@ Interpreter::evaluateDirectly(Value value, ArrayRef<int64_t> positions) const {
     fill([&](int64_t position) { return known->second[position]; });
   } else if (auto reduce = value.getDefiningOp<ReduceOp>()) {
     fill([&](int64_t position) { return reduceAt(reduce, position); });
-  } else if (auto real = dyn_cast<FloatAttr>(getUniformConstant(value))) {
-    results.assign(positions.size(), {real.getValueAsDouble()});
   } else {
-    APInt bits = cast<IntegerAttr>(getUniformConstant(value)).getValue();
-    results.assign(positions.size(),
-                   {0, bits.getBitWidth() == 1 ? int64_t(bits.isOne())
-                                               : bits.getSExtValue()});
+    results.assign(positions.size(), Exact::of(getUniformConstant(value)));
   }
   return results;
 }
@@ -234,6 +229,13 @@ std::vector<Exact> Interpreter::evaluate(Value tensor,
   llvm::transform(slots, std::back_inserter(results),
                   [&](int64_t slot) { return root.at(slot); });
   return results;
+}
+
+Value Interpreter::bindGroup(Block &group, ArrayRef<TensorRef> inputs) {
+  for (LoadOp load : group.getOps<LoadOp>())
+    bind(load,
+         inputs[cast<BlockArgument>(load.getBuffer()).getArgNumber() - 1]);
+  return (*group.getOps<StoreOp>().begin()).getValue();
 }
 
 void Interpreter::rememberReductions(Block &body) {

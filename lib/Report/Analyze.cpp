@@ -98,14 +98,11 @@ static void sumArms(Report &report) {
     totals = {.modelRunNs = totals.modelRunNs};
     // A kernel that failed in one arm is left out of both.
     for (const KernelResult &kernel : report.kernels) {
-      auto accumulate = [&]<typename T>(std::optional<T> &total,
-                                        std::optional<T> part) {
-        if (part && !kernel.error)
-          total = total.value_or(0) + T(kernel.count) * *part;
-      };
-      accumulate(totals.lowerNs, kernel.arms[arm].lowerNs);
-      accumulate(totals.ops, kernel.arms[arm].ops);
-      accumulate(totals.rewrites, kernel.arms[arm].rewrites);
+      if (kernel.error)
+        continue;
+      addWeighted(totals.lowerNs, kernel.arms[arm].lowerNs, kernel.count);
+      addWeighted(totals.ops, kernel.arms[arm].ops, kernel.count);
+      addWeighted(totals.rewrites, kernel.arms[arm].rewrites, kernel.count);
     }
   }
 }
@@ -161,6 +158,7 @@ void bench::analyze(Report &report) {
   sumArms(report);
   tallyOutcomes(report);
   Summary &summary = report.summary;
+  summary.ledger = sumLedgers(report.kernels);
   GateKeeper keeper{report.gates};
   keeper.checkExact(report);
   for (const KernelResult &kernel : report.kernels)

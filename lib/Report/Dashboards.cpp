@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RewriteBench/Report/Render.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -143,6 +144,43 @@ std::string bench::renderLnt(const Report &report) {
                    {"tests", std::move(tests)}});
 }
 
+/// Nests a slice for each pass, and within those for each rule, in a kernel's.
+/// They show shares of its time, not the order of events.
+static void addLedgerSlices(const Ledger &ledger, int track, double start,
+                            double duration, json::Array &events) {
+  llvm::MapVector<StringRef, SmallVector<const LedgerRow *>> passes;
+  double total = 0;
+  for (const LedgerRow &row : ledger.rows) {
+    total += row.totalNs();
+    if (row.totalNs() > 0)
+      passes[row.pass].push_back(&row);
+  }
+  auto lengthOf = [&](const LedgerRow *row) {
+    return std::floor(row->totalNs() / total * duration * 0.99);
+  };
+  auto add = [&](StringRef category, StringRef name, double from, double length,
+                 json::Object args) {
+    events.push_back(json::Object{{"ph", "X"},
+                                  {"pid", 1},
+                                  {"tid", track},
+                                  {"name", name.str()},
+                                  {"cat", category},
+                                  {"ts", from / 1e3},
+                                  {"dur", length / 1e3},
+                                  {"args", std::move(args)}});
+  };
+  for (const auto &[pass, rows] : passes) {
+    add("pass", pass, start, llvm::sum_of(llvm::map_range(rows, lengthOf)), {});
+    for (const LedgerRow *row : rows) {
+      if (row->rule)
+        add("rule", *row->rule, start, std::max(lengthOf(row) - 1, 0.0),
+            json::Object{{"attempts", row->attempts}, {"hits", row->hits}});
+      start += lengthOf(row);
+    }
+    ++start;
+  }
+}
+
 // Each arm is a track, on which the kernels' median lowerings lie end to end.
 std::string bench::renderTrace(const Report &report) {
   json::Array events{
@@ -164,9 +202,11 @@ std::string bench::renderTrace(const Report &report) {
     double start = 0;
     for (const KernelResult &kernel : report.kernels) {
       const ArmResult &result = kernel.arms[arm];
-      if (!result.lowerNs)
+      bool hasLedger = arm == Arm::Candidate && kernel.ledger;
+      if (!result.lowerNs && !hasLedger)
         continue;
-      double duration = std::round(*result.lowerNs);
+      double duration = std::round(
+          result.lowerNs ? *result.lowerNs : kernel.ledger->unprofiledNs);
       events.push_back(
           json::Object{{"ph", "X"},
                        {"pid", 1},
@@ -178,6 +218,8 @@ std::string bench::renderTrace(const Report &report) {
                        {"args", json::Object{{"layers", kernel.layers},
                                              {"count", kernel.count},
                                              {"ops", result.ops}}}});
+      if (hasLedger)
+        addLedgerSlices(*kernel.ledger, track, start, duration, events);
       start += duration + 2;
     }
   }

@@ -111,6 +111,37 @@ static void compareArm(const Matches &matches, Arm arm, double minEffect,
   keeper.checkTotalTime(subject, total);
 }
 
+static std::vector<RuleDiff> compareLedgers(const Matches &matches) {
+  std::optional<Ledger> before = sumLedgers(matches.before),
+                        now = sumLedgers(matches.now);
+  if (!before || !now)
+    return {};
+  std::vector<RuleDiff> rows;
+  for (const LedgerRow &row : before->rows)
+    rows.push_back({.pass = row.pass,
+                    .rule = row.rule,
+                    .oldNs = row.totalNs(),
+                    .oldHits = row.hits});
+  for (const LedgerRow &row : now->rows) {
+    auto same = llvm::find_if(rows, [&](const RuleDiff &other) {
+      return other.pass == row.pass && other.rule == row.rule;
+    });
+    RuleDiff &own = same != rows.end()
+                        ? *same
+                        : rows.emplace_back(RuleDiff{row.pass, row.rule});
+    own.newNs = row.totalNs();
+    own.newHits = row.hits;
+  }
+  auto rank = [](const RuleDiff &row) {
+    return std::tuple(-std::abs(row.newNs.value_or(0) - row.oldNs.value_or(0)),
+                      row.pass, row.rule);
+  };
+  llvm::sort(rows, [&](const RuleDiff &a, const RuleDiff &b) {
+    return rank(a) < rank(b);
+  });
+  return rows;
+}
+
 Expected<Diff> bench::diffReports(const NamedReport &before,
                                   const NamedReport &now, const Gates &gates) {
   Diff diff{.oldPath = before.path, .newPath = now.path};
@@ -146,6 +177,7 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
   llvm::sort(diff.kernels, [&](const KernelDiff &a, const KernelDiff &b) {
     return rank(a) < rank(b);
   });
+  diff.ledger = compareLedgers(matches);
   diff.warnings = listWarnings(before.report, now.report, hasTimes);
   for (const Line &line : listProblems(now.report))
     if (line.tone == Tone::Bad && line.label != nameOf(GateStatus::Exceeded))
@@ -218,6 +250,14 @@ static Digest digestDiff(const Diff &diff, size_t top) {
                      formatChangeInterval(total.ratioCi),
                      nameOf(*total.verdict)),
            toneOf(total.verdict)});
+  for (const RuleDiff &row :
+       ArrayRef(diff.ledger).take_front(std::min<size_t>(top, 5)))
+    digest.summary.push_back(
+        {"ledger",
+         formatStr("{0} -> {1}, hits {2} -> {3}: {4}{5}",
+                   formatDuration(row.oldNs), formatDuration(row.newNs),
+                   formatCount(row.oldHits), formatCount(row.newHits),
+                   row.rule ? *row.rule + " in " : "", row.pass)});
   for (const std::string &warning : diff.warnings)
     digest.summary.push_back({"warning", warning, Tone::Doubtful});
   return digest;

@@ -1,6 +1,7 @@
 #include "Digest.h"
 
 #include "Format.h"
+#include "RewriteBench/Report/Analyze.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -60,6 +61,11 @@ static Table rankKernels(ArrayRef<KernelResult> kernels) {
   if (hasViews)
     table.columns.push_back({"views only", true});
   table.columns.insert(table.columns.end(), {{"ops", true}, {"check"}});
+  bool hasRules = llvm::any_of(kernels, [](const KernelResult &kernel) {
+    return findCostliestRule(kernel).has_value();
+  });
+  if (hasRules)
+    table.columns.push_back({"costliest rule"});
 
   for (const KernelResult &kernel : kernels) {
     const auto &[baseline, candidate] = kernel.arms;
@@ -81,6 +87,8 @@ static Table rankKernels(ArrayRef<KernelResult> kernels) {
                              formatCount(candidate.ops))});
     row.push_back(
         {nameOf(kernel.check.status).str(), toneOf(kernel.check.status)});
+    if (hasRules)
+      row.push_back({findCostliestRule(kernel).value_or("-")});
   }
   return table;
 }
@@ -95,23 +103,50 @@ std::vector<Line> bench::listFindings(ArrayRef<GateFinding> findings) {
   return lines;
 }
 
+std::vector<Line> bench::listProblems(const KernelResult &kernel,
+                                      bool withCheck) {
+  std::vector<Line> lines;
+  auto add = [&](StringRef label, StringRef text, Tone tone) {
+    lines.push_back(
+        {label.str(),
+         formatStr("{0} ({1}): {2}", kernel.name, firstLayer(kernel), text),
+         tone});
+  };
+  if (kernel.error)
+    add("failed", *kernel.error, Tone::Bad);
+  else if (kernel.check.reason && withCheck)
+    add(nameOf(kernel.check.status), *kernel.check.reason,
+        toneOf(kernel.check.status));
+  if (const std::optional<Blame> &blame = kernel.blame)
+    add("blame",
+        formatStr("{0}pass '{1}' of the {2}",
+                  blame->rule ? "rule '" + *blame->rule + "' in " : "",
+                  blame->pass, nameOf(blame->arm)),
+        Tone::Bad);
+  if (kernel.reproducer)
+    lines.push_back({"test", *kernel.reproducer});
+  if (kernel.instability)
+    add("unstable", *kernel.instability, Tone::Doubtful);
+  if (kernel.planFallback)
+    add("fallback", *kernel.planFallback, Tone::Doubtful);
+  return lines;
+}
+
 std::vector<Line> bench::listProblems(const Report &report) {
   std::vector<Line> lines;
-  for (const KernelResult &kernel : report.kernels) {
-    auto add = [&](StringRef label, StringRef text, Tone tone) {
-      lines.push_back(
-          {label.str(),
-           formatStr("{0} ({1}): {2}", kernel.name, firstLayer(kernel), text),
-           tone});
-    };
-    if (kernel.error)
-      add("failed", *kernel.error, Tone::Bad);
-    else if (kernel.check.reason && report.options.verify &&
-             kernel.check.reason != report.summary.error)
-      add(nameOf(kernel.check.status), *kernel.check.reason,
-          toneOf(kernel.check.status));
-    if (kernel.planFallback)
-      add("fallback", *kernel.planFallback, Tone::Doubtful);
+  for (const KernelResult &kernel : report.kernels)
+    llvm::append_range(
+        lines,
+        listProblems(kernel, report.options.verify &&
+                                 kernel.check.reason != report.summary.error));
+  for (const std::string &rule :
+       report.triedRules.value_or(std::vector<std::string>())) {
+    int64_t hits = countHits(report, rule);
+    lines.push_back(
+        {"tried",
+         formatStr("rule '{0}' {1}", rule,
+                   hits == 0 ? "never fired" : "fired " + plural(hits, "time")),
+         hits == 0 ? Tone::Doubtful : Tone::Plain});
   }
   llvm::append_range(lines, listFindings(report.summary.gates));
   if (report.summary.error)
@@ -171,10 +206,12 @@ static std::string describeTimes(const PhaseTimes &seconds) {
   };
   add("schedule", seconds.schedule);
   add("lower", seconds.lower);
+  add("profile", seconds.profile);
   add("sample", seconds.sample);
   add("compile", seconds.compile);
   add("run", seconds.run);
   add("compare", seconds.compare);
+  add("blame", seconds.blame);
   add("set-up", std::max(other, 0.0));
   return formatStr("{0:F2} s: {1}", seconds.total, llvm::join(parts, ", "));
 }

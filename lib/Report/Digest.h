@@ -33,6 +33,7 @@ Tone toneOf(std::optional<Verdict> verdict);
 Tone toneOf(CheckStatus status);
 
 std::vector<Line> listFindings(ArrayRef<GateFinding> findings);
+std::vector<Line> listProblems(const KernelResult &kernel, bool withCheck);
 std::vector<Line> listProblems(const Report &report);
 
 /// The table has the `top` worst kernels.

@@ -114,8 +114,9 @@ static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
   // Every shard scheduled the whole model, so that time counts once.
   sum.total += part.total;
   sum.lower += part.lower;
-  for (auto phase : {&PhaseTimes::sample, &PhaseTimes::compile,
-                     &PhaseTimes::run, &PhaseTimes::compare})
+  for (auto phase :
+       {&PhaseTimes::sample, &PhaseTimes::compile, &PhaseTimes::run,
+        &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame})
     if (part.*phase)
       sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
 }

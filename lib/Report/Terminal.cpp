@@ -7,6 +7,7 @@
 #include "Digest.h"
 #include "Format.h"
 #include "RewriteBench/Report/Render.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -36,11 +37,54 @@ std::string bench::renderText(const Digest &digest, bool color) {
   return text;
 }
 
+static std::string renderBlamedStep(const KernelResult &kernel, bool color) {
+  if (!kernel.blame)
+    return "";
+  const Blame &blame = *kernel.blame;
+  Step step = diffLines(blame.before, blame.after);
+  auto list = [&](StringRef title, StringRef ir, StringRef mark,
+                  ArrayRef<int64_t> changed) {
+    std::string text = "\n" + paint(title, Tone::Heading, color) + "\n";
+    int64_t number = 0;
+    for (StringRef line : llvm::split(ir, '\n')) {
+      bool isChanged = llvm::is_contained(changed, number++);
+      text += paint(formatStr("{0,1} {1}", isChanged ? mark : "", line),
+                    isChanged ? Tone::Bad : Tone::Plain, color) +
+              "\n";
+    }
+    return text;
+  };
+  std::string name = blame.rule.value_or(blame.pass);
+  return list("Before " + name + ":", blame.before, "-", step.removed) +
+         list("After it, " + blame.effect + ":", blame.after, "+",
+              llvm::map_to_vector(
+                  step.added, [](const Step::Line &line) { return line.at; }));
+}
+
+std::string bench::renderProblems(const KernelResult &kernel, bool color) {
+  return renderText(listProblems(kernel, /*withCheck=*/true), color) +
+         renderBlamedStep(kernel, color);
+}
+
 std::string bench::renderTerminal(const Report &report, size_t top,
                                   bool color) {
-  return report.options.countsOnly
-             ? renderCounts(report)
-             : renderText(digestReport(report, top), color);
+  std::string text = report.options.countsOnly
+                         ? renderCounts(report)
+                         : renderText(digestReport(report, top), color);
+  // One rule tends to break many kernels, so each is shown once, at its
+  // smallest.
+  std::map<std::string, const KernelResult *> examples;
+  for (const KernelResult &kernel : report.kernels) {
+    if (!kernel.blame)
+      continue;
+    const KernelResult *&example =
+        examples[kernel.blame->rule.value_or(kernel.blame->pass)];
+    if (!example || kernel.blame->after.size() < example->blame->after.size())
+      example = &kernel;
+  }
+  for (const auto &[culprit, kernel] : examples)
+    text += renderBlamedStep(*kernel, color && !report.options.countsOnly);
+  return text;
 }
 
 template <typename Figures>

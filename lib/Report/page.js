@@ -92,7 +92,54 @@ function drawSamples(kernel) {
   drawChart(canvas, { type: "scatter", data: { datasets }, x }, "worker process");
 }
 
+// The ledger
+
+function showLedger(holder, ledger) {
+  holder.parentElement.hidden = !ledger;
+  if (!ledger) return;
+  const cost = (row) => row.failed_ns + row.rewrite_ns;
+  const time = (ns) => (ns == null ? null : micros(ns));
+  const table = element("table", "");
+  const addRow = (tag, cells) => table.insertRow().append(
+    ...cells.map((text, column) => element(tag, text ?? "–", column > 1 ? "number" : "")));
+  addRow("th", ["pass", "rule", "attempts", "hits", "in failures", "in rewrites", "ops removed"]);
+  for (const row of [...ledger.rows].sort((a, b) => cost(b) - cost(a))) {
+    addRow("td", [row.pass, row.rule ?? "(outside any rule)", row.attempts, row.hits,
+      row.rule && time(row.failed_ns), time(row.rewrite_ns), row.ops_removed]);
+  }
+  holder.replaceChildren(table);
+}
+
 // One kernel
+
+/** Shows the IR after the slider's step, with what that step removed and added. */
+function showStep() {
+  const steps = selected().steps;
+  const slider = $("#steps input");
+  const step = steps[slider.value];
+  let lines = [];
+  for (const { removed, added } of steps.slice(0, slider.value)) {
+    lines = lines.filter((_, number) => !removed.includes(number));
+    for (const { at, text } of added) lines.splice(at, 0, text);
+  }
+  const shown = [];
+  const additions = [...step.added];
+  let next = 0;
+  const flush = () => {
+    for (; additions[0]?.at === next; ++next) shown.push(element("ins", `+ ${additions.shift().text}`));
+  };
+  lines.forEach((text, number) => {
+    if (step.removed.includes(number)) return shown.push(element("del", `- ${text}`));
+    flush();
+    ++next;
+    shown.push(element("span", `  ${text}`));
+  });
+  flush();
+  const listing = $("#steps pre");
+  listing.replaceChildren(...shown);
+  listing.scrollTop = (listing.querySelector("ins, del")?.offsetTop ?? 0) - 60;
+  $("#steps span").textContent = `${slider.value} of ${slider.max}: ${step.rule ? `${step.rule} in ` : ""}${step.pass}`;
+}
 
 const anchorOf = (kernel) => `#kernel-${kernel.index}`;
 const selected = () => report.kernels.find((kernel) => anchorOf(kernel) === location.hash) ?? report.kernels[0];
@@ -112,6 +159,11 @@ function showDetail() {
   }
   $("#group-ir").textContent = kernel.ir;
   drawSamples(kernel);
+  showLedger($("#detail .ledger"), kernel.ledger);
+  $("#steps").hidden = !(kernel.steps?.length > 1);
+  if ($("#steps").hidden) return;
+  Object.assign($("#steps input"), { max: kernel.steps.length - 1, value: 1 });
+  showStep();
 }
 
 // The table
@@ -160,7 +212,7 @@ function fillTable() {
     return words.every((word) => text.includes(word));
   };
   const kernels = report.kernels.filter(matches).sort(compare);
-  $("tbody").replaceChildren(...kernels.map(rowOf));
+  $("#kernels tbody").replaceChildren(...kernels.map(rowOf));
   $("#shown").textContent = `${kernels.length} of ${report.kernels.length} shown. A negative change is slower.`;
 }
 
@@ -173,7 +225,7 @@ for (const column of columns) {
     header.setAttribute("aria-sort", order.sign > 0 ? "ascending" : "descending");
     fillTable();
   });
-  $("thead tr").append(header);
+  $("#kernels thead tr").append(header);
 }
 
 function draw() {
@@ -184,6 +236,14 @@ function draw() {
 
 $("#filter").addEventListener("input", fillTable);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+$("#steps input").addEventListener("input", showStep);
+for (const [button, by] of [["#previous", -1], ["#next", 1]]) {
+  $(button).addEventListener("click", () => {
+    $("#steps input").stepUp(by);
+    showStep();
+  });
+}
+showLedger($("#ledger .ledger"), report.summary.ledger);
 addEventListener("hashchange", () => {
   fillTable();
   showDetail();

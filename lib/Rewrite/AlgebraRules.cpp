@@ -210,6 +210,7 @@ static void addSelectRules(RuleSet &rules) {
 }
 
 void uop::addAlgebraRules(RuleSet &rules) {
+  rules.beginFamily("algebra");
   addConstantRules(rules);
   addIdentityRules(rules);
   addSelectRules(rules);

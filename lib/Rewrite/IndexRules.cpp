@@ -227,6 +227,7 @@ static LogicalResult recombine(AddOp op, PatternRewriter &rewriter) {
 }
 
 void uop::addIndexRules(RuleSet &rules) {
+  rules.beginFamily("index");
   rules.add<DivOp>("div-in-range", "x / n -> 0  if 0 <= x < n", inRange<DivOp>);
   rules.add<ModOp>("mod-in-range", "x % n -> x  if 0 <= x < n", inRange<ModOp>);
   rules.add<DivOp>("div-by-congruence",

@@ -86,6 +86,7 @@ static std::optional<LinearForm> simplifyOneTerm(const LinearForm &index,
 }
 
 void uop::addMaskRules(RuleSet &rules) {
+  rules.beginFamily("mask");
   rules.add<LtOp>(
       "compare-from-ranges", "x < y -> true or false  if the ranges decide it",
       [](LtOp op, PatternRewriter &rewriter) {

@@ -80,6 +80,7 @@ static LogicalResult dropUnitAxes(ReduceOp op, PatternRewriter &rewriter) {
 }
 
 void uop::addReduceRules(RuleSet &rules) {
+  rules.beginFamily("reduce");
   rules.add<ReduceOp>("reduce-drop-unit-axes",
                       "reduce(x, [a, b]) -> reduce(x, [a])  if b has extent 1",
                       dropUnitAxes);

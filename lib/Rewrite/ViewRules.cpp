@@ -67,6 +67,7 @@ static LogicalResult passThrough(ViewOp view, PatternRewriter &rewriter) {
 }
 
 void uop::addViewRules(RuleSet &rules) {
+  rules.beginFamily("views");
   rules.add<ViewOp>(
       "view-of-view", "view(view(x, a), b) -> view(x, b merged with a)",
       [](ViewOp view, PatternRewriter &rewriter) {

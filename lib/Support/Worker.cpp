@@ -21,6 +21,7 @@ using llvm::sys::RetryAfterSignal;
 /// Where a worker finds its socket. Standard output would not do, since a
 /// user's pass may print there.
 static constexpr int workerSocket = 3;
+static constexpr int outOfMemoryExit = 86;
 static constexpr StringLiteral greetingKey = "rewrite_bench_protocol";
 
 //===----------------------------------------------------------------------===//
@@ -138,6 +139,8 @@ Expected<json::Value> Worker::receive(Seconds timeout) {
     return makeError("sent something that is not a message");
   if (WIFSIGNALED(ending))
     return makeError("crashed ({0})", strsignal(WTERMSIG(ending)));
+  if (WEXITSTATUS(ending) == outOfMemoryExit)
+    return makeError("ran out of memory; see --memory-limit");
   return makeError("exited with code {0}", WEXITSTATUS(ending));
 }
 
@@ -169,6 +172,16 @@ WorkerServer::WorkerServer() : channel(workerSocket) {
   // Crashes are expected here, and a dump of the buffers would take minutes.
   rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
+}
+
+void WorkerServer::limitMemory(uint64_t bytes) {
+  rlimit limit{};
+  getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = std::min<rlim_t>(bytes, limit.rlim_max);
+  setrlimit(RLIMIT_DATA, &limit);
+  std::set_new_handler([] { _exit(outOfMemoryExit); });
+  llvm::install_bad_alloc_error_handler(
+      [](void *, const char *, bool) { _exit(outOfMemoryExit); });
 }
 
 void WorkerServer::sendEvent(json::Value event) {

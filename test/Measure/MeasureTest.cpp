@@ -105,3 +105,11 @@ TEST(Statistics, VerdictsAllowForTheEffectAndTheNumberOfKernels) {
   EXPECT_EQ(judge(Estimate({1.010, 1.011, 1.009, 1.010}), 1, 0.02),
             Verdict::Same);
 }
+
+TEST(Statistics, OneDisturbedWorkerDoesNotHideASlowdown) {
+  std::vector<double> ratios;
+  for (int worker = 0; worker < 40; ++worker)
+    ratios.push_back(1.1 + 0.001 * (worker - 20));
+  ratios.back() = 5;
+  EXPECT_GT(Estimate(ratios).interval(40).low, 1.08);
+}

@@ -8,11 +8,14 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <chrono>
 #include <csignal>
+#include <deque>
 #include <thread>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::uop;
@@ -88,6 +91,15 @@ static llvm::StringMap<void (*)(func::FuncOp, OpBuilder &)> faults() {
        [](Kernel, OpBuilder &) {
          std::this_thread::sleep_for(std::chrono::hours(1));
        }},
+      {"hoard",
+       [](Kernel, OpBuilder &) {
+         for (std::deque<std::string> hoard; hoard.size() < 8192;)
+           hoard.emplace_back(1 << 20, 'x');
+       }},
+      {"unstable",
+       [](Kernel kernel, OpBuilder &b) {
+         kernel->setAttr("process", b.getIndexAttr(getpid()));
+       }},
       {"print",
        [](Kernel, OpBuilder &) { (llvm::outs() << "chatter\n").flush(); }},
   };
@@ -134,9 +146,30 @@ struct FaultPass : PassWrapper<FaultPass, OperationPass<ModuleOp>> {
       *this, "elements",
       llvm::cl::desc("Only in kernels with this many outputs")};
 };
+
+struct NeverMatches : OpRewritePattern<LoadAtOp> {
+  using OpRewritePattern::OpRewritePattern;
+  LogicalResult matchAndRewrite(LoadAtOp, PatternRewriter &) const override {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    return failure();
+  }
+};
+
+struct SlowRulePass : PassWrapper<SlowRulePass, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SlowRulePass)
+  StringRef getArgument() const override { return "test-slow-rule"; }
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add<NeverMatches>(&getContext());
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
 } // namespace
 
 extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo mlirGetPassPluginInfo() {
-  return {MLIR_PLUGIN_API_VERSION, "FaultPasses", LLVM_VERSION_STRING,
-          [] { PassRegistration<FaultPass>(); }};
+  return {MLIR_PLUGIN_API_VERSION, "FaultPasses", LLVM_VERSION_STRING, [] {
+            PassRegistration<FaultPass>();
+            PassRegistration<SlowRulePass>();
+          }};
 }

@@ -144,7 +144,7 @@ TEST(IndexRules, EachAgreesWithBruteForce) {
   addMaskRules(rules);
   for (const Rule &rule : rules.all())
     EXPECT_GE(checkAgainstBruteForce(rule.name, 500), 5)
-        << rule.name.str() << " is hardly tested";
+        << rule.name << " is hardly tested";
 }
 
 TEST(IndexRules, AllTogetherAgreeWithBruteForce) {

@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_CHECK_CHECKRESULT_H
 #define REWRITEBENCH_CHECK_CHECKRESULT_H
 
-#include "RewriteBench/Support/Json.h"
+#include "RewriteBench/Measure/Arm.h"
 
 namespace mlir::bench {
 
@@ -29,6 +29,8 @@ struct CheckResult {
   std::optional<int64_t> elements, differing, referencePoints;
   /// "activations" or "seeded".
   std::optional<std::string> inputs;
+  /// The row-major position of the wrong element that `reason` names.
+  std::optional<int64_t> firstBad;
 
   static void fields(auto &self, auto field) {
     field("status", self.status);
@@ -38,6 +40,27 @@ struct CheckResult {
     field("differing", self.differing);
     field("reference_points", self.referencePoints);
     field("inputs", self.inputs);
+    field("first_bad", self.firstBad);
+  }
+};
+
+/// The step of a pipeline after which a kernel is wrong.
+struct Blame {
+  Arm arm = Arm::Candidate;
+  std::string pass;
+  /// Null for a fold, or for work that the pass does without patterns.
+  std::optional<std::string> rule;
+  /// What is wrong after it, and the IR around it. These may be of a smaller
+  /// kernel, which the same step breaks.
+  std::string effect, before, after;
+
+  static void fields(auto &self, auto field) {
+    field("arm", self.arm);
+    field("pass", self.pass);
+    field("rule", self.rule);
+    field("effect", self.effect);
+    field("before", self.before);
+    field("after", self.after);
   }
 };
 

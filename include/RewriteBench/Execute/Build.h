@@ -33,6 +33,10 @@ struct BuiltGroup {
   SmallVector<BuiltArm, 2> arms;
 };
 
+/// Says how `module` is plainly not a kernel for buffers of these types.
+std::optional<std::string> findInterfaceFault(ModuleOp module,
+                                              TypeRange buffers);
+
 /// Compiles on every core.
 Expected<std::vector<BuiltGroup>> buildGroups(ArrayRef<GroupSource> groups,
                                               const Target &target,

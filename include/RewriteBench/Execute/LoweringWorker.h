@@ -8,21 +8,26 @@
 #define REWRITEBENCH_EXECUTE_LOWERINGWORKER_H
 
 #include "RewriteBench/Execute/Pipeline.h"
+#include "RewriteBench/Execute/RuleChoice.h"
 #include "RewriteBench/Schedule/Schedule.h"
 #include "RewriteBench/Support/Worker.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::bench {
 
+struct LoweringRequest;
+
 struct LoweringSetup {
   std::vector<std::string> passPlugins, dialectPlugins;
   /// Gives each sample a fresh context, rather than one warmed by the last.
   bool cold = false;
+  std::optional<uint64_t> memoryLimitBytes;
 
   static void fields(auto &self, auto field) {
     field("pass_plugins", self.passPlugins);
     field("dialect_plugins", self.dialectPlugins);
     field("cold", self.cold);
+    field("memory_limit_bytes", self.memoryLimitBytes);
   }
 };
 
@@ -40,13 +45,26 @@ public:
 
   /// Fails if `pipeline` does not parse.
   Error validate(StringRef pipeline);
-  Expected<Lowered> lower(StringRef pipeline, const Group &group);
+  /// The built-in rules, then those of `files`.
+  Expected<std::vector<RuleInfo>>
+  listRules(const std::vector<std::string> &files);
+
+  /// An error says what happened, and in which pass.
+  Expected<Lowered> lower(StringRef pipeline, const Group &group,
+                          bool recordSteps = false);
   /// One sample, in nanoseconds.
   Expected<double> time(StringRef pipeline, const Group &group);
+  Expected<Ledger> profile(StringRef pipeline, const Group &group,
+                           double seconds);
+
+  /// A live worker that is set up, for other requests.
+  Expected<Worker *> connect();
 
 private:
   template <typename Reply>
-  Expected<Reply> call(StringRef verb, StringRef pipeline, const Group *group);
+  Expected<Reply> call(StringRef verb, LoweringRequest request,
+                       const Group &group,
+                       Worker::EventHandler onEvent = nullptr);
 
   std::string program;
   LoweringSetup setup;
@@ -55,9 +73,6 @@ private:
   /// The keys of the groups that the current worker has been sent.
   llvm::StringSet<> sent;
 };
-
-/// The worker's side.
-void serveLowering(WorkerServer &server);
 
 } // namespace mlir::bench
 

@@ -7,7 +7,8 @@
 #ifndef REWRITEBENCH_EXECUTE_PIPELINE_H
 #define REWRITEBENCH_EXECUTE_PIPELINE_H
 
-#include "RewriteBench/Support/Error.h"
+#include "RewriteBench/Execute/Ledger.h"
+#include "RewriteBench/Execute/Steps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -18,17 +19,27 @@ struct Lowered {
   /// The IR as the pipeline left it, and how many ops its function has.
   std::string ir;
   int64_t ops = 0;
-  /// How many times one of the built-in rules fired.
+  /// How many times a pattern, ours or not, changed it.
   int64_t rewrites = 0;
   /// `ir`, after the direct passes have finished any tensors left in it.
   std::string indexIr;
+  std::optional<std::vector<Step>> steps;
 
   static void fields(auto &self, auto field) {
     field("ir", self.ir);
     field("ops", self.ops);
     field("rewrites", self.rewrites);
     field("index_ir", self.indexIr);
+    field("steps", self.steps);
   }
+};
+
+struct TraceOptions {
+  bool recordSteps = false;
+  /// Told the name of each pass as it begins.
+  std::function<void(StringRef)> onPass;
+  /// Returns what has been printed to standard output since it was last called.
+  std::function<std::string()> takeOutput;
 };
 
 class Pipeline {
@@ -36,8 +47,13 @@ public:
   /// `text` is the list of passes inside `builtin.module(...)`.
   static Expected<Pipeline> parse(MLIRContext &context, StringRef text);
 
-  /// Lowers a copy of `group`, verifying after each pass.
-  Expected<Lowered> lower(ModuleOp group);
+  /// Lowers a copy of `group`, verifying after each pass. Rules that do not
+  /// converge are stopped and named.
+  Expected<Lowered> lower(ModuleOp group, const TraceOptions &options = {});
+
+  /// Times each pass and rule, for about `seconds`. Calls `onRun` between runs.
+  Expected<Ledger> profile(ModuleOp group, double seconds,
+                           function_ref<void()> onRun);
 
   /// The nanoseconds that the passes take on a copy of `group`. Copying and
   /// tearing down are not timed, and nothing is verified or counted.
@@ -46,6 +62,9 @@ public:
 private:
   std::unique_ptr<PassManager> passes;
 };
+
+/// `pipeline` without any `builtin.module(...)` around it, as mlir-opt needs.
+StringRef stripAnchor(StringRef pipeline);
 
 /// Takes whatever tensors are left in `module` to the index form.
 Error finishLowering(ModuleOp module);

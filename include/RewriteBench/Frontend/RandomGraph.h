@@ -13,8 +13,11 @@
 namespace mlir::bench {
 
 /// A small model of movement chains, pads, reductions, products and elementwise
-/// ops, in awkward sizes and every element type, with special constants.
-OwningOpRef<ModuleOp> buildRandomGraph(MLIRContext &context, uint64_t seed);
+/// ops, in awkward sizes and every element type, with special constants. With a
+/// `count`, the model has the graphs of that many seeds side by side. Each
+/// graph's layer is its seed.
+OwningOpRef<ModuleOp> buildRandomGraph(MLIRContext &context, uint64_t seed,
+                                       uint64_t count = 1);
 
 } // namespace mlir::bench
 

@@ -24,9 +24,15 @@ struct Exact {
   double error = 0;
 
   static Exact read(const TensorRef &tensor, int64_t position);
+  static Exact of(TypedAttr scalar);
   bool isKnown() const { return std::isfinite(error); }
   /// Whether a correct kernel could have written that element.
-  bool admits(const TensorRef &tensor, int64_t position) const;
+  bool admits(const TensorRef &tensor, int64_t position) const {
+    return agreesWith(read(tensor, position), tensor.spec.dtype);
+  }
+  /// Whether some value of `dtype` is within the bounds of both.
+  bool agreesWith(const Exact &other, DType dtype) const;
+  std::string str(DType dtype) const;
 };
 
 /// Applies `kind` to operands of type `from`, for a result of type `to`.

@@ -18,6 +18,9 @@ public:
   /// that are not uniform all need this.
   void bind(Value leaf, TensorRef data) { leaves[leaf] = std::move(data); }
 
+  /// Binds the loads of a group in graph form, and returns what it stores.
+  Value bindGroup(Block &group, ArrayRef<TensorRef> inputs);
+
   /// The elements of `tensor` at the given row-major positions.
   std::vector<Exact> evaluate(Value tensor, ArrayRef<int64_t> positions) const;
 

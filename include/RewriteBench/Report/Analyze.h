@@ -24,6 +24,20 @@ sumPerWorker(ArrayRef<KernelResult> kernels,
 /// Each worker's median time for `arm`, times the kernel's count.
 std::vector<double> weightedTimes(const KernelResult &kernel, Arm arm);
 
+/// Adds `count` times `part`, if that was measured.
+template <typename T>
+void addWeighted(std::optional<T> &total, std::optional<T> part,
+                 int64_t count) {
+  if (part)
+    total = total.value_or(0) + T(count) * *part;
+}
+
+/// The ledgers' sum, weighted by count, with the costliest row first.
+std::optional<Ledger> sumLedgers(ArrayRef<KernelResult> kernels);
+std::optional<std::string> findCostliestRule(const KernelResult &kernel);
+/// How often `rule` fires in the candidate, weighted by count.
+int64_t countHits(const Report &report, StringRef rule);
+
 ExitCode chooseExitCode(const Summary &summary, ArrayRef<GateFinding> findings);
 
 /// Fills in the times, changes, totals, gates and exit code, and sorts the

@@ -52,6 +52,24 @@ struct KernelDiff {
   }
 };
 
+/// A row of the candidate's ledger, over the kernels in common.
+struct RuleDiff {
+  std::string pass;
+  std::optional<std::string> rule;
+  /// Null where the report has no such row.
+  std::optional<double> oldNs, newNs;
+  std::optional<int64_t> oldHits, newHits;
+
+  static void fields(auto &self, auto field) {
+    field("pass", self.pass);
+    field("rule", self.rule);
+    field("old_ns", self.oldNs);
+    field("new_ns", self.newNs);
+    field("old_hits", self.oldHits);
+    field("new_hits", self.newHits);
+  }
+};
+
 struct Diff {
   int64_t schema = reportSchema;
   std::string oldPath, newPath;
@@ -60,6 +78,8 @@ struct Diff {
   std::vector<KernelName> added, removed;
   /// Over the kernels in common, weighted by their new counts.
   PerArm<Change> total;
+  /// The largest change in time first.
+  std::vector<RuleDiff> ledger;
   std::vector<std::string> warnings;
   /// The new report's mismatches and failed pipelines.
   std::vector<std::string> problems;
@@ -74,6 +94,7 @@ struct Diff {
     field("added", self.added);
     field("removed", self.removed);
     field("total", self.total);
+    field("ledger", self.ledger);
     field("warnings", self.warnings);
     field("problems", self.problems);
     field("gates", self.gates);

@@ -7,12 +7,22 @@
 #ifndef REWRITEBENCH_REPORT_RENDER_H
 #define REWRITEBENCH_REPORT_RENDER_H
 
+#include "RewriteBench/Execute/RuleChoice.h"
 #include "RewriteBench/Report/Report.h"
 
 namespace mlir::bench {
 
 /// The `top` worst kernels, every problem, and the summary.
 std::string renderTerminal(const Report &report, size_t top, bool color);
+
+/// What went wrong with one kernel, and the IR around the step to blame.
+std::string renderProblems(const KernelResult &kernel, bool color);
+
+/// The `top` costliest passes and rules, and any ablation.
+std::string renderLedger(const Report &report, size_t top, bool color);
+/// Why `rule` did not match.
+std::string renderReasons(const Report &report, StringRef rule, bool color);
+std::string renderRuleReference(ArrayRef<RuleInfo> rules);
 
 /// Only what is exact, one kernel to a line, in the schedule's order.
 std::string renderCounts(const Report &report);

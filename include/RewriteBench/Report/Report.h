@@ -8,6 +8,8 @@
 #define REWRITEBENCH_REPORT_REPORT_H
 
 #include "RewriteBench/Check/CheckResult.h"
+#include "RewriteBench/Execute/Ledger.h"
+#include "RewriteBench/Execute/Steps.h"
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Runtime/Binary.h"
 
@@ -81,6 +83,18 @@ struct KernelResult {
   std::optional<std::string> error;
   CheckResult check;
   std::optional<std::string> plan, planFallback;
+  /// Of the candidate.
+  std::optional<Ledger> ledger;
+  std::optional<std::vector<Step>> steps;
+  std::optional<Blame> blame;
+  /// The path of a lit test that fails as this kernel did.
+  std::optional<std::string> reproducer;
+  /// Set if an arm's output differs from one process to the next.
+  std::optional<std::string> instability;
+
+  bool hasGoneWrong() const {
+    return error || check.status == CheckStatus::Mismatch;
+  }
 
   static void fields(auto &self, auto field) {
     field("name", self.name);
@@ -98,6 +112,11 @@ struct KernelResult {
     field("check", self.check);
     field("plan", self.plan);
     field("plan_fallback", self.planFallback);
+    field("ledger", self.ledger);
+    field("steps", self.steps);
+    field("blame", self.blame);
+    field("reproducer", self.reproducer);
+    field("instability", self.instability);
   }
 };
 
@@ -117,7 +136,7 @@ struct ScheduleCounts {
 /// Where the run's time went, in seconds.
 struct PhaseTimes {
   double total = 0, schedule = 0, lower = 0;
-  std::optional<double> sample, compile, run, compare;
+  std::optional<double> sample, compile, run, compare, profile, blame;
 
   static void fields(auto &self, auto field) {
     field("total", self.total);
@@ -127,6 +146,8 @@ struct PhaseTimes {
     field("compile", self.compile);
     field("run", self.run);
     field("compare", self.compare);
+    field("profile", self.profile);
+    field("blame", self.blame);
   }
 };
 
@@ -201,6 +222,8 @@ struct Summary {
   /// The worst of the kernels' checks, and of the model's if that was made.
   CheckStatus check = CheckStatus::Skipped;
   std::vector<GateFinding> gates;
+  /// The kernels' ledgers, weighted by count, costliest row first.
+  std::optional<Ledger> ledger;
   PhaseTimes seconds;
   /// What cut the run short, if that was no kernel's fault.
   std::optional<std::string> error;
@@ -211,6 +234,7 @@ struct Summary {
     PerArm<ArmTotals>::fields(self.totals, field);
     Change::fields(self.change, field);
     field("geomean", self.geomean);
+    field("ledger", self.ledger);
     field("gates", self.gates);
     field("verdicts", self.verdicts);
     field("checks", self.checks);
@@ -291,6 +315,24 @@ struct Shard {
   }
 };
 
+/// The candidate without one rule, as the baseline, and with it.
+struct Ablation {
+  std::string rule;
+  int64_t hits = 0;
+  PerArm<ArmTotals> totals;
+  Change change;
+  int64_t failedKernels = 0;
+
+  static void fields(auto &self, auto field) {
+    field("rule", self.rule);
+    field("hits", self.hits);
+    field("without", self.totals.baseline);
+    field("with", self.totals.candidate);
+    Change::fields(self.change, field);
+    field("failed_kernels", self.failedKernels);
+  }
+};
+
 struct Report {
   int64_t schema = reportSchema;
   std::string version, model;
@@ -310,6 +352,9 @@ struct Report {
   /// Worst first.
   std::vector<KernelResult> kernels;
   Summary summary;
+  /// The rules that the candidate has and the baseline lacks, with --try-rule.
+  std::optional<std::vector<std::string>> triedRules;
+  std::optional<std::vector<Ablation>> ablation;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -328,6 +373,8 @@ struct Report {
     field("options", self.options);
     field("kernels", self.kernels);
     field("summary", self.summary);
+    field("tried_rules", self.triedRules);
+    field("ablation", self.ablation);
   }
 };
 

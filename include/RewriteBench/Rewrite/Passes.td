@@ -10,7 +10,9 @@ class RulePass<string name> : Pass<name> {
   let dependentDialects = ["::mlir::uop::UOpDialect"];
   let options = [
     ListOption<"only", "only", "std::string", "Run just the rules that match these globs">,
-    ListOption<"disable", "disable", "std::string", "Leave out the rules that match these globs">
+    ListOption<"disable", "disable", "std::string", "Leave out the rules that match these globs">,
+    ListOption<"enable", "enable", "std::string", "Run these even if disabled or opt-in">,
+    ListOption<"files", "rules", "std::string", "PDLL or PDL files with more rules">
   ];
 }
 
@@ -23,5 +25,9 @@ def ViewsRewritePass : RulePass<"uop-views-rewrite"> {
 }
 
 def SimplifyPass : RulePass<"uop-simplify"> {
-  let summary = "Run the reduce, algebra, index and mask rules to a fixed point";
+  let summary = "Run every rule but those on views to a fixed point";
+}
+
+def RulesPass : RulePass<"uop-rules"> {
+  let summary = "Run only the rules of the given files, on IR of any dialect";
 }

@@ -1,23 +1,26 @@
 //===- Rules.h --------------------------------------------------*- C++ -*-===//
 //
-// Named rewrite rules, their families, and the driver that runs them.
+// Named rewrite rules, and their families.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef REWRITEBENCH_REWRITE_RULES_H
 #define REWRITEBENCH_REWRITE_RULES_H
 
-#include "mlir/IR/Action.h"
+#include "RewriteBench/Support/Error.h"
 #include "mlir/IR/PatternMatch.h"
-#include "mlir/Rewrite/FrozenRewritePatternSet.h"
 
 namespace mlir::uop {
 
 struct Rule {
-  StringLiteral name;
+  std::string name;
   /// What it does, as "before -> after  if condition".
-  StringLiteral equation;
+  std::string equation;
+  std::string family;
   std::function<std::unique_ptr<RewritePattern>(MLIRContext *)> createPattern;
+
+  /// Whether it runs only on request, because it may change results.
+  bool isOptIn() const { return family == "fast-math"; }
 };
 
 class RuleSet {
@@ -27,23 +30,29 @@ public:
   using Body = LogicalResult (*)(Root, PatternRewriter &);
 
   template <typename Root>
-  void add(StringLiteral name, StringLiteral equation, Body<Root> body) {
-    rules.push_back({name, equation, [=](MLIRContext *context) {
-                       auto pattern =
-                           RewritePattern::create<Pattern<Root>>(context, body);
-                       pattern->setDebugName(name);
-                       return pattern;
-                     }});
+  void add(StringRef name, StringRef equation, Body<Root> body) {
+    add(name, equation, [body](MLIRContext *context) {
+      return std::make_unique<Pattern<Root>>(context, body);
+    });
   }
+  void add(StringRef name, StringRef equation,
+           decltype(Rule::createPattern) createPattern) {
+    rules.push_back(
+        {name.str(), equation.str(), family, std::move(createPattern)});
+  }
+
+  /// The rules that are added from now on belong to `name`.
+  void beginFamily(StringRef name) { family = name; }
 
   ArrayRef<Rule> all() const { return rules; }
 
 private:
   template <typename Root>
+  static constexpr bool isInterface = requires { typename Root::Concept; };
+  template <typename Root>
   using PatternBase =
-      std::conditional_t<std::is_base_of_v<OpState, Root> && !requires {
-        typename Root::Concept;
-      }, OpRewritePattern<Root>, OpInterfaceRewritePattern<Root>>;
+      std::conditional_t<isInterface<Root>, OpInterfaceRewritePattern<Root>,
+                         OpRewritePattern<Root>>;
 
   template <typename Root>
   struct Pattern : PatternBase<Root> {
@@ -56,6 +65,7 @@ private:
     Body<Root> body;
   };
 
+  std::string family;
   std::vector<Rule> rules;
 };
 
@@ -64,31 +74,19 @@ void addReduceRules(RuleSet &rules);
 void addAlgebraRules(RuleSet &rules);
 void addIndexRules(RuleSet &rules);
 void addMaskRules(RuleSet &rules);
+void addFastMathRules(RuleSet &rules);
 
-/// The patterns of the rules that match a glob of `only`, if it has any, and
-/// none of `disable`. A glob that matches no rule is an error.
-FailureOr<FrozenRewritePatternSet> selectRules(MLIRContext *context,
-                                               const RuleSet &rules,
-                                               ArrayRef<std::string> only,
-                                               ArrayRef<std::string> disable);
+/// Adds each pattern of a PDLL file, or of an MLIR file in the pdl dialect. The
+/// family is the file's path, and the rules work only in `context`.
+llvm::Error addRuleFile(RuleSet &rules, MLIRContext &context, StringRef path);
 
-enum class Order { OperandsFirst, UsersFirst };
+/// Every built-in rule, then those of `files`.
+llvm::Expected<RuleSet> collectRules(MLIRContext &context,
+                                     ArrayRef<std::string> files);
 
-/// Runs `patterns` to a fixed point, and fails if they do not reach one.
-LogicalResult applyRules(Operation *root,
-                         const FrozenRewritePatternSet &patterns, Order order);
-
-/// Tells the context's action handler that a rule has fired. Without a
-/// handler, nothing listens to the driver and this costs nothing.
-class RuleFiredAction : public tracing::ActionImpl<RuleFiredAction> {
-public:
-  static constexpr StringLiteral tag = "uop-rule-fired";
-  RuleFiredAction(ArrayRef<IRUnit> units, StringRef rule)
-      : ActionImpl(units), rule(rule) {}
-  void print(raw_ostream &os) const override { os << tag << ' ' << rule; }
-
-  StringRef rule;
-};
+/// The names that match one of `globs`. A glob that matches none is an error.
+llvm::Expected<std::vector<std::string>>
+matchRuleNames(ArrayRef<std::string> names, ArrayRef<std::string> globs);
 
 } // namespace mlir::uop
 

@@ -99,6 +99,9 @@ public:
 
   void sendEvent(json::Value event);
 
+  /// Past this much data, the worker ends, and the main process says why.
+  static void limitMemory(uint64_t bytes);
+
   /// Answers requests until the main process hangs up.
   Error serve();
 

@@ -50,9 +50,10 @@ assert min(candidate["compile_time"]) <= candidate_ns / 1e9 * 1.001
 assert max(candidate["compile_time"]) >= candidate_ns / 1e9 * 0.999
 
 # Trace events: complete events, in microseconds.
-slices = [event for event in load("trace.json")["traceEvents"] if event["ph"] == "X"]
+slices = [event for event in load("trace.json")["traceEvents"] if event.get("cat") == "lowering"]
 assert [(event["name"], event["tid"], event["ts"]) for event in slices] == [
     ("E_100", 1, 0),
     ("E_100", 2, 0),
 ]
+assert all(event["ph"] == "X" for event in slices)
 assert isclose(slices[1]["dur"], candidate_ns / 1e3, abs_tol=1e-3)

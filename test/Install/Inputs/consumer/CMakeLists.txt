@@ -13,4 +13,7 @@ endif()
 add_executable(count-kernels CountKernels.cc)
 target_link_libraries(count-kernels PRIVATE RewriteBench::Models RewriteBench::Schedule)
 
+add_library(BrokenPasses MODULE BrokenPasses.cc)
+target_link_libraries(BrokenPasses PRIVATE RewriteBench::Base)
+
 configure_file(lit.cfg.py.in lit.cfg.py @ONLY)

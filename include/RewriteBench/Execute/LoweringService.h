@@ -1,0 +1,40 @@
+//===- LoweringService.h ----------------------------------------*- C++ -*-===//
+//
+// The worker's side of `LoweringWorker`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_EXECUTE_LOWERINGSERVICE_H
+#define REWRITEBENCH_EXECUTE_LOWERINGSERVICE_H
+
+#include "RewriteBench/Execute/LoweringWorker.h"
+
+namespace mlir::bench {
+
+struct LoweringRequest {
+  std::string pipeline, key;
+  /// Left out if the worker has had it under this key.
+  std::optional<std::string> ir;
+  /// For `lower`: whether to record steps. For `profile`: how long to take.
+  std::optional<bool> steps;
+  std::optional<double> seconds;
+
+  static void fields(auto &self, auto field) {
+    field("pipeline", self.pipeline);
+    field("key", self.key);
+    field("ir", self.ir);
+    field("steps", self.steps);
+    field("seconds", self.seconds);
+  }
+};
+
+/// Adds every upstream dialect to `registry`, and those of the plugins.
+Error registerDialects(DialectRegistry &registry,
+                       ArrayRef<std::string> plugins);
+
+/// Returns the dialects that the worker will have once it is set up.
+std::shared_ptr<const DialectRegistry> serveLowering(WorkerServer &server);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_EXECUTE_LOWERINGSERVICE_H

@@ -1,0 +1,31 @@
+//===- Functions.h ----------------------------------------------*- C++ -*-===//
+//
+// Models in other dialects, where each function is a kernel; and the way back
+// from a uop group to a model.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_SCHEDULE_FUNCTIONS_H
+#define REWRITEBENCH_SCHEDULE_FUNCTIONS_H
+
+#include "RewriteBench/Schedule/Schedule.h"
+
+namespace mlir::bench {
+
+/// Whether `module` has no op of the uop dialect, and is not a uop model.
+bool isForeign(ModuleOp module);
+
+/// Whether `group` is a uop group, rather than such a function.
+bool isKernelGroup(ModuleOp group);
+
+/// A group for each function with a body. Its module has that function first,
+/// then the symbols that it needs. The schedule has no buffers and no nodes.
+Expected<Schedule> scheduleFunctions(ModuleOp module);
+
+/// A model that schedules to `group`, which is in graph form.
+Expected<OwningOpRef<ModuleOp>> modelOfGroup(MLIRContext &context,
+                                             const Group &group);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_SCHEDULE_FUNCTIONS_H

@@ -1,0 +1,206 @@
+//===- Ledger.cpp ---------------------------------------------------------===//
+//
+// What the report says about passes and rules.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "Format.h"
+#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Report/Render.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace mlir::bench;
+
+std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
+  std::optional<Ledger> total;
+  std::map<std::pair<std::string, std::optional<std::string>>, LedgerRow> rows;
+  for (const KernelResult &kernel : kernels) {
+    if (!kernel.ledger)
+      continue;
+    if (!total)
+      total.emplace();
+    total->unprofiledNs += double(kernel.count) * kernel.ledger->unprofiledNs;
+    for (const LedgerRow &row : kernel.ledger->rows) {
+      LedgerRow &sum =
+          rows.try_emplace({row.pass, row.rule}, LedgerRow{row.pass, row.rule})
+              .first->second;
+      sum.attempts += kernel.count * row.attempts;
+      addWeighted(sum.hits, row.hits, kernel.count);
+      addWeighted(sum.opsRemoved, row.opsRemoved, kernel.count);
+      addWeighted(sum.failedNs, row.failedNs, kernel.count);
+      addWeighted(sum.rewriteNs, row.rewriteNs, kernel.count);
+      for (const auto &[reason, count] : row.reasons)
+        sum.reasons[reason] += kernel.count * count;
+    }
+  }
+  if (!total)
+    return std::nullopt;
+  llvm::append_range(total->rows, llvm::make_second_range(rows));
+  llvm::sort(total->rows, [](const LedgerRow &a, const LedgerRow &b) {
+    return std::tuple(-a.totalNs(), a.pass, a.rule) <
+           std::tuple(-b.totalNs(), b.pass, b.rule);
+  });
+  return total;
+}
+
+static ArrayRef<LedgerRow> rowsOf(const std::optional<Ledger> &ledger) {
+  return ledger ? ArrayRef(ledger->rows) : ArrayRef<LedgerRow>();
+}
+
+std::optional<std::string>
+bench::findCostliestRule(const KernelResult &kernel) {
+  const LedgerRow *costliest = nullptr;
+  for (const LedgerRow &row : rowsOf(kernel.ledger))
+    if (row.rule && row.totalNs() > (costliest ? costliest->totalNs() : 0))
+      costliest = &row;
+  // A pass that takes most of the time outside its rules is the one to name.
+  for (const LedgerRow &row : rowsOf(kernel.ledger))
+    if (!row.rule && row.pass != passManagerRow &&
+        row.totalNs() > 0.75 * kernel.ledger->unprofiledNs)
+      return "(" + row.pass + ")";
+  return costliest ? costliest->rule : std::nullopt;
+}
+
+int64_t bench::countHits(const Report &report, StringRef rule) {
+  int64_t hits = 0;
+  for (const LedgerRow &row : rowsOf(report.summary.ledger))
+    hits += row.rule == rule ? row.hits.value_or(0) : 0;
+  return hits;
+}
+
+static std::string formatShare(double part, double whole) {
+  return whole > 0 ? formatStr("{0:P1}", part / whole) : "-";
+}
+
+static double sumTimes(ArrayRef<LedgerRow> rows) {
+  return llvm::sum_of(llvm::map_range(
+      rows, [](const LedgerRow &row) { return row.totalNs(); }));
+}
+
+static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
+  Table table{{{"pass"},
+               {"rule"},
+               {"attempts", true},
+               {"hits", true},
+               {"in failures", true},
+               {"in rewrites", true},
+               {"share", true},
+               {"ops removed", true}}};
+  for (const LedgerRow &row : rows) {
+    if (row.attempts == 0 || table.rows.size() == top)
+      continue;
+    bool hasRules = llvm::any_of(rows, [&](const LedgerRow &other) {
+      return other.pass == row.pass && other.rule;
+    });
+    table.rows.push_back(
+        {{row.pass},
+         {row.rule.value_or(hasRules ? "(driver)" : "(whole pass)")},
+         {formatCount(row.attempts)},
+         {formatCount(row.hits)},
+         {formatDuration(row.rule ? row.failedNs : std::nullopt)},
+         {formatDuration(row.rewriteNs)},
+         {formatShare(row.totalNs(), sumTimes(rows))},
+         {formatCount(row.opsRemoved)}});
+  }
+  return table;
+}
+
+static std::string renderAblation(ArrayRef<Ablation> trials, bool color) {
+  Table table{{{"rule"},
+               {"hits", true},
+               {"without", true},
+               {"with", true},
+               {"change", true},
+               {"95% interval", true},
+               {"verdict"},
+               {"ops without", true},
+               {"ops with", true}}};
+  for (const Ablation &trial : trials) {
+    std::optional<Verdict> verdict =
+        trial.failedKernels > 0 ? Verdict::Failed : trial.change.verdict;
+    table.rows.push_back(
+        {{trial.rule},
+         {formatCount(trial.hits)},
+         {formatDuration(trial.totals.baseline.lowerNs)},
+         {formatDuration(trial.totals.candidate.lowerNs)},
+         {formatChange(trial.change.ratio)},
+         {formatChangeInterval(trial.change.ratioCi)},
+         {verdict ? nameOf(*verdict).str() : "-", toneOf(verdict)},
+         {formatCount(trial.totals.baseline.ops)},
+         {formatCount(trial.totals.candidate.ops)}});
+  }
+  return "\nWhat adding each rule to the others does. A negative change is "
+         "slower.\n" +
+         table.renderText(color);
+}
+
+std::string bench::renderLedger(const Report &report, size_t top, bool color) {
+  ArrayRef<LedgerRow> rows = rowsOf(report.summary.ledger);
+  Digest digest{digestReport(report, 0).title,
+                {{"candidate", report.pipelines.candidate}},
+                "Costliest first, weighted by each kernel's count.",
+                tabulateRows(rows, top),
+                listProblems(report)};
+  std::set<std::string> idle;
+  for (const LedgerRow &row : rows)
+    if (row.rule && (row.attempts == 0 || !row.reasons.empty()) &&
+        countHits(report, *row.rule) == 0)
+      idle.insert(*row.rule);
+  if (!idle.empty())
+    digest.summary.push_back({"unfired", llvm::join(idle, ", ")});
+  if (const std::optional<Ledger> &ledger = report.summary.ledger)
+    digest.summary.push_back(
+        {"total", formatStr("the rows add up to {0}, {1} of the {2} that the "
+                            "pipeline takes unprofiled",
+                            formatDuration(sumTimes(rows)),
+                            formatShare(sumTimes(rows), ledger->unprofiledNs),
+                            formatDuration(ledger->unprofiledNs))});
+  return renderText(digest, color) +
+         (report.ablation ? renderAblation(*report.ablation, color) : "");
+}
+
+std::string bench::renderReasons(const Report &report, StringRef rule,
+                                 bool color) {
+  std::map<std::string, int64_t> counts;
+  int64_t attempts = 0;
+  for (const LedgerRow &row : rowsOf(report.summary.ledger)) {
+    if (row.rule != rule)
+      continue;
+    attempts += row.attempts;
+    for (const auto &[reason, count] : row.reasons)
+      counts[reason] += count;
+  }
+  std::multimap<int64_t, std::string, std::greater<>> ranked;
+  for (const auto &[reason, count] : counts)
+    ranked.emplace(count, reason);
+  Digest digest{formatStr("{0}: {1}, {2}", rule, plural(attempts, "attempt"),
+                          plural(countHits(report, rule), "hit")),
+                {},
+                "Why it did not match, weighted by each kernel's count.",
+                {{{"count", true}, {"reason"}}},
+                listProblems(report)};
+  for (const auto &[count, reason] : ranked)
+    digest.table.rows.push_back({{formatCount(count)}, {reason}});
+  return renderText(digest, color);
+}
+
+std::string bench::renderRuleReference(ArrayRef<RuleInfo> rules) {
+  std::string text =
+      "# Rules\n\nThis page is the output of `rewrite-bench rules`. "
+      "`uop-views-rewrite` runs the views and reduce families,\n"
+      "and `uop-simplify` every family but views. Rules keep IEEE results, the "
+      "order of a reduction aside, except\n"
+      "for the fast-math family, which runs only with `--enable-rule`.\n";
+  StringRef family;
+  for (const RuleInfo &rule : rules) {
+    if (std::exchange(family, rule.family) != rule.family)
+      text += formatStr("\n## {0}\n\n", rule.family);
+    text += formatStr("- **{0}**{1}\n", rule.name,
+                      rule.equation.empty() ? "" : ": `" + rule.equation + "`");
+  }
+  return text;
+}

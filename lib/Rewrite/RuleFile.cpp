@@ -1,0 +1,184 @@
+//===- RuleFile.cpp -------------------------------------------------------===//
+//
+// Rules from PDLL and PDL files.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Natives.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Rewrite/Rules.h"
+#include "RewriteBench/Support/Config.h"
+#include "RewriteBench/Support/Files.h"
+#include "mlir/Dialect/PDL/IR/PDL.h"
+#include "mlir/Dialect/PDL/IR/PDLOps.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::bench;
+namespace sys = llvm::sys;
+
+static constexpr StringLiteral prelude =
+#include "uop.pdll.inc"
+    ;
+
+static Expected<std::string> findPdllCompiler() {
+  for (StringRef name :
+       {REWRITE_BENCH_LLVM_ROOT "/bin/mlir-pdll", "mlir-pdll-22", "mlir-pdll"})
+    if (auto path = sys::findProgramByName(name);
+        path && sys::fs::can_execute(*path))
+      return *path;
+  return makeError(
+      "PDLL files need mlir-pdll, which Debian has in mlir-22-tools");
+}
+
+/// No MLIR library has the PDLL parser, so this runs the program.
+static Expected<std::string> compilePdll(StringRef path) {
+  RB_TRY_ASSIGN(std::string compiler, findPdllCompiler());
+  SmallString<128> folder;
+  if (std::error_code code =
+          sys::fs::createUniqueDirectory("rewrite-bench", folder))
+    return makeError("cannot create a temporary folder: {0}", code.message());
+  llvm::scope_exit cleanUp(
+      [&] { std::ignore = sys::fs::remove_directories(folder); });
+  RB_TRY(writeFile((folder + "/uop.pdll").str(), prelude));
+
+  std::string output = (folder + "/output").str(),
+              errors = (folder + "/errors").str();
+  std::string beside = sys::path::has_parent_path(path)
+                           ? sys::path::parent_path(path).str()
+                           : ".";
+  int status = sys::ExecuteAndWait(
+      compiler,
+      {compiler, "-x", "mlir", "-I", folder, "-I", beside, "--", path},
+      std::nullopt, {StringRef(), StringRef(output), StringRef(errors)});
+  RB_TRY_ASSIGN(auto text, readFile(status == 0 ? output : errors));
+  if (status != 0)
+    return makeError("cannot compile '{0}':\n{1}", path,
+                     text->getBuffer().trim());
+  return text->getBuffer().str();
+}
+
+namespace {
+/// One PDL pattern. Wrapping gives it a name, and makes its failed matches
+/// visible, which the driver's own PDL support does not.
+class PdlRule : public RewritePattern {
+public:
+  using RewritePattern::MatchAnyOpTypeTag;
+
+  template <typename Root>
+  PdlRule(Root root, pdl::PatternOp pattern)
+      // A user's rule gets its turn before the built-in ones, which have 1.
+      : RewritePattern(root,
+                       std::min<unsigned>(pattern.getBenefit(), 30000) + 2,
+                       pattern.getContext()),
+        patterns(freeze(pattern)), applicator(patterns) {
+    applicator.applyDefaultCostModel();
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    std::scoped_lock lock(mutex);
+    if (succeeded(applicator.matchAndRewrite(op, rewriter)))
+      return success();
+    return rewriter.notifyMatchFailure(
+        op, "the ops do not have the pattern's shape");
+  }
+
+private:
+  static RewritePatternSet freeze(pdl::PatternOp pattern) {
+    OwningOpRef<ModuleOp> module = ModuleOp::create(pattern.getLoc());
+    module->push_back(pattern.clone());
+    PDLPatternModule single(std::move(module));
+    uop::registerNatives(single);
+    return {std::move(single)};
+  }
+
+  FrozenRewritePatternSet patterns;
+  /// Passes on different functions may share the rule between threads.
+  mutable std::mutex mutex;
+  mutable PatternApplicator applicator;
+};
+} // namespace
+
+static std::unique_ptr<RewritePattern> wrap(pdl::PatternOp pattern) {
+  Value root = pattern.getRewriter().getRoot();
+  if (auto op = root ? root.getDefiningOp<pdl::OperationOp>() : nullptr;
+      op && op.getOpName())
+    return std::make_unique<PdlRule>(*op.getOpName(), pattern);
+  return std::make_unique<PdlRule>(PdlRule::MatchAnyOpTypeTag(), pattern);
+}
+
+/// A misspelt op would never match, or would be created unregistered.
+static LogicalResult verifyOpNames(ModuleOp module) {
+  MLIRContext *context = module.getContext();
+  auto check = [&](pdl::OperationOp op) -> WalkResult {
+    StringRef name = op.getOpName().value_or("");
+    if (name.empty() || (context->getOrLoadDialect(name.split('.').first) &&
+                         context->isOperationRegistered(name)))
+      return success();
+    auto known = llvm::map_to_vector(context->getRegisteredOperations(),
+                                     [](RegisteredOperationName other) {
+                                       return other.getStringRef().str();
+                                     });
+    return op.emitError("there is no op '")
+           << name << "'" << suggestNearest(name, known);
+  };
+  return failure(module.walk(check).wasInterrupted());
+}
+
+/// PDLL reads a nested `op<...>` as the range of its results, which silently
+/// never matches one operand among several. For an op that has one result, that
+/// result is what the user meant.
+static void useSingleResults(ModuleOp module) {
+  module.walk([](pdl::ResultsOp results) {
+    auto producer = results.getParent().getDefiningOp<pdl::OperationOp>();
+    if (results.getIndex() || !producer || !producer.getOpName() ||
+        !OperationName(*producer.getOpName(), results.getContext())
+             .hasTrait<OpTrait::OneResult>())
+      return;
+    OpBuilder builder(results);
+    Value only =
+        pdl::ResultOp::create(builder, results.getLoc(),
+                              builder.getType<pdl::ValueType>(), producer, 0);
+    results.getResult().replaceUsesWithIf(only, [](OpOperand &use) {
+      return isa<pdl::OperationOp>(use.getOwner());
+    });
+    if (results.use_empty())
+      results.erase();
+    else if (only.use_empty())
+      only.getDefiningOp()->erase();
+  });
+}
+
+Error uop::addRuleFile(RuleSet &rules, MLIRContext &context, StringRef path) {
+  RB_TRY_ASSIGN(auto file, readFile(path));
+  RB_TRY_ASSIGN(std::string text, path.ends_with(".pdll")
+                                      ? compilePdll(path)
+                                      : file->getBuffer().str());
+  context.loadDialect<pdl::PDLDialect>();
+  auto module = std::make_shared<OwningOpRef<ModuleOp>>();
+  RB_TRY_ASSIGN(*module, parseModule(context, text, path));
+  DiagnosticCollector diagnostics(&context);
+  if (failed(verifyNativeCalls(**module)) || failed(verifyOpNames(**module)))
+    return withContext("cannot use '" + path + "'", diagnostics.takeError());
+
+  useSingleResults(**module);
+  rules.beginFamily(path);
+  for (auto [index, op] : llvm::enumerate(*(*module)->getBody())) {
+    auto pattern = dyn_cast<pdl::PatternOp>(op);
+    if (!pattern)
+      return makeError("cannot use '{0}': '{1}' is not a pdl.pattern", path,
+                       op.getName().getStringRef());
+    std::string unnamed =
+        formatStr("{0}-{1}", sys::path::stem(path), index + 1);
+    rules.add(pattern.getSymName().value_or(unnamed), "",
+              [module, pattern](MLIRContext *) { return wrap(pattern); });
+  }
+  return Error::success();
+}
