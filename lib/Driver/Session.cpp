@@ -104,7 +104,8 @@ static Expected<std::string> ruleFilePath(StringRef given) {
 static Error tryRule(StringRef tried, RuleChoice choice, LoweringWorker &worker,
                      ChosenPipelines &chosen) {
   RuleChoice without = choice;
-  bool isFile = tried.ends_with(".pdll") || tried.ends_with(".mlir");
+  bool isFile = tried.ends_with_insensitive(".pdll") ||
+                tried.ends_with_insensitive(".mlir");
   if (isFile) {
     RB_TRY_ASSIGN(choice.files.emplace_back(), ruleFilePath(tried));
   }

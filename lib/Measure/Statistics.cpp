@@ -33,9 +33,17 @@ double bench::median(ArrayRef<double> values) {
   return statistics::median(copy);
 }
 
+/// Between two middle values, this takes their geometric mean, so that an
+/// outlier pulls a ratio equally far whichever arm it is in.
+static double geometricMedian(std::vector<double> values) {
+  for (double &value : values)
+    value = std::log(value);
+  return std::exp(statistics::median(values));
+}
+
 std::vector<double> bench::workerMedians(ArrayRef<std::vector<double>> times) {
   std::vector<double> medians;
-  llvm::transform(times, std::back_inserter(medians), median);
+  llvm::transform(times, std::back_inserter(medians), geometricMedian);
   return medians;
 }
 

@@ -142,10 +142,14 @@ std::vector<Line> bench::listProblems(const Report &report) {
   for (const std::string &rule :
        report.triedRules.value_or(std::vector<std::string>())) {
     int64_t hits = countHits(report, rule);
+    StringRef scope = report.summary.verdicts.at("failed") > 0
+                          ? " in the kernels that did not fail"
+                          : "";
     lines.push_back(
         {"tried",
-         formatStr("rule '{0}' {1}", rule,
-                   hits == 0 ? "never fired" : "fired " + plural(hits, "time")),
+         formatStr("rule '{0}' {1}{2}", rule,
+                   hits == 0 ? "never fired" : "fired " + plural(hits, "time"),
+                   scope),
          hits == 0 ? Tone::Doubtful : Tone::Plain});
   }
   llvm::append_range(lines, listFindings(report.summary.gates));

@@ -158,7 +158,7 @@ static void useSingleResults(ModuleOp module) {
 
 Error uop::addRuleFile(RuleSet &rules, MLIRContext &context, StringRef path) {
   RB_TRY_ASSIGN(auto file, readFile(path));
-  RB_TRY_ASSIGN(std::string text, path.ends_with(".pdll")
+  RB_TRY_ASSIGN(std::string text, path.ends_with_insensitive(".pdll")
                                       ? compilePdll(path)
                                       : file->getBuffer().str());
   context.loadDialect<pdl::PDLDialect>();

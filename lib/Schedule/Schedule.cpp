@@ -46,7 +46,9 @@ static FailureOr<func::FuncOp> findGraph(ModuleOp module) {
   auto model = llvm::hasSingleElement(top) ? dyn_cast<func::FuncOp>(top.front())
                                            : nullptr;
   if (!model || !model.getBody().hasOneBlock())
-    return module.emitError("a model is one func.func with one block");
+    return module.emitError(
+        top.empty() ? "there is no function in the file"
+                    : "a uop model is one func.func with one block");
   if (model.getNumResults() == 0)
     return model.emitError("a model returns at least one tensor");
 

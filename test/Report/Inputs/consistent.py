@@ -4,7 +4,12 @@ import json
 import sys
 from math import isclose, sqrt
 from pathlib import Path
-from statistics import median, median_high, median_low
+from statistics import median_high, median_low
+
+
+def geometric_median(values):
+    return sqrt(median_low(values) * median_high(values))
+
 
 report = json.loads(Path(sys.argv[1]).read_text())
 kernels = report["kernels"]
@@ -15,10 +20,10 @@ assert [k["ratio"] for k in kernels] == sorted((k["ratio"] for k in kernels), re
 for kernel in kernels:
     samples = kernel["samples"]
     ratios = [
-        median(c / b for b, c in zip(*pairs, strict=True))
+        geometric_median([c / b for b, c in zip(*pairs, strict=True)])
         for pairs in zip(samples["baseline_ns"], samples["candidate_ns"], strict=True)
     ]
-    assert isclose(kernel["ratio"], sqrt(median_low(ratios) * median_high(ratios)))
+    assert isclose(kernel["ratio"], geometric_median(ratios))
     assert kernel["ratio_ci"][0] <= kernel["ratio"] <= kernel["ratio_ci"][1]
     assert isclose(kernel["pct_change"], (1 - kernel["ratio"]) * 100)
     assert kernel["count"] == len(kernel["layers"])
