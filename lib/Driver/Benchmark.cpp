@@ -310,6 +310,7 @@ void Benchmark::sample() {
     for (KernelResult &kernel : report.kernels) {
       auto needsMore = [&](const GateFinding &finding) {
         return finding.status == GateStatus::Unclear &&
+               finding.gate != "max-rewrites" &&
                finding.kernel.value_or(kernel.name) == kernel.name;
       };
       if (kernel.samples && llvm::any_of(report.summary.gates, needsMore))

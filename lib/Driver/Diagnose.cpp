@@ -38,6 +38,24 @@ Group Diagnoser::blame(KernelResult &kernel, const Group &group) {
   return group;
 }
 
+Group Diagnoser::shrinkFailure(StringRef error, const Group &group) {
+  // Each try at a hang or a leak would take as long as the first.
+  bool isSlow =
+      error.contains("did not finish") || error.contains("out of memory");
+  if (isForeign || isSlow || shrinksLeft-- <= 0)
+    return group;
+  // The arm and the pass must stay the same. What follows them has numbers.
+  StringRef culprit = error.split("', ").first;
+  auto failsAlike = [&](const Group &smaller) {
+    return llvm::any_of(bothArms, [&](Arm arm) {
+      Expected<Lowered> result = worker.lower(pipelines[arm], smaller);
+      return !result && StringRef(describeFailure(arm, result.takeError()))
+                            .starts_with(culprit);
+    });
+  };
+  return shrink(group, failsAlike, Seconds(3));
+}
+
 /// One word for lit's shell, whatever is in it.
 static std::string quote(StringRef word) {
   std::string quoted = "'";
@@ -102,7 +120,8 @@ Expected<std::string> Diagnoser::writeReproducer(const KernelResult &kernel,
 void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
   if (!kernel.error && kernel.check.status != CheckStatus::Mismatch)
     return;
-  Group smallest = kernel.error ? group : blame(kernel, group);
+  Group smallest =
+      kernel.error ? shrinkFailure(*kernel.error, group) : blame(kernel, group);
   // The results matter more than the reproducer, so the run goes on.
   if (Error error =
           writeReproducer(kernel, smallest).moveInto(kernel.reproducer))

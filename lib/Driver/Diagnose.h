@@ -27,6 +27,7 @@ public:
 
 private:
   Group blame(KernelResult &kernel, const Group &group);
+  Group shrinkFailure(StringRef error, const Group &group);
   Expected<std::string> writeReproducer(const KernelResult &kernel,
                                         const Group &group) const;
 

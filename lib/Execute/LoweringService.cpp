@@ -114,7 +114,8 @@ public:
 
   Expected<bool> setUp(const LoweringSetup &setup);
   Expected<bool> validate(const LoweringRequest &request) {
-    RB_TRY(workspace->pipeline(request.pipeline).takeError());
+    RB_TRY_ASSIGN(Pipeline * pipeline, workspace->pipeline(request.pipeline));
+    RB_TRY(pipeline->initialize());
     return true;
   }
   Expected<Lowered> lower(const LoweringRequest &request) {

@@ -42,6 +42,22 @@ Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
   return pipeline;
 }
 
+Error Pipeline::initialize() {
+  MLIRContext *context = passes->getContext();
+  DiagnosticCollector diagnostics(context);
+  OwningOpRef<ModuleOp> empty = ModuleOp::create(UnknownLoc::get(context));
+  // Only a run initialises the passes, so make one in which they are skipped.
+  context->registerActionHandler(
+      [&](function_ref<void()> transform, const tracing::Action &action) {
+        const auto *run = dyn_cast<PassExecutionAction>(&action);
+        if (!run || run->getOp() != *empty)
+          transform();
+      });
+  LogicalResult result = passes->run(*empty);
+  context->registerActionHandler(nullptr);
+  return failed(result) ? diagnostics.takeError() : Error::success();
+}
+
 Error bench::finishLowering(ModuleOp module) {
   DiagnosticCollector diagnostics(module.getContext());
   if (failed(uop::forEachStore(module, uop::lowerToIndex)) ||
@@ -65,7 +81,9 @@ Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
     if (!ran)
       return withContext("failed", diagnostics.takeError());
     for (const LedgerRow &row : tracer.rows)
-      result.rewrites += row.hits.value_or(0);
+      if (row.rule && result.rewrites)
+        result.rewrites = row.hits ? std::optional(*result.rewrites + *row.hits)
+                                   : std::nullopt;
     if (options.recordSteps)
       result.steps = std::move(tracer.steps);
   }

@@ -25,6 +25,10 @@ void GateKeeper::checkExact(const Report &report) {
       exceed("max-rewrites", formatStr("{0}, over the budget of {1}",
                                        plural(*candidate.rewrites, "rewrite"),
                                        *gates.maxRewrites));
+    if (gates.maxRewrites && candidate.ops && !candidate.rewrites)
+      findings.push_back(
+          {"max-rewrites", kernel.name, GateStatus::Unclear,
+           identify(kernel) + ": too large to count its rewrites"});
     if (gates.requireCheck &&
         llvm::is_contained({CheckStatus::Skipped, CheckStatus::Inconclusive},
                            kernel.check.status))

@@ -10,8 +10,10 @@ using namespace mlir;
 using namespace mlir::bench;
 
 /// Runs random models under `pipelines`, against the unscheduled reference.
-static void checkRandomGraphs(DeviceKind kind, uint64_t firstSeed, int count,
-                              const PerArm<StringRef> &pipelines) {
+static void
+checkRandomGraphs(DeviceKind kind, uint64_t firstSeed, int count,
+                  const PerArm<StringRef> &pipelines,
+                  const std::optional<Target> &target = std::nullopt) {
   std::unique_ptr<Device> device = must(openDevice(kind));
   std::unique_ptr<MLIRContext> context = createContext();
   int conclusive = 0;
@@ -27,9 +29,10 @@ static void checkRandomGraphs(DeviceKind kind, uint64_t firstSeed, int count,
                                    ArrayRef<DeviceTensor> tensors) {
         StringRef group = schedule.groups[node.group].ir;
         std::string kernel = lowerWith(*context, pipelines[arm], group).indexIr;
-        BuiltArm built = must(buildGroups(GroupSource{group, {kernel}},
-                                          device->target(), {}))[0]
-                             .arms[0];
+        BuiltArm built =
+            must(buildGroups(GroupSource{group, {kernel}},
+                             target.value_or(device->target()), {}))[0]
+                .arms[0];
         if (!built.binary)
           return makeError("{0}", built.problem);
         cantFail(device->fill(tensors.front().span, poison[arm]));
@@ -64,4 +67,11 @@ TEST(RandomGraphs, TheDirectPassesFinishAnyMixture) {
                     {"uop-simplify,uop-views-rewrite{disable=view-through-"
                      "reduce,view-into-const}",
                      "uop-views-rewrite{disable=view-of-view},uop-simplify"});
+}
+
+TEST(RandomGraphs, BothArmsAreRightWithNarrowVectors) {
+  checkRandomGraphs(DeviceKind::Cpu, 3000, 40,
+                    {"uop-lower-direct", "uop-graph-rewrite"},
+                    Target{DeviceKind::Cpu, "generic", "", /*lanes=*/4,
+                           /*vectorRegisters=*/16});
 }

@@ -1,12 +1,13 @@
 //===- FaultPasses.cpp ----------------------------------------------------===//
 //
-// A pass plugin that plants faults, for the tests and benchmarks to catch.
+// A plugin that plants faults for the tests to catch, and has a toy dialect.
 //
 //===----------------------------------------------------------------------===//
 
 #include "RewriteBench/Dialect/UOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/ADT/StringMap.h"
@@ -165,7 +166,22 @@ struct SlowRulePass : PassWrapper<SlowRulePass, OperationPass<>> {
       signalPassFailure();
   }
 };
+
+struct ToyDialect : Dialect {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ToyDialect)
+  static StringRef getDialectNamespace() { return "toy"; }
+  explicit ToyDialect(MLIRContext *context)
+      : Dialect(getDialectNamespace(), context, TypeID::get<ToyDialect>()) {
+    allowUnknownOperations();
+  }
+};
 } // namespace
+
+extern "C" LLVM_ATTRIBUTE_WEAK DialectPluginLibraryInfo
+mlirGetDialectPluginInfo() {
+  return {MLIR_PLUGIN_API_VERSION, "Toy", LLVM_VERSION_STRING,
+          [](DialectRegistry *registry) { registry->insert<ToyDialect>(); }};
+}
 
 extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo mlirGetPassPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "FaultPasses", LLVM_VERSION_STRING, [] {

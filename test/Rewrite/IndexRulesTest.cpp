@@ -124,7 +124,7 @@ static int64_t checkAgainstBruteForce(StringRef only, int trials) {
     before->walk(
         [&](RangeOp range) { extents.push_back(int64_t(range.getExtent())); });
     Lowered after = lowerWith(*context, pipeline, printIR(*before));
-    rewrites += after.rewrites;
+    rewrites += after.rewrites.value_or(0);
     if (after.rewrites > 0 &&
         tabulate(*before, extents) !=
             tabulate(*must(parseModule(*context, after.ir, "after")),

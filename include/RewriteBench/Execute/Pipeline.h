@@ -19,8 +19,9 @@ struct Lowered {
   /// The IR as the pipeline left it, and how many ops its function has.
   std::string ir;
   int64_t ops = 0;
-  /// How many times a pattern, ours or not, changed it.
-  int64_t rewrites = 0;
+  /// How many times a pattern, ours or not, changed it. Null if the function is
+  /// too large to tell.
+  std::optional<int64_t> rewrites = 0;
   /// `ir`, after the direct passes have finished any tensors left in it.
   std::string indexIr;
   std::optional<std::vector<Step>> steps;
@@ -46,6 +47,9 @@ class Pipeline {
 public:
   /// `text` is the list of passes inside `builtin.module(...)`.
   static Expected<Pipeline> parse(MLIRContext &context, StringRef text);
+
+  /// Has the passes check their options, and runs none of them.
+  Error initialize();
 
   /// Lowers a copy of `group`, verifying after each pass. Rules that do not
   /// converge are stopped and named.

@@ -13,7 +13,7 @@ namespace mlir::bench {
 
 enum class Arm { Baseline, Candidate };
 constexpr auto enumNames(Arm) { return std::array{"baseline", "candidate"}; }
-constexpr std::array bothArms{Arm::Baseline, Arm::Candidate};
+inline constexpr std::array bothArms{Arm::Baseline, Arm::Candidate};
 
 /// One `T` for each arm.
 template <typename T>

@@ -1,0 +1,11 @@
+// RUN: %bench %s --load-dialect-plugin %build/lib/libFaultPasses.so | FileCheck %s
+// CHECK: spin dialect-plugin.mlir:{{[0-9]+}} 1 {{.*}} 2 -> 1 skipped
+// CHECK: skipped spin ({{.*}}): it cannot be run: {{.*}}toy.spin
+
+// RUN: %exits 2 %bench %s | FileCheck %s --check-prefix=WITHOUT
+// WITHOUT: dialect-plugin.mlir:{{[0-9]+}}:{{.*}}unregistered dialect
+func.func @spin(%x: f32) -> f32 {
+  %unused = arith.addf %x, %x : f32
+  %0 = "toy.spin"(%x) : (f32) -> f32
+  return %0 : f32
+}
