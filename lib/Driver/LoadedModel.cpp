@@ -49,6 +49,7 @@ static Error fillFromReport(StringRef text, LoadedModel &model) {
     return a.index < b.index;
   });
   std::vector<Group> groups;
+  groups.reserve(report.kernels.size());
   for (const KernelResult &kernel : report.kernels)
     groups.push_back({kernel.name, kernel.key, kernel.ir, kernel.layers,
                       kernel.fusedLayers});

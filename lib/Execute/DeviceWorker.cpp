@@ -16,6 +16,7 @@ Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
     RB_TRY_ASSIGN(result.schedule, scheduleModel(*result.model));
   } else {
     std::vector<Group> groups;
+    groups.reserve(job.savedGroups.size());
     for (const std::string &ir : job.savedGroups)
       groups.push_back({"a saved group", hashContents(ir), ir});
     RB_TRY_ASSIGN(result.schedule,

@@ -25,10 +25,19 @@ static void analyzeKernel(KernelResult &kernel, size_t comparisons,
   if (!kernel.samples)
     return;
   kernel.change = describe(*kernel.samples);
+  // Under drift, each arm's own median may come from a different spell of the
+  // machine. So both times are one common level, split by the paired ratio.
+  std::vector<double> levels = workerMedians(kernel.samples->baseline);
+  for (auto [level, candidate] :
+       llvm::zip_equal(levels, workerMedians(kernel.samples->candidate)))
+    level = std::sqrt(level * candidate);
+  Estimate level(levels);
   for (Arm arm : bothArms) {
-    Estimate time(workerMedians((*kernel.samples)[arm]));
-    kernel.arms[arm].lowerNs = time.value();
-    kernel.arms[arm].lowerNsCi = time.interval();
+    double scale =
+        std::pow(*kernel.change.ratio, arm == Arm::Baseline ? -0.5 : 0.5);
+    kernel.arms[arm].lowerNs = level.value() * scale;
+    kernel.arms[arm].lowerNsCi = {level.interval().low * scale,
+                                  level.interval().high * scale};
   }
 }
 

@@ -83,6 +83,10 @@ struct RulePass : Base<Self> {
       this->signalPassFailure();
   }
 
+private:
+  friend Self;
+  RulePass() = default;
+
   RuleDriver driver;
 };
 

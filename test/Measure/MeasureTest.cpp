@@ -107,9 +107,9 @@ TEST(Statistics, VerdictsAllowForTheEffectAndTheNumberOfKernels) {
 }
 
 TEST(Statistics, OneDisturbedWorkerDoesNotHideASlowdown) {
-  std::vector<double> ratios;
-  for (int worker = 0; worker < 40; ++worker)
-    ratios.push_back(1.1 + 0.001 * (worker - 20));
+  std::vector<double> ratios(40);
+  for (auto [worker, ratio] : llvm::enumerate(ratios))
+    ratio = 1.08 + 0.001 * double(worker);
   ratios.back() = 5;
   EXPECT_GT(Estimate(ratios).interval(40).low, 1.08);
 }

@@ -25,6 +25,9 @@ for kernel in kernels:
     ]
     assert isclose(kernel["ratio"], geometric_median(ratios))
     assert kernel["ratio_ci"][0] <= kernel["ratio"] <= kernel["ratio_ci"][1]
+    assert isclose(
+        kernel["ratio"], kernel["candidate"]["lower_ns"] / kernel["baseline"]["lower_ns"]
+    )
     assert isclose(kernel["pct_change"], (1 - kernel["ratio"]) * 100)
     assert kernel["count"] == len(kernel["layers"])
     assert kernel["baseline"]["rewrites"] == 0 < kernel["candidate"]["rewrites"]

@@ -46,8 +46,11 @@ datetime.strptime(lnt["run"]["start_time"], "%Y-%m-%dT%H:%M:%S")
 baseline, candidate = lnt["tests"]
 assert set(candidate) == {"name", "compile_time", "compile_status", "execution_status"}
 assert candidate["name"] == "model.mlir/E_100/candidate" and candidate["compile_status"] == 0
-assert min(candidate["compile_time"]) <= candidate_ns / 1e9 * 1.001
-assert max(candidate["compile_time"]) >= candidate_ns / 1e9 * 0.999
+assert len(candidate["compile_time"]) == len(kernel["samples"]["candidate_ns"])
+for seconds, times in zip(
+    candidate["compile_time"], kernel["samples"]["candidate_ns"], strict=True
+):
+    assert min(times) * 0.999 <= seconds * 1e9 <= max(times) * 1.001
 
 # Trace events: complete events, in microseconds.
 slices = [event for event in load("trace.json")["traceEvents"] if event.get("cat") == "lowering"]
