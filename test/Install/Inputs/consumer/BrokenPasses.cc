@@ -18,6 +18,10 @@ struct Broken : PassWrapper<Self, OperationPass<ModuleOp>> {
     if (this->getOperation().lookupSymbol("square"))
       Self::misbehave();
   }
+
+private:
+  friend Self;
+  Broken() = default;
 };
 
 struct Slow : Broken<Slow> {
