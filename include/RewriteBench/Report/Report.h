@@ -1,6 +1,6 @@
 //===- Report.h -------------------------------------------------*- C++ -*-===//
 //
-// The result of a run. Its JSON form is the interface in docs/json.md.
+// The result of a run. Its JSON form is the interface in docs/reports.md.
 //
 //===----------------------------------------------------------------------===//
 
