@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -24,7 +25,10 @@ from resnet_onnx import resnet50
 from safetensors.numpy import load_file
 
 BATCH = 64
-LOGIT_TOLERANCE = 1e-4
+TOLERANCE = 1e-4
+DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+
+Feeds = dict[str, NDArray[Any]]
 
 
 def open_peer(weights: str) -> onnxruntime.InferenceSession:
@@ -34,13 +38,20 @@ def open_peer(weights: str) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def run_arm(tool: str, weights: str, image: NDArray[np.float32], arm: str) -> NDArray[np.float32]:
+def check_arms(command: list[str], feeds: Feeds, expected: NDArray[np.float32]) -> bool:
+    """Whether the first output of `rewrite-bench run` is near `expected` in both arms."""
+    distances = []
     with tempfile.TemporaryDirectory() as folder:
-        np.save(f"{folder}/image.npy", image)
-        command = [tool, "run", "resnet50", "--device", "cpu", "--weights", weights, "--arm", arm]
-        command += ["--input", f"image={folder}/image.npy", "--output-dir", folder]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return np.asarray(np.load(f"{folder}/output_0.npy"))
+        command = [*command, "--device", "cpu", "--output-dir", folder]
+        for name, array in feeds.items():
+            np.save(f"{folder}/{name}.npy", array)
+            command += ["--input", f"{name}={folder}/{name}.npy"]
+        for arm in ("baseline", "candidate"):
+            subprocess.run([*command, "--arm", arm], check=True, stdout=subprocess.DEVNULL)
+            error = np.load(f"{folder}/output_0.npy") - expected
+            distances.append(float(np.linalg.norm(error) / np.linalg.norm(expected)))
+            print(f"{arm}: {distances[-1]:.2e} from ONNX Runtime's output, in relative L2")
+    return all(distance <= TOLERANCE for distance in distances)
 
 
 def time_peer(peer: onnxruntime.InferenceSession, image: NDArray[np.float32]) -> float:
@@ -61,8 +72,7 @@ def time_command(tool: str) -> tuple[float, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    default_tool = Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench"
-    parser.add_argument("--tool", default=str(default_tool))
+    parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--weights", help="default: download timm/resnet50.a1_in1k")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
@@ -71,12 +81,9 @@ def main() -> int:
     peer = open_peer(weights)
     image = np.random.default_rng(0).standard_normal((BATCH, 3, 224, 224), dtype=np.float32)
     expected = peer.run(None, {"image": image})[0]
-    agrees = True
-    for arm in ("baseline", "candidate"):
-        logits = run_arm(args.tool, weights, image, arm)
-        distance = float(np.linalg.norm(logits - expected) / np.linalg.norm(expected))
-        print(f"{arm} logits: {distance:.2e} from ONNX Runtime's, in relative L2")
-        agrees &= distance <= LOGIT_TOLERANCE
+    agrees = check_arms(
+        [args.tool, "run", "resnet50", "--weights", weights], {"image": image}, expected
+    )
 
     rounds = []
     for _ in range(args.rounds):

@@ -24,8 +24,8 @@ rewrite_bench_library(Reference
   USES Dialect)
 
 rewrite_bench_library(Frontend
-  Frontend/Layers.cpp Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp
-  Frontend/Tensor.cpp
+  Frontend/Functions.cpp Frontend/Indexing.cpp Frontend/Layers.cpp Frontend/Npy.cpp
+  Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp Frontend/Windows.cpp
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
@@ -34,6 +34,12 @@ rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp
   USES Dialect)
 
+rewrite_bench_library(Onnx
+  Onnx/Data.cpp Onnx/ElementwiseOps.cpp Onnx/Graph.cpp Onnx/Import.cpp Onnx/IndexingOps.cpp
+  Onnx/Inputs.cpp Onnx/NormalizationOps.cpp Onnx/OnnxNode.cpp Onnx/OpTable.cpp Onnx/ProductOps.cpp
+  Onnx/Protos.cpp Onnx/ReductionOps.cpp Onnx/ResizeOps.cpp Onnx/ShapeOps.cpp Onnx/Values.cpp
+  Onnx/WindowOps.cpp
+  USES Frontend Reference LINKS onnx_proto)
 rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
   Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
@@ -52,7 +58,7 @@ rewrite_bench_library(Execute
   Execute/LoweringWorker.cpp Execute/Memory.cpp Execute/ModelData.cpp Execute/ModelRunner.cpp
   Execute/Pipeline.cpp Execute/Profile.cpp Execute/RuleChoice.cpp Execute/Steps.cpp
   Execute/Tracer.cpp
-  USES Codegen Frontend Measure Rewrite Schedule)
+  USES Codegen Measure Onnx Rewrite Schedule)
 
 rewrite_bench_library(Check
   Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
@@ -72,7 +78,8 @@ rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 
 rewrite_bench_library(Driver
   Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/Diagnose.cpp
-  Driver/DiffCommand.cpp Driver/Driver.cpp Driver/FuzzCommand.cpp Driver/GateOptions.cpp
-  Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/Outputs.cpp Driver/ReportCommand.cpp
-  Driver/RulesCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp
+  Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Emit.cpp Driver/FuzzCommand.cpp
+  Driver/GateOptions.cpp Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
+  Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
+  Driver/Session.cpp Driver/Verify.cpp Driver/Workload.cpp
   USES Models Report LINKS Boost::program_options)

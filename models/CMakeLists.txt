@@ -1,1 +1,1 @@
-rewrite_bench_library(Models Models.cpp ResNet.cpp USES Frontend)
+rewrite_bench_library(Models MobileNet.cpp Models.cpp ResNet.cpp Transformers.cpp USES Frontend)

@@ -1,14 +1,42 @@
 #include "RewriteBench/Frontend/Models.h"
 
+#include "MobileNet.h"
 #include "ResNet.h"
+#include "Transformers.h"
 
 using namespace mlir;
 using namespace mlir::bench;
+
+template <auto BuildSized, const auto &Dimensions>
+static constexpr BuiltinModel sized(StringLiteral name, StringLiteral summary,
+                                    int64_t defaultBatch) {
+  auto build = [](MLIRContext &context, int64_t batch) {
+    return BuildSized(context, batch,
+                      llvm::map_to_vector(Dimensions, [](const Dimension &d) {
+                        return d.byDefault;
+                      }));
+  };
+  return {name, summary, defaultBatch, build, Dimensions, BuildSized};
+}
+
+static constexpr std::array bertDimensions{
+    Dimension{"sequence", 128, bertPositions}};
+static constexpr std::array gpt2Dimensions{
+    Dimension{"sequence", 128, gpt2Positions}};
 
 ArrayRef<BuiltinModel> bench::builtinModels() {
   static constexpr std::array models{
       BuiltinModel{"resnet50", "ResNet50 v1.5", 64, buildResNet50},
       BuiltinModel{"resnet18", "ResNet18", 64, buildResNet18},
+      BuiltinModel{"resnet34", "ResNet34", 64, buildResNet34},
+      BuiltinModel{"resnet101", "ResNet101 v1.5", 64, buildResNet101},
+      BuiltinModel{"resnet152", "ResNet152 v1.5", 64, buildResNet152},
+      BuiltinModel{"mobilenetv2", "MobileNetV2", 64, buildMobileNetV2},
+      BuiltinModel{"vit-b16", "ViT-B/16", 8, buildViT},
+      sized<buildBert, bertDimensions>("bert-base",
+                                       "BERT-base, with its pooler", 8),
+      sized<buildGpt2, gpt2Dimensions>("gpt2", "GPT-2 small, with its logits",
+                                       4),
       BuiltinModel{"tiny", "a two-block ResNet, for quick tests", 2,
                    buildTinyResNet},
   };

@@ -67,9 +67,24 @@ OwningOpRef<ModuleOp> bench::buildResNet18(MLIRContext &context,
   return buildResNet(context, batch, {basicBlock, {2, 2, 2, 2}});
 }
 
+OwningOpRef<ModuleOp> bench::buildResNet34(MLIRContext &context,
+                                           int64_t batch) {
+  return buildResNet(context, batch, {basicBlock, {3, 4, 6, 3}});
+}
+
 OwningOpRef<ModuleOp> bench::buildResNet50(MLIRContext &context,
                                            int64_t batch) {
   return buildResNet(context, batch, {bottleneck, {3, 4, 6, 3}});
+}
+
+OwningOpRef<ModuleOp> bench::buildResNet101(MLIRContext &context,
+                                            int64_t batch) {
+  return buildResNet(context, batch, {bottleneck, {3, 4, 23, 3}});
+}
+
+OwningOpRef<ModuleOp> bench::buildResNet152(MLIRContext &context,
+                                            int64_t batch) {
+  return buildResNet(context, batch, {bottleneck, {3, 8, 36, 3}});
 }
 
 OwningOpRef<ModuleOp> bench::buildTinyResNet(MLIRContext &context,

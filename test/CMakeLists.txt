@@ -4,7 +4,8 @@ find_program(REWRITE_BENCH_LIT NAMES lit llvm-lit lit.py REQUIRED
   HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*Test.cpp Helpers/*.cpp)
-rewrite_bench_program(RewriteBenchUnitTests ${unit_tests} LINKS RewriteBenchDriver GTest::gmock_main)
+rewrite_bench_program(RewriteBenchUnitTests ${unit_tests} 
+  LINKS RewriteBenchDriver GTest::gmock_main onnx_proto)
 target_include_directories(RewriteBenchUnitTestsObjects PRIVATE .)
 set_target_properties(RewriteBenchUnitTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY Unit)
 

@@ -35,6 +35,11 @@ if config.cuda_root:
     config.available_features.add("cuda-toolkit")
 if subprocess.run([config.python, "-c", "import jsonschema"], capture_output=True).returncode == 0:
     config.available_features.add("jsonschema")
+# `tools/dev test` installs test/requirements.txt there.
+peers = os.path.join(config.build_dir, "test-venv", "bin", "python")
+if os.path.exists(peers):
+    config.available_features.add("onnxruntime")
+    config.substitutions.append(("%peers", f"{peers} -B"))
 for tool in ("chromium", "dpkg-shlibdeps"):
     if shutil.which(tool):
         config.available_features.add(tool)

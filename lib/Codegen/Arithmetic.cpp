@@ -1,5 +1,6 @@
 #include "Arithmetic.h"
 
+#include "RewriteBench/Dialect/Text.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -27,14 +28,19 @@ static Value withConstant(KernelBuilder &b, Value lhs, int64_t rhs,
 Type bench::registerType(KernelBuilder &b, Type element) {
   if (element.isIndex())
     return b.indexType;
-  return isa<FloatType>(element) ? b.getF32Type() : element;
+  if (isa<FloatType>(element))
+    return element.isF64() ? element : b.getF32Type();
+  if (element.isInteger(1))
+    return element;
+  return b.getIntegerType(
+      llvm::isInt<32>(limitsOf(dtypeOf(element)).second) ? 32 : 64);
 }
 
 Type bench::storageType(Type element) {
-  if (element.isF16() || element.isBF16())
-    return IntegerType::get(element.getContext(), 16);
-  return element.isInteger(1) ? IntegerType::get(element.getContext(), 8)
-                              : element;
+  if (element.isF32() || element.isF64())
+    return element;
+  return IntegerType::get(element.getContext(),
+                          8 * byteWidth(dtypeOf(element)));
 }
 
 Value bench::fromStorage(KernelBuilder &b, Value stored, Type element) {
@@ -43,8 +49,12 @@ Value bench::fromStorage(KernelBuilder &b, Value stored, Type element) {
   if (element.isF16())
     return convert<ExtFOp>(b, convert<BitcastOp>(b, stored, element),
                            b.getF32Type());
-  if (!element.isBF16())
+  Type wide = registerType(b, element);
+  if (wide == element)
     return stored;
+  if (element.isInteger())
+    return element.isUnsignedInteger() ? convert<ExtUIOp>(b, stored, wide)
+                                       : convert<ExtSIOp>(b, stored, wide);
   Value bits =
       withConstant<ShLIOp>(b, convert<ExtUIOp>(b, stored, b.getI32Type()), 16);
   return convert<BitcastOp>(b, bits, b.getF32Type());
@@ -68,42 +78,52 @@ Value bench::toStorage(KernelBuilder &b, Value value, Type element) {
   if (element.isF16())
     return convert<BitcastOp>(b, convert<TruncFOp>(b, value, element),
                               b.getI16Type());
-  return element.isBF16() ? toBFloat16Bits(b, value) : value;
+  if (element.isBF16())
+    return toBFloat16Bits(b, value);
+  return registerType(b, element) == element
+             ? value
+             : convert<TruncIOp>(b, value, storageType(element));
 }
 
 Value bench::roundTo(KernelBuilder &b, Value value, Type element) {
-  if (!element.isF16() && !element.isBF16())
+  if (element.isIndex() || registerType(b, element) == element)
     return value;
   return fromStorage(b, toStorage(b, value, element), element);
 }
 
 Value bench::emitConstant(KernelBuilder &b, TypedAttr scalar) {
+  Type type = registerType(b, scalar.getType());
+  if (type == scalar.getType())
+    return b.constant(type, scalar);
   if (auto real = dyn_cast<FloatAttr>(scalar))
-    return b.constant(b.getF32Type(),
+    return b.constant(type,
                       b.getF32FloatAttr(real.getValue().convertToFloat()));
-  return b.constant(registerType(b, scalar.getType()),
-                    cast<IntegerAttr>(scalar).getValue().getSExtValue());
+  return b.constant(
+      type, wrapTo(dtypeOf(scalar.getType()),
+                   cast<IntegerAttr>(scalar).getValue().getZExtValue()));
 }
 
-static Value saturateToInteger(KernelBuilder &b, Value value, Type to) {
-  unsigned width = to.getIntOrFloatBitWidth();
-  Value limit = b.constant(b.getF32Type(),
-                           b.getF32FloatAttr(std::ldexp(1.0F, int(width) - 1)));
-  Value lowest = NegFOp::create(b, limit);
+static Value saturateToInteger(KernelBuilder &b, Value value, Type element) {
+  Type to = registerType(b, element), from = getElementTypeOrSelf(value);
+  auto [least, greatest] = bench::limitsOf(
+      bench::dtypeOf(to == element || element.isIndex() ? to : element));
+  // Both are powers of two, or zero, and so exact.
+  Value limit = b.constant(from, b.getFloatAttr(from, double(greatest) + 1));
+  Value lowest = b.constant(from, least);
   // Out of range the conversion is poison, which the selects never pick.
   Value result = convert<FPToSIOp>(b, value, to);
   auto unless = [&](CmpFPredicate predicate, Value bound, int64_t instead) {
     result = b.select(b.binary<CmpFOp>(value, bound, predicate),
                       b.constant(to, instead), result);
   };
-  unless(CmpFPredicate::OGE, limit, llvm::maxIntN(width));
-  unless(CmpFPredicate::OLE, lowest, llvm::minIntN(width));
+  unless(CmpFPredicate::OGE, limit, greatest);
+  unless(CmpFPredicate::OLE, lowest, least);
   unless(CmpFPredicate::UNO, value, 0);
   return result;
 }
 
-static Value emitCast(KernelBuilder &b, Value value, Type to) {
-  Type from = getElementTypeOrSelf(value);
+static Value emitCast(KernelBuilder &b, Value value, Type element) {
+  Type from = getElementTypeOrSelf(value), to = registerType(b, element);
   if (from == to)
     return value;
   if (to.isInteger(1))
@@ -112,8 +132,11 @@ static Value emitCast(KernelBuilder &b, Value value, Type to) {
                : withConstant<CmpIOp>(b, value, 0, CmpIPredicate::ne);
   if (from.isInteger(1))
     return b.select(value, b.constant(to, 1), b.constant(to, 0));
+  if (holdsFloat(value) && isa<FloatType>(to))
+    return to.isF64() ? convert<ExtFOp>(b, value, to)
+                      : convert<TruncFOp>(b, value, to);
   if (holdsFloat(value))
-    return saturateToInteger(b, value, to);
+    return saturateToInteger(b, value, element);
   if (isa<FloatType>(to))
     return convert<SIToFPOp>(b, value, to);
   return from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth()
@@ -147,6 +170,20 @@ static Value emitFloatOp(KernelBuilder &b, AluKind kind, Value x, Value y) {
     return math::LogOp::create(b, x);
   case AluKind::Sqrt:
     return math::SqrtOp::create(b, x);
+  case AluKind::Erf:
+    return math::ErfOp::create(b, x);
+  case AluKind::Tanh:
+    return math::TanhOp::create(b, x);
+  case AluKind::Sin:
+    return math::SinOp::create(b, x);
+  case AluKind::Cos:
+    return math::CosOp::create(b, x);
+  case AluKind::Floor:
+    return math::FloorOp::create(b, x);
+  case AluKind::Rem:
+    return b.binary<RemFOp>(x, y);
+  case AluKind::Pow:
+    return b.binary<math::PowFOp>(x, y);
   case AluKind::Add:
     return b.binary<AddFOp>(x, y);
   case AluKind::Sub:
@@ -222,7 +259,7 @@ Value bench::emitAlu(KernelBuilder &b, uop::AluOp op, ValueRange operands,
   if (kind == AluKind::Where)
     return b.select(x, operands[1], y);
   if (kind == AluKind::Cast)
-    return roundTo(b, emitCast(b, x, registerType(b, type)), type);
+    return roundTo(b, emitCast(b, x, type), type);
   if (isUnsigned && kind == AluKind::Div)
     return b.binary<DivUIOp>(x, y);
   if (isUnsigned && kind == AluKind::Mod)

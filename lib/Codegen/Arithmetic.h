@@ -2,8 +2,9 @@
 //
 // The elementwise ops in upstream dialects, on scalars or vectors.
 //
-// Every float lives in an f32 register, rounded to its own type after each op.
-// In memory, a 16-bit float is an i16 and a truth value an i8.
+// A type of under 32 bits, or an unsigned one, lives in a wider register, and
+// is rounded or wrapped after each op. In memory, a 16-bit float is an i16 and
+// a truth value an i8.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,7 @@ Type storageType(Type element);
 
 Value fromStorage(KernelBuilder &b, Value stored, Type element);
 Value toStorage(KernelBuilder &b, Value value, Type element);
-/// Rounds a register to the precision of `element`.
+/// Rounds or wraps a register to `element`.
 Value roundTo(KernelBuilder &b, Value value, Type element);
 
 /// `scalar`, in a register.

@@ -54,19 +54,19 @@ static std::optional<std::string> readEntry(StringRef path) {
 }
 
 static Expected<std::string> translate(ModuleOp module, const Target &target,
-                                       StringRef cudaRoot) {
+                                       const CompileOptions &options) {
   if (target.kind == DeviceKind::Cuda)
-    return translateToPtx(module, target, cudaRoot);
+    return translateToPtx(module, target, options.cudaRoot);
   if (target.kind == DeviceKind::Sim)
     instrumentForSimulator(module);
-  return translateToObject(module, target);
+  return translateToObject(module, target, options.stopAtLlvm);
 }
 
 Expected<Binary> bench::compileKernel(EmittedKernel kernel,
                                       const Target &target,
                                       const CompileOptions &options) {
   std::string folder = options.cacheDir + "/kernels", path;
-  if (!options.cacheDir.empty()) {
+  if (!options.cacheDir.empty() && !options.stopAtLlvm) {
     path = folder + "/" +
            hashContents(formatStr("{0} {1} {2} {3} {4}\n{5}",
                                   translationVersion, LLVM_VERSION_STRING,
@@ -78,7 +78,7 @@ Expected<Binary> bench::compileKernel(EmittedKernel kernel,
     }
   }
   std::string &image = kernel.binary.image;
-  RB_TRY_ASSIGN(image, translate(*kernel.module, target, options.cudaRoot));
+  RB_TRY_ASSIGN(image, translate(*kernel.module, target, options));
   if (!path.empty() && !errorToBool(createFolder(folder)))
     consumeError(writeFile(path, hashContents(image) + "\n" + image));
   return kernel.binary;

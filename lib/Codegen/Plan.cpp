@@ -18,12 +18,13 @@ std::string Plan::str() const {
       stage->tileN, stage->tileK, stage->registerM, stage->registerN);
 }
 
-/// The product under the kernel's one reduction, if that is a sum of floats.
+/// The product under the kernel's one reduction, if that is a sum in f32.
 static MulOp findProduct(const IndexKernel &kernel) {
   if (kernel.reductions.size() != 1)
     return nullptr;
   ReduceOverOp sum = kernel.reductions.front();
-  if (sum.getKind() != ReduceKind::Sum || !isa<FloatType>(sum.getType()))
+  if (sum.getKind() != ReduceKind::Sum || !isa<FloatType>(sum.getType()) ||
+      sum.getType().isF64())
     return nullptr;
   return sum.getInput().getDefiningOp<MulOp>();
 }

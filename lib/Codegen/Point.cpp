@@ -144,7 +144,7 @@ Value Point::emitReduction(uop::ReduceOverOp op) {
   // A long f32 sum of like terms drifts, as its roundings all go the same way.
   constexpr int64_t longSum = 32;
   bool inDouble = op.getKind() == uop::ReduceKind::Sum &&
-                  isa<FloatType>(op.getType()) &&
+                  getElementTypeOrSelf(initial).isF32() &&
                   RangeSet::of(op).size() > longSum;
   auto widen = [&](Value value) -> Value {
     return inDouble ? arith::ExtFOp::create(

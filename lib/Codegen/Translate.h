@@ -19,8 +19,10 @@ constexpr int translationVersion = 1;
 /// Adds what translation needs to `registry`.
 void registerTranslations(DialectRegistry &registry);
 
-/// An object file in which each function is a `HostEntry`.
-Expected<std::string> translateToObject(ModuleOp module, const Target &target);
+/// An object file in which each function is a `HostEntry`, or else the
+/// optimised LLVM IR from which that would be made.
+Expected<std::string> translateToObject(ModuleOp module, const Target &target,
+                                        bool stopAtLlvm);
 
 Expected<std::string> translateToPtx(ModuleOp module, const Target &target,
                                      StringRef cudaRoot);

@@ -27,6 +27,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include <mutex>
 
 using namespace mlir;
@@ -37,8 +38,9 @@ static LogicalResult lowerToLLVMDialect(ModuleOp module) {
   pm.enableVerifier(false);
   pm.addPass(createCSEPass());
   pm.addPass(createSCFToControlFlowPass());
-  pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createFinalizeMemRefToLLVMConversionPass());
   pm.addPass(createConvertFuncToLLVMPass({.useBarePtrCallConv = true}));
   pm.addPass(createArithToLLVMConversionPass());
@@ -118,7 +120,8 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 }
 
 Expected<std::string> bench::translateToObject(ModuleOp module,
-                                               const Target &target) {
+                                               const Target &target,
+                                               bool stopAtLlvm) {
   DiagnosticCollector diagnostics(module.getContext());
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> translated;
@@ -135,6 +138,8 @@ Expected<std::string> bench::translateToObject(ModuleOp module,
     if (!function->isDeclaration())
       addEntry(*function);
   optimize(*translated, *machine);
+  if (stopAtLlvm)
+    return formatStr("{0}", *translated);
 
   SmallString<0> object;
   llvm::raw_svector_ostream os(object);

@@ -1,5 +1,6 @@
 #include "RewriteBench/Dialect/Bounds.h"
 
+#include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Dialect/UOps.h"
 
 using namespace mlir;
@@ -53,11 +54,10 @@ static Bounds modulo(Bounds x, Bounds y) {
 }
 
 static Bounds boundsOfCastFrom(Type type) {
-  if (type.isInteger(1))
-    return {0, 1};
-  if (type.isInteger(32))
-    return {llvm::minIntN(32), llvm::maxIntN(32)};
-  return {};
+  if (!type.isInteger())
+    return {};
+  auto [least, greatest] = bench::limitsOf(bench::dtypeOf(type));
+  return {least, greatest};
 }
 
 Bounds BoundsAnalysis::compute(Value value) const {

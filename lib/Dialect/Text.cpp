@@ -81,14 +81,46 @@ std::string bench::printIR(Operation *op) {
 }
 
 DType bench::dtypeOf(Type element) {
-  if (isa<FloatType>(element)) {
-    if (element.isF32())
-      return DType::F32;
-    return element.isF16() ? DType::F16 : DType::BF16;
-  }
-  if (element.isInteger(1))
+  unsigned width =
+      element.isIntOrFloat() ? element.getIntOrFloatBitWidth() : 64;
+  bool isUnsigned = element.isUnsignedInteger(),
+       isReal = isa<FloatType>(element);
+  switch (width) {
+  case 1:
     return DType::I1;
-  return element.isInteger(32) ? DType::I32 : DType::I64;
+  case 8:
+    return isUnsigned ? DType::UI8 : DType::I8;
+  case 16:
+    if (isReal)
+      return element.isF16() ? DType::F16 : DType::BF16;
+    return isUnsigned ? DType::UI16 : DType::I16;
+  case 32:
+    if (isReal)
+      return DType::F32;
+    return isUnsigned ? DType::UI32 : DType::I32;
+  default:
+    return isReal ? DType::F64 : DType::I64;
+  }
+}
+
+Type bench::typeOf(MLIRContext *context, DType dtype) {
+  Builder b(context);
+  switch (dtype) {
+  case DType::F16:
+    return b.getF16Type();
+  case DType::BF16:
+    return b.getBF16Type();
+  case DType::F32:
+    return b.getF32Type();
+  case DType::F64:
+    return b.getF64Type();
+  case DType::I1:
+    return b.getI1Type();
+  default:
+    return IntegerType::get(context, 8 * byteWidth(dtype),
+                            limitsOf(dtype).first == 0 ? IntegerType::Unsigned
+                                                       : IntegerType::Signless);
+  }
 }
 
 TensorSpec bench::specOf(Type type) {
@@ -111,4 +143,16 @@ HostTensor bench::toHostTensor(DenseElementsAttr values) {
   else
     llvm::for_each(values.getValues<APInt>(), append);
   return tensor;
+}
+
+DenseElementsAttr bench::toElementsAttr(MLIRContext *context,
+                                        const TensorRef &tensor) {
+  auto type = RankedTensorType::get(tensor.spec.shape,
+                                    typeOf(context, tensor.spec.dtype));
+  if (tensor.spec.dtype != DType::I1)
+    return DenseElementsAttr::getFromRawBuffer(
+        type, {tensor.data, tensor.spec.bytes()});
+  return DenseElementsAttr::get(
+      type, ArrayRef(llvm::map_to_vector(tensor.bytes(),
+                                         [](char byte) { return byte != 0; })));
 }

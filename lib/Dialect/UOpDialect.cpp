@@ -39,8 +39,14 @@ LogicalResult UOpDialect::verifyRegionArgAttribute(Operation *op, unsigned,
   if (attribute.getName() == inputNameAttr &&
       isa<StringAttr>(attribute.getValue()))
     return success();
-  return op->emitError() << "the only uop attribute of an argument is the "
-                         << "string '" << inputNameAttr << "'";
+  if (auto range = dyn_cast<DenseF64ArrayAttr>(attribute.getValue());
+      attribute.getName() == inputRangeAttr && range && range.size() == 2 &&
+      range[0] <= range[1] && std::abs(range[0]) + std::abs(range[1]) < 0x1p62)
+    return success();
+  return op->emitError()
+         << "the only uop attributes of an argument are the string '"
+         << inputNameAttr << "' and '" << inputRangeAttr
+         << "', an array<f64: low, high>";
 }
 
 //===----------------------------------------------------------------------===//
@@ -62,6 +68,15 @@ bool uop::hasSupportedShape(Type type) {
   auto buffer = dyn_cast<MemRefType>(type);
   return buffer && buffer.getLayout().isIdentity() &&
          !buffer.getMemorySpace() && isSupportedShape(buffer.getShape());
+}
+
+bool uop::isSupportedElement(Type type) {
+  auto integer = dyn_cast<IntegerType>(type);
+  if (!integer)
+    return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
+  if (llvm::is_contained({8U, 16U, 32U}, integer.getWidth()))
+    return !integer.isSigned();
+  return type.isSignlessInteger(1) || type.isSignlessInteger(64);
 }
 
 Type uop::getBoolLike(Type type) {
@@ -177,7 +192,9 @@ TypedAttr uop::getUniformConstant(Value value) {
 std::optional<int64_t> uop::getIntegerConstant(Value value) {
   if (auto integer =
           dyn_cast_if_present<IntegerAttr>(getUniformConstant(value)))
-    return integer.getValue().getSExtValue();
+    return integer.getType().isUnsignedInteger()
+               ? int64_t(integer.getUInt())
+               : integer.getValue().getSExtValue();
   return std::nullopt;
 }
 
@@ -208,6 +225,8 @@ TypedAttr uop::getReduceIdentity(ReduceKind kind, Type type) {
   if (auto real = dyn_cast<FloatType>(type))
     return FloatAttr::get(type,
                           APFloat::getInf(real.getFloatSemantics(), lowest));
+  if (type.isUnsignedInteger())
+    return getNumberAttr(type, lowest ? 0 : -1);
   unsigned width = type.getIntOrFloatBitWidth();
   return getNumberAttr(type,
                        lowest ? llvm::minIntN(width) : llvm::maxIntN(width));

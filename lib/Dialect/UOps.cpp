@@ -213,7 +213,8 @@ static LogicalResult verifyViews(Operation *op, ArrayAttr attr, Value tensor,
 }
 
 static LogicalResult verifyNeverLoaded(Operation *store, Value buffer) {
-  if (llvm::any_of(buffer.getUsers(), llvm::IsaPred<LoadOp, LoadAtOp>))
+  if (llvm::any_of(buffer.getUsers(),
+                   llvm::IsaPred<LoadOp, LoadAtOp, GatherOp>))
     return store->emitOpError("writes a buffer that the kernel also reads");
   return success();
 }
@@ -226,6 +227,16 @@ ViewStack ViewOp::asViews() { return toViews(getViews()); }
 
 LogicalResult ValidOp::verify() {
   return verifyViews(*this, getViews(), *this, nullptr);
+}
+
+LogicalResult IotaOp::verify() {
+  return getViews() ? verifyViews(*this, getViewsAttr(), *this, nullptr)
+                    : success();
+}
+
+ViewStack IotaOp::asViews() {
+  return getViews() ? toViews(getViewsAttr())
+                    : ViewStack{View::contiguous(shapeOf(*this))};
 }
 
 LogicalResult LoadOp::verify() {

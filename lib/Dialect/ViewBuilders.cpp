@@ -11,7 +11,9 @@ bool uop::isViewable(Operation *op) {
   // A view cannot describe a tensor without elements.
   if (isa<ReduceOp, MovementOp>(op))
     return !llvm::is_contained(shapeOf(op->getOperand(0)), 0);
-  return isa<AluOp, LoadOp, ValidOp>(op);
+  if (auto gather = dyn_cast<GatherOp>(op))
+    return isa<MemRefType>(gather.getSource().getType());
+  return isa<AluOp, LoadOp, ValidOp, IotaOp>(op);
 }
 
 ViewStack uop::getOperandViews(Operation *op, ArrayRef<View> views) {
@@ -26,7 +28,8 @@ ViewStack uop::getOperandViews(Operation *op, ArrayRef<View> views) {
 /// Whether the op yields +0 when all its operands are +0.
 static bool keepsZero(AluKind kind) {
   return !llvm::is_contained({AluKind::Neg, AluKind::Exp, AluKind::Log,
-                              AluKind::Div, AluKind::Le, AluKind::Eq},
+                              AluKind::Cos, AluKind::Div, AluKind::Rem,
+                              AluKind::Pow, AluKind::Le, AluKind::Eq},
                              kind);
 }
 
@@ -58,6 +61,16 @@ Value uop::buildViewed(OpBuilder &builder, Operation *op, ArrayRef<View> views,
                           stackedOn(load.getViews()));
   if (auto valid = dyn_cast<ValidOp>(op))
     return ValidOp::create(builder, loc, type, stackedOn(valid.getViews()));
+  if (auto iota = dyn_cast<IotaOp>(op))
+    return IotaOp::create(
+        builder, loc, type,
+        toAttr(builder.getContext(), composeViews(views, iota.asViews())));
+  if (auto gather = dyn_cast<GatherOp>(op))
+    return zeroOutsideMask(builder,
+                           GatherOp::create(builder, loc, type,
+                                            gather.getSource(),
+                                            operands.front()),
+                           views);
   if (auto constant = dyn_cast<ConstOp>(op))
     return zeroOutsideMask(
         builder,

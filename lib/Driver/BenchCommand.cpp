@@ -6,6 +6,7 @@
 
 #include "Benchmark.h"
 #include "Commands.h"
+#include "Emit.h"
 #include "GateOptions.h"
 #include "Outputs.h"
 #include "RewriteBench/Support/Files.h"
@@ -14,7 +15,9 @@ using namespace mlir;
 using namespace mlir::bench;
 using Sign = CommandLine::Sign;
 
-static constexpr StringLiteral usage = R"(Usage: rewrite-bench MODEL [options]
+static constexpr StringLiteral usage =
+    R"(Usage: rewrite-bench MODEL... [options]
+       rewrite-bench models                   list the built-in models
        rewrite-bench rules MODEL ...          what each rule costs and gives
        rewrite-bench fuzz ...                 check both arms on random graphs
        rewrite-bench run MODEL ...            run a model once on your inputs
@@ -23,9 +26,10 @@ static constexpr StringLiteral usage = R"(Usage: rewrite-bench MODEL [options]
        rewrite-bench merge SHARD.json ...     join the shards of one run
 
 Times the lowering of each kernel under two pipelines, ranks the changes, and
-checks that the two arms' kernels agree. MODEL is resnet50, resnet18, tiny, a
-.mlir file in the uop dialect or in upstream's, - for standard input, or a saved
-report, whose kernels are measured again. Each command has its own --help.
+checks that the two arms' kernels agree. MODEL is a built-in model
+such as resnet50, an .onnx file, a .mlir file in the uop dialect or in
+upstream's, - for standard input, or a saved report, whose kernels are measured
+again. Several models are ranked together. Each command has its own --help.
 
 Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline
 failed, 4 a budget was exceeded.)";
@@ -73,25 +77,27 @@ static void declareOptions(CommandLine &line, BenchmarkOptions &options,
 
 namespace {
 struct BenchRun {
-  Expected<ExitCode> measure(Expected<LoadedModel> model) const;
+  Expected<ExitCode> measure(ArrayRef<LoadedModel> models) const;
   Expected<ExitCode> measureEachPart(StringRef path) const;
 
   const BenchmarkOptions &options;
+  const EmitOptions &emit;
   const ReportOutputs &outputs;
   const Environment &environment;
   bool hasStage;
 };
 } // namespace
 
-Expected<ExitCode> BenchRun::measure(Expected<LoadedModel> model) const {
-  RB_TRY(model.takeError());
+Expected<ExitCode> BenchRun::measure(ArrayRef<LoadedModel> models) const {
   BenchmarkOptions own = options;
   for (Arm arm : bothArms)
-    if (model->savedPipelines && !own.pipelines[arm] && !hasStage)
-      own.pipelines[arm] = (*model->savedPipelines)[arm];
-
+    if (const auto &saved = models.front().savedPipelines;
+        saved && !own.pipelines[arm] && !hasStage)
+      own.pipelines[arm] = (*saved)[arm];
+  if (emit.stage)
+    return emitStage(Workload(models), emit, own);
   Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
-  RB_TRY_ASSIGN(Report report, runBenchmark(*model, own, progress));
+  RB_TRY_ASSIGN(Report report, runBenchmark(models, own, progress));
   RB_TRY(outputs.write(report, environment.colorOutput));
   return ExitCode(report.summary.exitCode);
 }
@@ -110,7 +116,8 @@ Expected<ExitCode> BenchRun::measureEachPart(StringRef path) const {
   for (auto [index, part] : llvm::enumerate(parts)) {
     if (index > 0)
       RB_TRY(writeFile("-", "// -----\n"));
-    Expected<ExitCode> code = measure(loadModelText(path, part, options));
+    Expected<LoadedModel> model = loadModelText(path, part, options);
+    Expected<ExitCode> code = model ? measure(*model) : model.takeError();
     worst = combine(worst, code ? *code : fail(code.takeError()));
   }
   return worst;
@@ -124,8 +131,10 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
   BenchmarkOptions options{SessionOptions(environment)};
   bool splitsInput = false;
   declareOptions(line, options, splitsInput);
+  EmitOptions emit;
+  emit.declare(line);
   ReportOutputs outputs(line);
-  RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, 1));
+  RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, arguments.size()));
   if (!names)
     return ExitCode::Success;
   if (options.recorded.countsOnly && options.gates.needTimes())
@@ -137,10 +146,17 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
       (options.pipelines.baseline || options.recorded.against))
     return makeError("--try-rule makes its own baseline, so it takes no "
                      "--baseline or --against");
+  if (splitsInput && names->size() > 1)
+    return makeError("--split-input-file takes one file");
+  if (emit.stage && !outputs.empty())
+    return makeError(
+        "--emit measures nothing, so it takes no --json, --html or --export");
   options.takesSamples = !options.recorded.countsOnly;
   RB_TRY(outputs.checkWritable());
 
-  BenchRun run{options, outputs, environment, line.wasGiven("stage")};
-  return splitsInput ? run.measureEachPart(names->front())
-                     : run.measure(loadModel(names->front(), options));
+  BenchRun run{options, emit, outputs, environment, line.wasGiven("stage")};
+  if (splitsInput)
+    return run.measureEachPart(names->front());
+  RB_TRY_ASSIGN(std::vector<LoadedModel> models, loadModels(*names, options));
+  return run.measure(models);
 }

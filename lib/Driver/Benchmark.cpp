@@ -1,71 +1,14 @@
 #include "Benchmark.h"
 
 #include "Diagnose.h"
-#include "RewriteBench/Check/Check.h"
+
 #include "RewriteBench/Measure/Sampler.h"
 #include "RewriteBench/Report/Analyze.h"
-#include "RewriteBench/Support/Config.h"
-#include "RewriteBench/Support/Files.h"
-#include "llvm/Support/GlobPattern.h"
+
+#include "Verify.h"
 
 using namespace mlir;
 using namespace mlir::bench;
-
-/// The groups whose name or a layer matches one of `globs`, or all of them.
-static Expected<std::vector<size_t>> selectGroups(ArrayRef<Group> groups,
-                                                  ArrayRef<std::string> globs) {
-  std::vector<bool> isSelected(groups.size(), globs.empty());
-  for (const std::string &text : globs) {
-    Expected<llvm::GlobPattern> glob = llvm::GlobPattern::create(text);
-    if (!glob)
-      return withContext("bad value '" + text + "' for --kernel",
-                         glob.takeError());
-    std::vector<std::string> unmatched;
-    bool found = false;
-    for (auto [index, group] : llvm::enumerate(groups)) {
-      for (const std::string &name : llvm::concat<const std::string>(
-               ArrayRef(group.name), group.layers, group.fusedLayers)) {
-        if (name == text || glob->match(name))
-          isSelected[index] = found = true;
-        unmatched.push_back(name);
-      }
-    }
-    if (!found)
-      return makeError("--kernel '{0}' matches no kernel's name or layer{1}",
-                       text, suggestNearest(text, unmatched));
-  }
-  std::vector<size_t> selected;
-  llvm::copy_if(llvm::seq(groups.size()), std::back_inserter(selected),
-                [&](size_t index) { return isSelected[index]; });
-  return selected;
-}
-
-static Report describeRun(const LoadedModel &model,
-                          const BenchmarkOptions &options) {
-  const Schedule &schedule = model.schedule;
-  std::string keys;
-  for (const Group &group : schedule.groups)
-    keys += formatStr("{0} {1}\n", group.key, group.count());
-  Report report{.version = REWRITE_BENCH_VERSION,
-                .model = model.name,
-                .modelKey = hashContents(keys),
-                .timestamp = currentTimestamp(),
-                .commit = options.commit,
-                .label = options.label,
-                .shard = options.shard,
-                .gates = options.gates,
-                .host = HostRecord::current(),
-
-                .seed = options.seed,
-                .options = options.recorded};
-  report.options.batch = model.batch;
-  report.summary.schedule = {
-      schedule.count(Node::Kind::Kernel), int64_t(schedule.groups.size()),
-      schedule.count(Node::Kind::Parameter), schedule.count(Node::Kind::Copy),
-      schedule.count(Node::Kind::Empty)};
-  report.summary.modelCheck.reason = "--no-verify";
-  return report;
-}
 
 namespace {
 /// A pair of pipelines on one kernel.
@@ -76,11 +19,15 @@ struct Subject {
 
 class Benchmark : SampleSource {
 public:
-  Benchmark(const LoadedModel &model, const BenchmarkOptions &options,
+  Benchmark(ArrayRef<LoadedModel> models, const BenchmarkOptions &options,
             Progress &progress)
-      : model(model), options(options), progress(progress),
+      : workload(models), options(options), progress(progress),
         ownWorker(options.createWorker(options.program)),
-        report(describeRun(model, options)) {
+        report(workload.describe(options)) {
+    report.commit = options.commit;
+    report.label = options.label;
+    report.shard = options.shard;
+    report.gates = options.gates;
     if (options.recorded.against)
       oldWorker = options.createWorker(*options.recorded.against);
   }
@@ -96,7 +43,7 @@ private:
   void profile();
   void sample();
   void sampleSubjects(double seconds);
-  void check();
+  void check() { verifyModels(workload, lowered, options, report, progress); }
   void checkFunctions();
   void diagnose();
 
@@ -104,11 +51,7 @@ private:
     return arm == Arm::Baseline && oldWorker ? *oldWorker : ownWorker;
   }
   const Group &groupOf(const KernelResult &kernel) const {
-    return model.schedule.groups[kernel.index];
-  }
-  /// Only the first shard runs the whole model with the candidate's kernels.
-  bool comparesModel() const {
-    return !options.shard || options.shard->index == 1;
+    return workload.groups[kernel.index];
   }
 
   void replaceWorker() override {
@@ -118,7 +61,7 @@ private:
   Expected<double> time(size_t subject, Arm arm) override;
   double now() override { return stopwatch.seconds(); }
 
-  const LoadedModel &model;
+  Workload workload;
   const BenchmarkOptions &options;
   Progress &progress;
   Stopwatch stopwatch;
@@ -135,24 +78,21 @@ private:
 } // namespace
 
 Error Benchmark::prepare() {
-  RB_TRY_ASSIGN(
-      std::vector<size_t> selected,
-      selectGroups(model.schedule.groups, options.recorded.kernelGlobs));
-  bool runsModel = options.recorded.verify && model.schedule.isWholeModel() &&
-                   selected.size() == model.schedule.groups.size();
+  RB_TRY_ASSIGN(std::vector<size_t> selected,
+                workload.select(options.recorded.kernelGlobs));
+  bool runsModels = options.recorded.verify &&
+                    selected.size() == workload.groups.size() &&
+                    llvm::any_of(workload.models, [](const LoadedModel &model) {
+                      return model.schedule.isWholeModel();
+                    });
   for (auto [position, index] : llvm::enumerate(selected)) {
-    const Group &group = model.schedule.groups[index];
-    if (options.shard.value_or(Shard()).owns(position)) {
-      report.kernels.push_back({group.name, group.key, int64_t(index),
-                                group.count(), group.layers, group.fusedLayers,
-                                group.ir});
-      report.kernels.back().check.reason = "--no-verify";
-    } else if (runsModel) {
+    if (options.shard.value_or(Shard()).owns(position))
+      report.kernels.push_back(workload.describeKernel(index));
+    else if (runsModels)
       otherShards.push_back(index);
-    }
   }
   RB_TRY_ASSIGN(ChosenPipelines chosen,
-                options.choosePipelines(ownWorker, model.isForeign));
+                options.choosePipelines(ownWorker, workload.isForeign()));
   report.pipelines = chosen.text;
   report.triedRules = chosen.triedRules;
   if (oldWorker) {
@@ -164,7 +104,7 @@ Error Benchmark::prepare() {
 }
 
 Error Benchmark::chooseDevice(ArrayRef<size_t> selected) {
-  if (model.isForeign &&
+  if (workload.isForeign() &&
       options.device.value_or(DeviceKind::Cpu) != DeviceKind::Cpu)
     return makeError(
         "functions in other dialects than uop run only on the CPU");
@@ -172,14 +112,23 @@ Error Benchmark::chooseDevice(ArrayRef<size_t> selected) {
   if (!options.recorded.verify && options.device != DeviceKind::Cuda)
     return Error::success();
   RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(options.program, model.isForeign ? DeviceKind::Cpu
-                                                             : options.device));
+                probeDevice(options.program, workload.isForeign()
+                                                 ? DeviceKind::Cpu
+                                                 : options.device));
   if (!options.recorded.verify)
     return Error::success();
   report.device = {device.info.kind, device.info.name, device.note};
-  return model.isForeign
-             ? Error::success()
-             : checkFits(bytesToCheck(model.schedule, selected), device.info);
+  if (workload.isForeign())
+    return Error::success();
+  for (auto [model, places] :
+       llvm::zip_equal(workload.models, workload.places)) {
+    auto own = llvm::filter_to_vector(
+        llvm::seq(places.size()), [&, &places = places](size_t group) {
+          return llvm::binary_search(selected, places[group]);
+        });
+    RB_TRY(checkFits(bytesToCheck(model.schedule, own), device.info));
+  }
+  return Error::success();
 }
 
 void Benchmark::lower() {
@@ -246,12 +195,12 @@ void Benchmark::profile() {
 void Benchmark::lowerOtherShards() {
   for (size_t index : otherShards) {
     auto lowerArm = [&](Arm arm) {
-      return expectedToOptional(workerOf(arm).lower(
-          report.pipelines[arm], model.schedule.groups[index]));
+      return expectedToOptional(
+          workerOf(arm).lower(report.pipelines[arm], workload.groups[index]));
     };
     std::optional<Lowered> baseline = lowerArm(Arm::Baseline);
     std::optional<Lowered> candidate =
-        comparesModel() ? lowerArm(Arm::Candidate) : baseline;
+        options.comparesModel() ? lowerArm(Arm::Candidate) : baseline;
     // Its own shard reports the failure.
     if (!baseline || !candidate)
       return;
@@ -320,36 +269,6 @@ void Benchmark::sample() {
   }
 }
 
-void Benchmark::check() {
-  progress.show("compiling", 0);
-  CheckOutcome outcome = runCheck(
-      options.program,
-      {model.jobOn(report.device->kind, options), lowered, comparesModel()},
-      Seconds(options.kernelTimeoutSeconds),
-      [&](double fraction) { progress.show("checking", fraction); });
-  for (KernelResult &kernel : report.kernels) {
-    if (auto found = outcome.kernels.find(kernel.index);
-        found != outcome.kernels.end()) {
-      kernel.check = found->second.result;
-      kernel.plan = found->second.plan;
-      kernel.planFallback = found->second.fallback;
-    } else if (!kernel.error) {
-      kernel.check.reason = outcome.error;
-    }
-  }
-  Summary &summary = report.summary;
-  summary.modelCheck = outcome.model;
-  summary.error = outcome.error;
-  if (outcome.error)
-    return;
-  summary.seconds.compile = outcome.times.compile;
-  summary.seconds.run = outcome.times.run;
-  summary.seconds.compare = outcome.times.compare;
-  for (Arm arm : bothArms)
-    if (std::optional<double> seconds = outcome.times.model[arm])
-      summary.totals[arm].modelRunNs = *seconds * 1e9;
-}
-
 void Benchmark::checkFunctions() {
   Judge judge{ownWorker, options.seed, Seconds(options.kernelTimeoutSeconds)};
   for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
@@ -359,10 +278,14 @@ void Benchmark::checkFunctions() {
                                                   *kernel.arms.candidate.ir});
   }
   report.summary.modelCheck.reason = "each function is checked alone";
+  if (report.models)
+    for (ModelSummary &model : *report.models)
+      model.modelCheck = report.summary.modelCheck;
 }
 
 void Benchmark::diagnose() {
-  Diagnoser diagnoser(options, report.pipelines, ownWorker, model.isForeign);
+  Diagnoser diagnoser(options, report.pipelines, ownWorker,
+                      workload.isForeign());
   for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
     progress.show("blaming", double(position) / double(report.kernels.size()));
     diagnoser.diagnose(kernel, groupOf(kernel));
@@ -384,7 +307,7 @@ Expected<Report> Benchmark::run() {
   if (options.takesSamples)
     seconds.sample = timed(&Benchmark::sample);
   replaceWorker();
-  if (report.device && model.isForeign)
+  if (report.device && workload.isForeign())
     seconds.compare = timed(&Benchmark::checkFunctions);
   else if (report.device)
     check();
@@ -393,14 +316,14 @@ Expected<Report> Benchmark::run() {
       }))
     seconds.blame = timed(&Benchmark::diagnose);
   progress.clear();
-  seconds.schedule = model.scheduleSeconds;
+
   seconds.total = seconds.schedule + stopwatch.seconds();
   analyze(report);
   return std::move(report);
 }
 
-Expected<Report> bench::runBenchmark(const LoadedModel &model,
+Expected<Report> bench::runBenchmark(ArrayRef<LoadedModel> models,
                                      const BenchmarkOptions &options,
                                      Progress &progress) {
-  return Benchmark(model, options, progress).run();
+  return Benchmark(models, options, progress).run();
 }

@@ -21,11 +21,14 @@ struct BenchmarkOptions : SessionOptions {
   /// profile all the kernels.
   bool explainsRules = true;
   double ledgerSeconds = 0.25;
+
+  /// Only the first shard runs the whole model with the candidate's kernels.
+  bool comparesModel() const { return !shard || shard->index == 1; }
 };
 
 /// An error means that nothing was measured. What goes wrong after that point
 /// is in the report.
-Expected<Report> runBenchmark(const LoadedModel &model,
+Expected<Report> runBenchmark(ArrayRef<LoadedModel> models,
                               const BenchmarkOptions &options,
                               Progress &progress);
 

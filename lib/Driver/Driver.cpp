@@ -62,8 +62,9 @@ static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
 
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
-  constexpr std::array<std::pair<StringLiteral, Command *>, 8> commands{
-      {{"rules", rulesCommand},
+  constexpr std::array<std::pair<StringLiteral, Command *>, 9> commands{
+      {{"models", modelsCommand},
+       {"rules", rulesCommand},
        {"fuzz", fuzzCommand},
        {"run", runCommand},
        {"report", reportCommand},

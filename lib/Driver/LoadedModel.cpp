@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Frontend/Models.h"
+#include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Report/Saved.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
@@ -25,11 +26,21 @@ static Expected<DataOptions> collectDataOptions(const SessionOptions &options) {
   return data;
 }
 
-/// Has `fill` set the module, or else the schedule, and does the rest.
+static std::vector<std::string> inputNamesOf(const LoadedModel &model) {
+  std::vector<std::string> names;
+  for (const Buffer &buffer : model.schedule.buffers)
+    if (buffer.kind == Buffer::Kind::Input)
+      names.push_back(buffer.name);
+  return names;
+}
+
+/// Has `fill` set the module, or else the schedule, and does the rest. Files
+/// for inputs that the model lacks are left to other models.
 static Expected<LoadedModel> load(StringRef name, const SessionOptions &options,
                                   function_ref<Error(LoadedModel &)> fill) {
   Stopwatch stopwatch;
   LoadedModel model{name.str()};
+  RB_TRY_ASSIGN(model.data, collectDataOptions(options));
   RB_TRY(fill(model));
   if (model.module) {
     model.isForeign = isForeign(*model.module);
@@ -38,8 +49,44 @@ static Expected<LoadedModel> load(StringRef name, const SessionOptions &options,
                                       : scheduleModel(*model.module));
   }
   model.scheduleSeconds = stopwatch.seconds();
-  RB_TRY_ASSIGN(model.data, collectDataOptions(options));
+  std::erase_if(model.data.inputs,
+                [names = inputNamesOf(model)](const auto &input) {
+                  return !llvm::is_contained(names, input.first);
+                });
   RB_TRY(ModelData::open(model.schedule, model.data).takeError());
+  return model;
+}
+
+static Error checkOptionsApply(ArrayRef<LoadedModel> models,
+                               const SessionOptions &options) {
+  std::vector<std::string> dimensions, inputs;
+  for (const LoadedModel &model : models) {
+    llvm::append_range(dimensions, model.dimensions);
+    llvm::append_range(inputs, inputNamesOf(model));
+  }
+  if (options.recorded.batch &&
+      llvm::none_of(models, std::mem_fn(&LoadedModel::takesBatch)))
+    return makeError(
+        "--batch is for built-in and ONNX models; '{0}' has static shapes",
+        models.front().name);
+  StringRef lacks =
+      models.size() == 1 ? "the model has no" : "no model has the";
+  for (const auto &[name, extent] : options.dimensions())
+    if (!llvm::is_contained(dimensions, name))
+      return makeError("--dim: {0} dimension '{1}'{2}", lacks, name,
+                       suggestNearest(name, dimensions));
+  for (StringRef input : options.inputs)
+    if (StringRef name = input.split('=').first;
+        !llvm::is_contained(inputs, name))
+      return makeError("{0} input '{1}'{2}", lacks, name,
+                       suggestNearest(name, inputs));
+  return Error::success();
+}
+
+static Expected<LoadedModel> alone(Expected<LoadedModel> model,
+                                   const SessionOptions &options) {
+  if (model)
+    RB_TRY(checkOptionsApply(*model, options));
   return model;
 }
 
@@ -69,12 +116,9 @@ static Error fillFromReport(StringRef text, LoadedModel &model) {
       .moveInto(model.schedule);
 }
 
-Expected<LoadedModel> bench::loadModelText(StringRef name, StringRef text,
-                                           const SessionOptions &options) {
+static Expected<LoadedModel> loadText(StringRef name, StringRef text,
+                                      const SessionOptions &options) {
   std::string shown = name == "-" ? "<stdin>" : name.str();
-  if (options.recorded.batch)
-    return makeError("--batch is for built-in models; '{0}' has static shapes",
-                     shown);
   text.consume_front("\xEF\xBB\xBF");
   bool isReport = name.ends_with(".json") || text.ltrim().starts_with("{\"");
   if (isReport && options.recorded.weights)
@@ -91,6 +135,11 @@ Expected<LoadedModel> bench::loadModelText(StringRef name, StringRef text,
   });
 }
 
+Expected<LoadedModel> bench::loadModelText(StringRef name, StringRef text,
+                                           const SessionOptions &options) {
+  return alone(loadText(name, text, options), options);
+}
+
 static Error unknownModel(StringRef name) {
   std::vector<std::string> names;
   for (const BuiltinModel &model : builtinModels())
@@ -103,28 +152,89 @@ Expected<LoadedModel>
 bench::loadBuiltModel(StringRef name,
                       function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> build,
                       const SessionOptions &options) {
-  return load(name, options, [&](LoadedModel &model) {
+  auto fill = [&](LoadedModel &model) {
     model.module = build(*model.context);
     return Error::success();
-  });
+  };
+  return alone(load(name, options, fill), options);
 }
 
-Expected<LoadedModel> bench::loadModel(StringRef name,
-                                       const SessionOptions &options) {
-  if (const BuiltinModel *builtin = findBuiltinModel(name)) {
-    int64_t batch = options.recorded.batch.value_or(builtin->defaultBatch);
-    auto build = [&](MLIRContext &context) {
-      return builtin->build(context, batch);
-    };
-    RB_TRY_ASSIGN(LoadedModel model, loadBuiltModel(name, build, options));
-    model.batch = batch;
-    return model;
+static Error fillFromBuiltin(const BuiltinModel &builtin,
+                             const SessionOptions &options,
+                             LoadedModel &model) {
+  int64_t batch = options.recorded.batch.value_or(builtin.defaultBatch);
+  std::map<std::string, int64_t> given = options.dimensions();
+  SmallVector<int64_t> extents;
+  for (const Dimension &dimension : builtin.dimensions) {
+    const std::string &name = model.dimensions.emplace_back(dimension.name);
+    extents.push_back(
+        given.try_emplace(name, dimension.byDefault).first->second);
+    if (extents.back() < 1 || extents.back() > dimension.most)
+      return makeError("the {0} of {1} must be from 1 to {2}, not {3}", name,
+                       builtin.name, dimension.most, extents.back());
   }
+  model.batch = batch;
+  model.takesBatch = true;
+  model.module = extents.empty()
+                     ? builtin.build(*model.context, batch)
+                     : builtin.buildSized(*model.context, batch, extents);
+  return Error::success();
+}
+
+static Error fillFromOnnx(const SessionOptions &options, LoadedModel &model) {
+  model.batch = options.recorded.batch;
+  model.takesBatch = true;
+  model.data.onnx = model.name;
+  RB_TRY_ASSIGN(
+      ImportedModel imported,
+      importOnnx(*model.context, model.name,
+                 {model.batch, options.dimensions(), model.data.inputs}));
+  model.module = std::move(imported.module);
+  model.dimensions = std::move(imported.dimensions);
+  return Error::success();
+}
+
+static Expected<LoadedModel> loadNamed(StringRef name,
+                                       const SessionOptions &options) {
+  if (const BuiltinModel *builtin = findBuiltinModel(name))
+    return load(name, options, [&](LoadedModel &model) {
+      return fillFromBuiltin(*builtin, options, model);
+    });
+  if (name.ends_with_insensitive(".onnx"))
+    return load(name, options, [&](LoadedModel &model) {
+      return fillFromOnnx(options, model);
+    });
   if (name != "-" && name.find_first_of("./") == StringRef::npos &&
       !llvm::sys::fs::exists(name))
     return unknownModel(name);
   RB_TRY_ASSIGN(auto file, readFile(name));
-  return loadModelText(name, file->getBuffer(), options);
+  return loadText(name, file->getBuffer(), options);
+}
+
+Expected<LoadedModel> bench::loadModel(StringRef name,
+                                       const SessionOptions &options) {
+  return alone(loadNamed(name, options), options);
+}
+
+Expected<std::vector<LoadedModel>>
+bench::loadModels(ArrayRef<std::string> names, const SessionOptions &options) {
+  if (names.size() > 1 && options.recorded.weights)
+    return makeError("--weights takes one model, not {0}", names.size());
+  std::vector<LoadedModel> models;
+  for (const std::string &name : names) {
+    RB_TRY_ASSIGN(LoadedModel model, loadNamed(name, options));
+    for (const LoadedModel &earlier : models) {
+      if (earlier.name == model.name)
+        return makeError("'{0}' is given twice", model.name);
+      if (earlier.isForeign != model.isForeign)
+        return makeError("'{0}' and '{1}' cannot share pipelines: only one is "
+                         "in the uop dialect",
+                         earlier.name, model.name);
+    }
+    models.push_back(std::move(model));
+  }
+  RB_TRY(checkOptionsApply(models, options));
+  return models;
 }
 
 std::vector<std::string> bench::splitInput(StringRef text) {

@@ -17,8 +17,11 @@ struct LoadedModel {
   DeviceJob jobOn(DeviceKind device, const SessionOptions &options) const;
 
   std::string name;
-  /// Of a built-in model.
+  /// Of a built-in model, or as given for an ONNX one.
   std::optional<int64_t> batch;
+  /// Whether --batch applies to it, and the names that --dim does.
+  bool takesBatch = false;
+  std::vector<std::string> dimensions;
   std::unique_ptr<MLIRContext> context = createContext();
   /// Whether its kernels are functions in other dialects.
   bool isForeign = false;
@@ -32,8 +35,12 @@ struct LoadedModel {
   double scheduleSeconds = 0;
 };
 
-/// `name` is a built-in model, a .mlir file, a saved report, or "-".
+/// `name` is a built-in model, a .mlir or .onnx file, a saved report, or "-".
 Expected<LoadedModel> loadModel(StringRef name, const SessionOptions &options);
+
+/// An option about shapes or inputs must apply to at least one of them.
+Expected<std::vector<LoadedModel>> loadModels(ArrayRef<std::string> names,
+                                              const SessionOptions &options);
 
 /// Loads what `build` makes.
 Expected<LoadedModel>

@@ -15,7 +15,7 @@ using namespace mlir;
 using namespace mlir::bench;
 
 static constexpr StringLiteral usage =
-    R"(Usage: rewrite-bench rules [MODEL] [options]
+    R"(Usage: rewrite-bench rules [MODEL...] [options]
 
 Lists what each pass and rule of the candidate costs and gives on the model.
 Without a model, prints the reference of the rules, in Markdown.)";
@@ -27,7 +27,7 @@ listRules(const SessionOptions &options) {
 }
 
 /// Times the candidate without each rule that fires, against the candidate.
-static Error ablate(const LoadedModel &model, BenchmarkOptions options,
+static Error ablate(ArrayRef<LoadedModel> models, BenchmarkOptions options,
                     Report &report, Progress &progress) {
   RB_TRY_ASSIGN(std::vector<RuleInfo> ours, listRules(options));
   options.explainsRules = false;
@@ -40,7 +40,7 @@ static Error ablate(const LoadedModel &model, BenchmarkOptions options,
     if (hits == 0)
       continue;
     options.triedRule = rule.name;
-    RB_TRY_ASSIGN(Report trial, runBenchmark(model, options, hidden));
+    RB_TRY_ASSIGN(Report trial, runBenchmark(models, options, hidden));
     report.ablation->push_back({rule.name, hits, trial.summary.totals,
                                 trial.summary.change,
                                 trial.summary.verdicts.at("failed")});
@@ -72,7 +72,7 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
               options.recorded.samplingSeconds, CommandLine::Sign::Positive);
   options.declare(line);
   ReportOutputs outputs(line);
-  RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, 1));
+  RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, arguments.size()));
   if (!names)
     return ExitCode::Success;
   RB_TRY(outputs.checkWritable());
@@ -87,12 +87,12 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
     return makeError("--why: our driver has no rule named '{0}'{1}", *why,
                      suggestNearest(*why, known));
 
-  RB_TRY_ASSIGN(LoadedModel model, loadModel(names->front(), options));
+  RB_TRY_ASSIGN(std::vector<LoadedModel> models, loadModels(*names, options));
   Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
   options.ledgerSeconds = options.recorded.samplingSeconds;
-  RB_TRY_ASSIGN(Report report, runBenchmark(model, options, progress));
+  RB_TRY_ASSIGN(Report report, runBenchmark(models, options, progress));
   if (ablates)
-    RB_TRY(ablate(model, options, report, progress));
+    RB_TRY(ablate(models, options, report, progress));
   size_t rows = line.wasGiven("top") ? outputs.top : SIZE_MAX;
   RB_TRY(outputs.write(
       report, why ? renderReasons(report, *why, environment.colorOutput)

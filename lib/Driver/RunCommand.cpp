@@ -51,9 +51,7 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   line.section("Running");
   line.text("output-dir", "DIR",
             "where the outputs go; it is created if need be", folder);
-  line.choice(
-      "arm", "whose kernels to run (candidate)", {"baseline", "candidate"},
-      [&](StringRef name) { arm = parseEnum<Arm>(name).value_or(arm); });
+  declareArm(line, "whose kernels to run (candidate)", arm);
   options.declare(line);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, 1));
   if (!names)
@@ -67,6 +65,7 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   if (!model.module)
     return makeError("a report keeps kernels, not a model that can be run");
   RB_TRY(requireEveryInput(model));
+  model.data.keepsPlaceholders = true;
   LoweringWorker worker = options.createWorker(options.program);
   RB_TRY_ASSIGN(ChosenPipelines pipelines,
                 options.choosePipelines(worker, model.isForeign));
@@ -80,9 +79,7 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   for (const Group &group : model.schedule.groups) {
     Expected<Lowered> lowered = worker.lower(pipelines.text[arm], group);
     if (!lowered)
-      return fail(makeError("{0}: {1}", group.name,
-                            describeFailure(arm, lowered.takeError())),
-                  ExitCode::PipelineFailed);
+      return failLowering(group, arm, lowered.takeError());
     job.kernels.push_back(lowered->indexIr);
   }
   worker.stop();

@@ -1,5 +1,6 @@
 #include "Session.h"
 
+#include "Commands.h"
 #include "RewriteBench/Rewrite/Rules.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -11,17 +12,32 @@ SessionOptions::SessionOptions(const Environment &environment)
     : program(environment.program),
       compile{environment.cacheDir, environment.cudaRoot} {}
 
+Error SessionOptions::setDimension(StringRef name, StringRef extent) {
+  int64_t number = 0;
+  if (name.empty() || extent.getAsInteger(10, number) || number < 0)
+    return makeError("expected NAME=N, with a whole number");
+  if (!recorded.dimensions)
+    recorded.dimensions.emplace();
+  (*recorded.dimensions)[name.str()] = number;
+  return Error::success();
+}
+
 void SessionOptions::declare(CommandLine &line) {
   // Larger batches would overflow the built-in models' shapes.
   constexpr uint64_t maxBatch = 1 << 24;
   line.section("Model");
-  line.integer("batch", "batch size of a built-in model", recorded.batch, 1,
-               maxBatch);
+  line.integer("batch", "batch size of a built-in or ONNX model",
+               recorded.batch, 1, maxBatch);
+  line.value("dim", "NAME=N", "the extent of a named dimension",
+             [this](StringRef given) {
+               auto [name, extent] = given.rsplit('=');
+               return setDimension(name, extent);
+             });
   line.text("weights", "FILE",
             "a safetensors file; weights are seeded without one",
             recorded.weights);
-  line.list("input", "NAME=FILE", "a .npy file for one of the model's inputs",
-            inputs);
+  line.list("input", "NAME=FILE",
+            "a .npy or ONNX .pb file for one of the model's inputs", inputs);
   line.integer("seed", "seed for inputs, weights and the order of samples (0)",
                seed, 0, llvm::maxUIntN(64));
 
@@ -88,6 +104,18 @@ std::string bench::describeFailure(Arm arm, Error error) {
   std::string what = toString(std::move(error));
   return formatStr("the {0}{1} {2}", nameOf(arm),
                    StringRef(what).starts_with("in pass") ? "," : "", what);
+}
+
+ExitCode bench::failLowering(const Group &group, Arm arm, Error error) {
+  return fail(
+      makeError("{0}: {1}", group.name, describeFailure(arm, std::move(error))),
+      ExitCode::PipelineFailed);
+}
+
+void bench::declareArm(CommandLine &line, StringRef help, Arm &arm) {
+  line.choice("arm", help, {"baseline", "candidate"}, [&arm](StringRef name) {
+    arm = parseEnum<Arm>(name).value_or(arm);
+  });
 }
 
 /// A path that still works in a reproducer, and within a pipeline's text.

@@ -26,6 +26,10 @@ struct SessionOptions {
 
   /// Declares the options that set these fields, in four sections.
   void declare(CommandLine &line);
+  Error setDimension(StringRef name, StringRef extent);
+  std::map<std::string, int64_t> dimensions() const {
+    return recorded.dimensions.value_or(std::map<std::string, int64_t>());
+  }
 
   /// The given or default pipelines, with the rule options applied. Checks that
   /// they parse in `worker`, and that the rules exist.
@@ -52,6 +56,12 @@ StringRef defaultPipeline(Arm arm, StringRef stage);
 
 /// What happened to an arm's pipeline, as a kernel's `error`.
 std::string describeFailure(Arm arm, Error error);
+
+/// Prints that, for a command that cannot go on without the kernel.
+ExitCode failLowering(const Group &group, Arm arm, Error error);
+
+/// Declares `--arm`.
+void declareArm(CommandLine &line, StringRef help, Arm &arm);
 
 } // namespace mlir::bench
 

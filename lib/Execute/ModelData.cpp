@@ -8,9 +8,13 @@ using namespace mlir;
 using namespace mlir::bench;
 
 static Expected<HostTensor> readInput(const Buffer &input, StringRef path) {
-  RB_TRY_ASSIGN(HostTensor tensor, readNpy(path));
+  RB_TRY_ASSIGN(HostTensor tensor, readTensorFile(path));
   if (tensor.spec == input.spec)
     return tensor;
+  // ONNX's older tools keep the bits of a bf16 in a ui16.
+  if (input.spec.dtype == DType::BF16 &&
+      tensor.spec == TensorSpec{DType::UI16, input.spec.shape})
+    return HostTensor(TensorRef{input.spec, tensor.data.data()});
   // NumPy has no bf16, so f32 stands in for it.
   if (input.spec.dtype == DType::BF16 &&
       tensor.spec == TensorSpec{DType::F32, input.spec.shape})
@@ -20,8 +24,7 @@ static Expected<HostTensor> readInput(const Buffer &input, StringRef path) {
                    has.drop_front() == needs.drop_front();
   return makeError("'{0}' is {1}, but the input '{2}' is {3}{4}", path,
                    tensor.spec.str(), input.name, input.spec.str(),
-                   onlyBatch ? "; --batch sets a built-in model's batch size"
-                             : "");
+                   onlyBatch ? "; --batch sets the batch size" : "");
 }
 
 Expected<ModelData> ModelData::open(const Schedule &schedule,
@@ -54,6 +57,13 @@ Expected<HostTensor> ModelData::get(const Buffer &buffer) const {
     return toHostTensor(cast<DenseElementsAttr>(constant.getValue()));
   if (buffer.kind == Buffer::Kind::Parameter && weights)
     return weights->read(buffer.name, buffer.spec);
+  if (buffer.kind == Buffer::Kind::Parameter && options.onnx) {
+    if (!onnx) {
+      RB_TRY_ASSIGN(onnx, OnnxWeights::open(*options.onnx));
+    }
+    if (options.keepsPlaceholders || !onnx->isPlaceholder(buffer.name))
+      return onnx->read(buffer.name, buffer.spec);
+  }
   if (buffer.kind == Buffer::Kind::Input &&
       options.inputs.contains(buffer.name))
     return readInput(buffer, options.inputs.at(buffer.name));

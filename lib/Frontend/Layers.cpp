@@ -2,13 +2,15 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
+#include "RewriteBench/Frontend/Indexing.h"
+#include "RewriteBench/Frontend/Windows.h"
 #include <cmath>
 
 using namespace mlir;
 using namespace mlir::bench;
 
 Layer Layer::operator/(const Twine &child) const {
-  return {*builder, (path + "." + child).str()};
+  return {*builder, path.empty() ? child.str() : (path + "." + child).str()};
 }
 
 Location Layer::loc() const {
@@ -44,6 +46,13 @@ Tensor Network::input(StringRef name, ArrayRef<int64_t> shape, Type element) {
   return {builder, main.getArguments().back(), loc};
 }
 
+void Network::setRange(const Tensor &input, Uniform range) {
+  cast<func::FuncOp>(module->getBody()->front())
+      .setArgAttr(cast<BlockArgument>(input.getValue()).getArgNumber(),
+                  uop::inputRangeAttr,
+                  builder.getDenseF64ArrayAttr({range.low, range.high}));
+}
+
 OwningOpRef<ModuleOp> Network::finish(ArrayRef<Tensor> outputs) {
   auto main = cast<func::FuncOp>(module->getBody()->front());
   auto values = llvm::map_to_vector(
@@ -54,58 +63,32 @@ OwningOpRef<ModuleOp> Network::finish(ArrayRef<Tensor> outputs) {
   return std::move(module);
 }
 
-static Tensor padImage(const Tensor &x, Window window) {
-  Shape margin{0, 0, window.padding, window.padding};
-  return x.pad(margin, margin);
+static std::array<Slide, 2> slidesOf(Window window) {
+  Slide slide{window.size, window.stride, 1, window.padding, window.padding};
+  return {slide, slide};
 }
 
-/// Every position of `window` on an image that is already padded, as
-/// (batch, channels, rows, columns, window rows, window columns).
-///
-/// Repeating an axis of extent h, and cutting the result into rows of h + 1,
-/// makes each row start one element later than the row above it.
-static Tensor windows(const Tensor &x, Window window) {
-  int64_t n = x.dim(0), c = x.dim(1), h = x.dim(2), w = x.dim(3);
-  int64_t k = window.size, s = window.stride;
-  int64_t rows = (h - k) / s + 1, columns = (w - k) / s + 1;
-  // The last stride may reach past the image, so each row has spare copies.
-  int64_t pitchH = llvm::alignTo(rows * s, h) + 1;
-  int64_t pitchW = llvm::alignTo(columns * s, w) + 1;
-  int64_t copiesH = llvm::divideCeilSigned(k * pitchH, h);
-  int64_t copiesW = llvm::divideCeilSigned(k * pitchW, w);
-  auto keep = [](const Tensor &t, const Shape &shape) {
-    return t.shrink(Shape(shape.size(), 0), shape);
-  };
-  Tensor t = x.reshape({n, c, 1, h, 1, w})
-                 .expand({n, c, copiesH, h, copiesW, w})
-                 .reshape({n, c, copiesH * h, copiesW * w});
-  t = keep(t, {n, c, k * pitchH, k * pitchW})
-          .reshape({n, c, k, pitchH, k, pitchW});
-  t = keep(t, {n, c, k, rows * s, k, columns * s})
-          .reshape({n, c, k, rows, s, k, columns, s});
-  t = keep(t, {n, c, k, rows, 1, k, columns, 1})
-          .reshape({n, c, k, rows, k, columns});
-  return t.permute({0, 1, 3, 5, 2, 4});
-}
-
-/// He's initialisation, which keeps the scale of activations through a ReLU.
-static Uniform weightRange(int64_t fanIn) {
+Uniform bench::weightRange(int64_t fanIn) {
   double limit = std::sqrt(6.0 / double(fanIn));
   return {-limit, limit};
 }
 
-static constexpr Uniform nearZero{-0.1, 0.1};
+static Tensor groupedConv2d(const Layer &layer, const Tensor &x,
+                            int64_t channels, Window window, int64_t groups) {
+  int64_t in = x.dim(1) / groups, k = window.size;
+  Tensor weight =
+      layer.param("weight", {channels, in, k, k}, weightRange(in * k * k));
+  return convolve(x.at(layer.loc()), weight, slidesOf(window), groups);
+}
 
 Tensor bench::conv2d(const Layer &layer, const Tensor &x, int64_t channels,
                      Window window) {
-  int64_t in = x.dim(1), k = window.size;
-  Tensor weight =
-      layer.param("weight", {channels, in, k, k}, weightRange(in * k * k));
-  Tensor patches = windows(padImage(x.at(layer.loc()), window), window)
-                       .permute({0, 2, 3, 1, 4, 5});
-  patches =
-      patches.reshape({x.dim(0), 1, patches.dim(1), patches.dim(2), in, k, k});
-  return (patches * weight.reshape({channels, 1, 1, in, k, k})).sum({4, 5, 6});
+  return groupedConv2d(layer, x, channels, window, 1);
+}
+
+Tensor bench::depthwiseConv2d(const Layer &layer, const Tensor &x,
+                              Window window) {
+  return groupedConv2d(layer, x, x.dim(1), window, x.dim(1));
 }
 
 Tensor bench::batchNorm(const Layer &layer, const Tensor &x, double gain) {
@@ -117,32 +100,38 @@ Tensor bench::batchNorm(const Layer &layer, const Tensor &x, double gain) {
   Tensor weight = layer.param("weight", channels, {0.8 * gain, 1.2 * gain});
   Tensor bias = layer.param("bias", channels, nearZero);
   Tensor mean = layer.param("running_mean", channels, nearZero);
-  Tensor variance = layer.param("running_var", channels, {0.8, 1.2});
+  Tensor variance = layer.param("running_var", channels, nearOne);
   Tensor scale = perChannel(weight / (variance + epsilon).apply<uop::SqrtOp>());
   Tensor scaled = (x.at(layer.loc()) - perChannel(mean)) * scale;
   return scaled + perChannel(bias);
 }
 
 Tensor bench::linear(const Layer &layer, const Tensor &x, int64_t features) {
-  int64_t in = x.dim(1);
+  int64_t in = x.shape().back();
   Tensor weight = layer.param("weight", {features, in}, weightRange(in));
   Tensor bias = layer.param("bias", features, nearZero);
-  return (x.at(layer.loc()).reshape({x.dim(0), 1, in}) * weight).sum(2) + bias;
+  Tensor rows =
+      x.at(layer.loc()).reshape(replaceAxis(x.shape(), x.rank() - 1, {1, in}));
+  return (rows * weight).sum(x.rank()) + bias;
+}
+
+Tensor bench::layerNorm(const Layer &layer, const Tensor &x, double epsilon) {
+  Tensor weight = layer.param("weight", x.shape().back(), nearOne);
+  Tensor bias = layer.param("bias", x.shape().back(), nearZero);
+  return standardize(x.at(layer.loc()), x.rank() - 1, epsilon).values * weight +
+         bias;
+}
+
+Tensor bench::embedding(const Layer &layer, const Tensor &indices,
+                        int64_t entries, int64_t features) {
+  return take(layer.param("weight", {entries, features}, nearZero), 0,
+              indices.at(layer.loc()));
 }
 
 Tensor bench::maxPool(const Layer &layer, const Tensor &x, Window window) {
-  Tensor input = x.at(layer.loc());
-  Tensor values = windows(padImage(input, window), window);
-  if (window.padding > 0) {
-    // Padding must never win, even against negative inputs.
-    Tensor inside = windows(padImage(input.allTrue(), window), window);
-    values = inside.apply<uop::WhereOp>(values, values.full(-HUGE_VAL));
-  }
-  return values.reduce(uop::ReduceKind::Max, {4, 5});
+  return maxOverWindows(x.at(layer.loc()), slidesOf(window));
 }
 
 Tensor bench::globalAveragePool(const Layer &layer, const Tensor &x) {
   return x.at(layer.loc()).sum({2, 3}) / double(x.dim(2) * x.dim(3));
 }
-
-Tensor bench::relu(const Tensor &x) { return x.apply<uop::MaxOp>(x.full(0)); }

@@ -10,8 +10,14 @@ using namespace mlir::bench;
 namespace endian = llvm::support::endian;
 
 static constexpr StringLiteral magic = "\x93NUMPY";
-static constexpr std::array<std::pair<StringLiteral, DType>, 5> typeCodes{
+static constexpr std::array<std::pair<StringLiteral, DType>, 11> typeCodes{
     {{"f4", DType::F32},
+     {"f8", DType::F64},
+     {"i1", DType::I8},
+     {"i2", DType::I16},
+     {"u1", DType::UI8},
+     {"u2", DType::UI16},
+     {"u4", DType::UI32},
      {"f2", DType::F16},
      {"b1", DType::I1},
      {"i4", DType::I32},
@@ -44,8 +50,9 @@ static Expected<Header> parseHeader(StringRef text) {
   const auto *code = llvm::find_if(
       typeCodes, [&](auto entry) { return entry.first == descr.drop_front(); });
   if (code == typeCodes.end())
-    return makeError(
-        "its type '{0}' is not float32, float16, bool, int32 or int64", descr);
+    return makeError("its type '{0}' is not a float, a bool, or an integer "
+                     "that int64 can hold",
+                     descr);
   Header header{{code->second, {}}, descr.front() == '>', order == "True"};
   for (StringRef extent : llvm::split(shape.rtrim(", "), ','))
     if (!shape.trim().empty() &&

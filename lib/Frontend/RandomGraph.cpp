@@ -3,6 +3,7 @@
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Support/Error.h"
 
+#include "RewriteBench/Dialect/Text.h"
 #include <random>
 
 using namespace mlir;
@@ -36,6 +37,7 @@ private:
   Tensor partner(const Tensor &x);
   Tensor combine(const Tensor &x, const Tensor &y);
   Tensor withConstants(Tensor x);
+  Tensor lookUp(const Tensor &x);
   Tensor compute(const Tensor &x);
   Tensor contract(const Tensor &x);
   Tensor step(const Tensor &x);
@@ -134,6 +136,8 @@ Tensor Generator::combine(const Tensor &x, const Tensor &y) {
                              &Tensor::apply<XorOp>}))(y);
   if (!isa<FloatType>(x.elementType()) && oneIn(5))
     return x.apply<ModOp>(y);
+  if (isa<FloatType>(x.elementType()) && oneIn(15))
+    return oneIn(2) ? x.apply<PowOp>(y) : x.apply<RemOp>(y);
   if (oneIn(6)) {
     auto compare = pick<Binary>({&Tensor::apply<LtOp>, &Tensor::apply<LeOp>,
                                  &Tensor::apply<EqOp>, &Tensor::apply<NeOp>});
@@ -157,18 +161,32 @@ Tensor Generator::withConstants(Tensor x) {
   return x;
 }
 
+/// Gathers from `x`, at positions of which some lie outside it.
+Tensor Generator::lookUp(const Tensor &x) {
+  Tensor positions = move(x.iota(x.shape()));
+  return x.gather(oneIn(2)
+                      ? positions + input(positions.shape(), types.getI64Type())
+                      : withConstants(positions));
+}
+
 Tensor Generator::compute(const Tensor &x) {
   if (x.elementType().isInteger() && !x.elementType().isInteger(1) && oneIn(3))
     return withConstants(x);
   if (oneIn(7))
     return x.cast(
-        pick<Type>({types.getF32Type(), types.getF32Type(), types.getF16Type(),
-                    types.getBF16Type(), types.getI1Type(), types.getI32Type(),
-                    types.getI64Type()}));
+        oneIn(4) ? types.getF32Type()
+                 : typeOf(types.getContext(),
+                          DType(between(0, enumNames(DType()).size() - 1))));
+  if (oneIn(12))
+    return lookUp(x);
   if (!x.elementType().isInteger(1) && oneIn(8))
     return x.apply<NegOp>();
   if (isa<FloatType>(x.elementType()) && oneIn(5)) {
     using Unary = Tensor (Tensor::*)() const;
+    if (oneIn(3))
+      return (x.*pick<Unary>({&Tensor::apply<ErfOp>, &Tensor::apply<TanhOp>,
+                              &Tensor::apply<SinOp>, &Tensor::apply<CosOp>,
+                              &Tensor::apply<FloorOp>}))();
     return (x.*pick<Unary>({&Tensor::apply<ExpOp>, &Tensor::apply<ExpOp>,
                             &Tensor::apply<LogOp>, &Tensor::apply<SqrtOp>}))();
   }

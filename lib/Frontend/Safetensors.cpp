@@ -62,9 +62,11 @@ Expected<TensorRef> Safetensors::locate(StringRef name,
   if (found == entries.end())
     return makeError("there is no tensor '{0}'", name);
   const Entry &entry = found->second;
+  std::string spelling = StringRef(entry.dtype).lower();
+  if (StringRef(spelling).starts_with("u"))
+    spelling.insert(1, "i");
   std::optional<DType> dtype =
-      entry.dtype == "BOOL" ? DType::I1
-                            : parseEnum<DType>(StringRef(entry.dtype).lower());
+      spelling == "bool" ? DType::I1 : parseEnum<DType>(spelling);
   if (!dtype)
     return makeError("'{0}' has the unsupported type {1}", name, entry.dtype);
   TensorSpec spec{*dtype, llvm::to_vector<4>(entry.shape)};

@@ -1,4 +1,5 @@
 #include "RewriteBench/Frontend/Tensor.h"
+#include "RewriteBench/Dialect/Text.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -17,6 +18,17 @@ Tensor Tensor::allTrue() const {
       uop::createUniform(*builder, loc, uop::getBoolLike(value.getType()), 1));
 }
 
+Tensor Tensor::constant(const TensorRef &contents) const {
+  DenseElementsAttr values = toElementsAttr(loc.getContext(), contents);
+  return wrap(uop::ConstOp::create(*builder, loc, values.getType(), values));
+}
+
+Tensor Tensor::iota(ArrayRef<int64_t> newShape) const {
+  return wrap(uop::IotaOp::create(
+      *builder, loc, RankedTensorType::get(newShape, builder->getI64Type()),
+      ArrayAttr()));
+}
+
 Tensor Tensor::reshape(ArrayRef<int64_t> newShape) const {
   if (newShape == uop::shapeOf(value))
     return *this;
@@ -32,7 +44,8 @@ Tensor Tensor::permute(ArrayRef<int64_t> order) const {
 
 Tensor Tensor::expand(ArrayRef<int64_t> newShape) const {
   Shape aligned = shape();
-  aligned.insert(aligned.begin(), newShape.size() - aligned.size(), 1);
+  if (aligned.size() < newShape.size())
+    aligned.insert(aligned.begin(), newShape.size() - aligned.size(), 1);
   Tensor input = reshape(aligned);
   if (newShape == ArrayRef(aligned))
     return input;
@@ -69,6 +82,16 @@ Tensor Tensor::reduce(uop::ReduceKind kind, ArrayRef<int64_t> axes) const {
 Tensor Tensor::cast(Type element) const {
   return wrap(uop::CastOp::create(
       *builder, loc, RankedTensorType::get(shape(), element), value));
+}
+
+Tensor Tensor::cast(DType dtype) const {
+  Type element = typeOf(loc.getContext(), dtype);
+  return element == elementType() ? *this : cast(element);
+}
+
+Tensor Tensor::gather(const Tensor &positions) const {
+  return wrap(uop::GatherOp::create(*builder, loc, typeWith(positions.shape()),
+                                    value, positions.value));
 }
 
 Shape Tensor::broadcastShape(ArrayRef<Tensor> tensors) {

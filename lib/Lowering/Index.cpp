@@ -43,11 +43,16 @@ private:
   Value share(OperationName name, Type type, ValueRange operands);
 
   template <typename Op>
-  Value binary(Value lhs, Value rhs) {
-    Type type = std::is_same_v<Op, LtOp> ? builder.getI1Type() : lhs.getType();
+  Value share(Type type, ValueRange operands) {
     return share(*RegisteredOperationName::lookup(TypeID::get<Op>(),
                                                   builder.getContext()),
-                 type, {lhs, rhs});
+                 type, operands);
+  }
+  template <typename Op>
+  Value binary(Value lhs, Value rhs) {
+    return share<Op>(std::is_same_v<Op, LtOp> ? builder.getI1Type()
+                                              : lhs.getType(),
+                     {lhs, rhs});
   }
   /// `lhs Op rhs`, where null stands for the op's identity.
   template <typename Op>
@@ -58,7 +63,9 @@ private:
   }
 
   Coordinates unflatten(Value position, const View &view);
-  Address address(ArrayAttr views, Coordinates at);
+  Address address(ArrayRef<View> views, Coordinates at);
+  Value buildIota(IotaOp op, const Coordinates &at);
+  Value buildGather(GatherOp op, Value position);
 
   OpBuilder builder;
   Location loc;
@@ -101,9 +108,9 @@ Coordinates IndexBuilder::unflatten(Value position, const View &view) {
   return at;
 }
 
-Address IndexBuilder::address(ArrayAttr views, Coordinates at) {
+Address IndexBuilder::address(ArrayRef<View> views, Coordinates at) {
   Address result;
-  for (auto [depth, view] : llvm::enumerate(toViews(views))) {
+  for (auto [depth, view] : llvm::enumerate(views)) {
     if (depth > 0)
       at = unflatten(result.index, view);
     result.index = nullptr;
@@ -138,6 +145,24 @@ Coordinates IndexBuilder::enterReduce(ReduceOp op, Coordinates outer) {
   return outer;
 }
 
+Value IndexBuilder::buildIota(IotaOp op, const Coordinates &at) {
+  auto [position, gate] = address(op.asViews(), at);
+  position = orZero(position);
+  if (gate)
+    position = share<WhereOp>(position.getType(), {gate, position, index(0)});
+  return share<CastOp>(builder.getI64Type(), position);
+}
+
+Value IndexBuilder::buildGather(GatherOp op, Value position) {
+  position = share<CastOp>(builder.getIndexType(), position);
+  Value above = binary<LtOp>(index(-1), position);
+  Value below =
+      binary<LtOp>(position, index(llvm::product_of(shapeOf(op.getSource()))));
+  return share<LoadAtOp>(
+      op.getType().getElementType(),
+      {op.getSource(), position, binary<AndOp>(above, below)});
+}
+
 Value IndexBuilder::build(Operation *op, const Coordinates &at,
                           const Coordinates &inner, ValueRange operands) {
   loc = op->getLoc();
@@ -145,18 +170,20 @@ Value IndexBuilder::build(Operation *op, const Coordinates &at,
   if (auto uniform = dyn_cast<ConstOp>(op))
     return constant(getUniformConstant(uniform));
   if (auto valid = dyn_cast<ValidOp>(op)) {
-    Value gate = address(valid.getViews(), at).gate;
+    Value gate = address(toViews(valid.getViews()), at).gate;
     return gate ? gate : constant(builder.getIntegerAttr(type, 1));
   }
   if (auto load = dyn_cast<LoadOp>(op)) {
-    auto [position, gate] = address(load.getViews(), at);
+    auto [position, gate] = address(toViews(load.getViews()), at);
     SmallVector<Value, 3> loadOperands{load.getBuffer(), orZero(position)};
     if (gate)
       loadOperands.push_back(gate);
-    return share(*RegisteredOperationName::lookup(TypeID::get<LoadAtOp>(),
-                                                  op->getContext()),
-                 type, loadOperands);
+    return share<LoadAtOp>(type, loadOperands);
   }
+  if (auto iota = dyn_cast<IotaOp>(op))
+    return buildIota(iota, at);
+  if (auto gather = dyn_cast<GatherOp>(op))
+    return buildGather(gather, operands.front());
   if (auto reduce = dyn_cast<ReduceOp>(op)) {
     Coordinates ranges;
     for (int64_t axis : reduce.getAxes())
@@ -174,7 +201,7 @@ void IndexBuilder::buildStore(StoreOp store, const Coordinates &at,
                               Value value) {
   loc = store.getLoc();
   StoreAtOp::create(builder, loc, value, store.getBuffer(),
-                    orZero(address(store.getViews(), at).index));
+                    orZero(address(toViews(store.getViews()), at).index));
   // A `uop.valid` uses only the gate of its address.
   for (Operation *op = store->getPrevNode(); op;) {
     Operation *current = std::exchange(op, op->getPrevNode());

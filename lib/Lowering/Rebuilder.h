@@ -70,9 +70,9 @@ private:
   LogicalResult expand(Operation *op, Need &need, Descend descend) {
     if (isa<ReduceOp, MovementOp>(op))
       need.inner = &contexts.emplace_back(descend(op, *need.context));
-    if (isa<LoadOp>(op))
-      return success();
     for (Value operand : op->getOperands()) {
+      if (isa<MemRefType>(operand.getType()))
+        continue;
       FailureOr<Need *> operandNeed = require(operand, *need.inner);
       if (failed(operandNeed))
         return failure();

@@ -1,5 +1,6 @@
 #include "RewriteBench/Reference/Exact.h"
 
+#include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Support/Error.h"
 
 using namespace mlir;
@@ -27,8 +28,7 @@ Exact Exact::of(TypedAttr scalar) {
   if (auto real = dyn_cast<FloatAttr>(scalar))
     return {real.getValueAsDouble()};
   APInt bits = cast<IntegerAttr>(scalar).getValue();
-  return {0, bits.getBitWidth() == 1 ? int64_t(bits.isOne())
-                                     : bits.getSExtValue()};
+  return {0, wrapTo(dtypeOf(scalar.getType()), bits.getZExtValue())};
 }
 
 bool Exact::agreesWith(const Exact &other, DType dtype) const {
@@ -43,19 +43,36 @@ bool Exact::agreesWith(const Exact &other, DType dtype) const {
 }
 
 std::string Exact::str(DType dtype) const {
-  return isFloat(dtype) ? formatStr("{0}", llvm::format("%.9g", real))
-                        : std::to_string(integer);
+  return isFloat(dtype)
+             ? formatStr("{0}", llvm::format(
+                                    "%.*g", dtype == DType::F64 ? 17 : 9, real))
+             : std::to_string(integer);
 }
 
 //===----------------------------------------------------------------------===//
 // Floats
 //===----------------------------------------------------------------------===//
 
+/// The type in which kernels compute a result of the float type `dtype`.
+static DType workingType(DType dtype) {
+  return dtype == DType::F64 ? dtype : DType::F32;
+}
+
+/// In f64 the reference rounds as much as a kernel does, and so do its bounds.
+static double unitOf(DType dtype) {
+  return (dtype == DType::F64 ? 4 : 1) * unitRoundoff(dtype);
+}
+
 /// Adds `roundings` roundings to `dtype`, with overflow and underflow.
 static Exact rounded(Exact x, DType dtype, double roundings = 1) {
   if (!std::isfinite(x.real) || !x.isKnown() || (x.real == 0 && x.error == 0))
     return x;
-  double unit = unitRoundoff(dtype);
+  double unit = unitOf(dtype);
+  if (dtype == DType::F64) {
+    x.error +=
+        roundings * unit * std::max(std::abs(x.real) + x.error, 0x1p-1000);
+    return std::isfinite(std::abs(x.real) + x.error) ? x : unknown;
+  }
   bool isHalf = dtype == DType::F16;
   double overflowsAt = (isHalf ? 0x1p16 : 0x1p128) * (1 - unit / 2);
   double smallestNormal = isHalf ? 0x1p-14 : 0x1p-126;
@@ -84,6 +101,20 @@ static double evaluate(AluKind kind, double x, double y) {
     return std::log(x);
   case AluKind::Sqrt:
     return std::sqrt(x);
+  case AluKind::Erf:
+    return std::erf(x);
+  case AluKind::Tanh:
+    return std::tanh(x);
+  case AluKind::Sin:
+    return std::sin(x);
+  case AluKind::Cos:
+    return std::cos(x);
+  case AluKind::Floor:
+    return std::floor(x);
+  case AluKind::Rem:
+    return std::fmod(x, y);
+  case AluKind::Pow:
+    return std::pow(x, y);
   case AluKind::Add:
     return x + y;
   case AluKind::Sub:
@@ -109,15 +140,47 @@ static double evaluate(AluKind kind, double x, double y) {
   }
 }
 
+/// Whether the op may jump between the ends of its operands' bounds.
+static bool mayJump(AluKind kind, const Exact &x, const Exact &y) {
+  auto spansZero = [](const Exact &v) {
+    return v.error > 0 && std::abs(v.real) <= v.error;
+  };
+  switch (kind) {
+  case AluKind::Div:
+    return spansZero(y);
+  case AluKind::Pow:
+    return spansZero(x) || (x.real <= 0 && y.error > 0);
+  case AluKind::Rem:
+    return true;
+  case AluKind::Eq:
+  case AluKind::Ne:
+    return std::abs(x.real - y.real) <= x.error + y.error;
+  default:
+    return false;
+  }
+}
+
+/// Arithmetic rounds once. Math libraries promise 2 ulp, and 4 for `pow`.
+static double roundingsOf(AluKind kind) {
+  if (llvm::is_contained({AluKind::Neg, AluKind::Max, AluKind::Min,
+                          AluKind::Floor, AluKind::Rem},
+                         kind))
+    return 0;
+  if (llvm::is_contained(
+          {AluKind::Add, AluKind::Sub, AluKind::Mul, AluKind::Div}, kind))
+    return 1;
+  return kind == AluKind::Pow ? 8 : 4;
+}
+
 static Exact applyToFloats(AluKind kind, const Exact &x, const Exact &y,
                            DType to) {
   Exact result{evaluate(kind, x.real, y.real)};
-  if (double slack = x.error + y.error; slack > 0) {
-    // These two are the only ops that are not monotonic in each operand.
-    if ((kind == AluKind::Div && y.error > 0 && std::abs(y.real) <= y.error) ||
-        ((kind == AluKind::Eq || kind == AluKind::Ne) &&
-         std::abs(x.real - y.real) <= slack))
+  if (x.error + y.error > 0) {
+    if (mayJump(kind, x, y))
       return unknown;
+    // Otherwise only these two are not monotonic, and their slope is at most 1.
+    if (kind == AluKind::Sin || kind == AluKind::Cos)
+      result.error = x.error;
     for (double nearX : {x.real - x.error, x.real + x.error})
       for (double nearY : {y.real - y.error, y.real + y.error})
         result.error = std::max(
@@ -127,13 +190,10 @@ static Exact applyToFloats(AluKind kind, const Exact &x, const Exact &y,
   }
   if (to == DType::I1)
     return result.error > 0 ? unknown : Exact{0, int64_t(result.real)};
-  if (kind == AluKind::Neg || kind == AluKind::Max || kind == AluKind::Min)
+  if (roundingsOf(kind) == 0)
     return result;
-  // Math libraries promise 2 ulp of f32 for these, and arithmetic half of one.
-  bool isLibraryCall =
-      kind == AluKind::Exp || kind == AluKind::Log || kind == AluKind::Sqrt;
-  result = rounded(result, DType::F32, isLibraryCall ? 4 : 1);
-  return to == DType::F32 ? result : rounded(result, to);
+  result = rounded(result, workingType(to), roundingsOf(kind));
+  return to == workingType(to) ? result : rounded(result, to);
 }
 
 //===----------------------------------------------------------------------===//
@@ -143,7 +203,7 @@ static Exact applyToFloats(AluKind kind, const Exact &x, const Exact &y,
 static Exact wrapped(uint64_t bits, DType dtype) {
   if (dtype == DType::I1)
     return {0, int64_t(bits != 0)};
-  return {0, dtype == DType::I32 ? int32_t(bits) : int64_t(bits)};
+  return {0, wrapTo(dtype, bits)};
 }
 
 static uint64_t floorDivide(int64_t x, int64_t y) {
@@ -193,12 +253,12 @@ static uint64_t evaluate(AluKind kind, int64_t x, int64_t y) {
 }
 
 static int64_t saturate(double value, DType to) {
-  unsigned width = to == DType::I32 ? 32 : 64;
+  auto [least, greatest] = limitsOf(to);
   if (std::isnan(value))
     return 0;
-  if (std::abs(value) >= std::ldexp(1.0, int(width) - 1))
-    return value < 0 ? llvm::minIntN(width) : llvm::maxIntN(width);
-  return int64_t(value);
+  if (value >= double(greatest))
+    return greatest;
+  return value <= double(least) ? least : int64_t(value);
 }
 
 /// Whether `value` survives conversion to the float type `dtype`.
@@ -211,9 +271,11 @@ static bool fitsExactly(double value, DType dtype) {
 static Exact castTo(const Exact &x, DType from, DType to) {
   if (isFloat(to)) {
     Exact real = isFloat(from) ? x : Exact{double(x.integer)};
-    bool keeps = from == to || (isFloat(from) && to == DType::F32) ||
-                 (real.error == 0 && fitsExactly(real.real, to));
-    return keeps ? real : rounded(real, to, isFloat(from) ? 1 : 2);
+    bool widens = isFloat(from) && byteWidth(to) > byteWidth(from);
+    if (from == to || widens || (real.error == 0 && fitsExactly(real.real, to)))
+      return real;
+    // Integers and f64 reach the 16-bit floats by way of f32.
+    return rounded(real, to, isFloat(from) && from != DType::F64 ? 1 : 2);
   }
   if (!isFloat(from))
     return wrapped(x.integer, to);
@@ -272,7 +334,7 @@ void ExactReduction::add(const Exact &term) {
   AluKind step = kind == ReduceKind::Sum ? AluKind::Add : AluKind::Mul;
   if (kind == ReduceKind::Max || kind == ReduceKind::Min)
     step = kind == ReduceKind::Max ? AluKind::Max : AluKind::Min;
-  DType accumulator = isFloat(dtype) ? DType::F32 : dtype;
+  DType accumulator = isFloat(dtype) ? workingType(dtype) : dtype;
   total = applyAlu(step, {total, term}, accumulator, accumulator);
 }
 
@@ -281,13 +343,15 @@ Exact ExactReduction::finish() const {
     return total;
   Exact result = total;
   if (kind == ReduceKind::Sum && std::isfinite(total.real)) {
-    if (magnitude > std::numeric_limits<float>::max())
+    if (magnitude > (dtype == DType::F64 ? std::numeric_limits<double>::max()
+                                         : std::numeric_limits<float>::max()))
       return unknown;
     // Roundings add up like a random walk. The worst case, with K for its root,
     // would be as large as one dropped term in a few thousand. The last addend
     // admits a zero of either sign, which depends on the order.
     result.error +=
-        2 * std::sqrt(terms) * unitRoundoff(DType::F32) * magnitude + 0x1p-1000;
+        2 * std::sqrt(terms) * unitOf(workingType(dtype)) * magnitude +
+        0x1p-1000;
   }
   return rounded(result, dtype);
 }

@@ -118,6 +118,21 @@ Exact Interpreter::reduceAt(ReduceOp op, int64_t position) const {
   return reduction.finish();
 }
 
+std::vector<Exact> Interpreter::gatherAt(GatherOp op,
+                                         ArrayRef<int64_t> positions) const {
+  std::vector<Exact> results = evaluate(op.getPositions(), positions);
+  int64_t size = llvm::product_of(shapeOf(op.getSource()));
+  std::vector<int64_t> wanted;
+  llvm::transform(results, std::back_inserter(wanted), [&](const Exact &at) {
+    return at.integer >= 0 && at.integer < size ? at.integer : nowhere;
+  });
+  for (auto [result, found] :
+       llvm::zip_equal(results, evaluate(op.getSource(), wanted)))
+    if (result.isKnown())
+      result = found;
+  return results;
+}
+
 std::vector<Exact>
 Interpreter::evaluateDirectly(Value value, ArrayRef<int64_t> positions) const {
   std::vector<Exact> results;
@@ -130,6 +145,10 @@ Interpreter::evaluateDirectly(Value value, ArrayRef<int64_t> positions) const {
     fill([&](int64_t position) { return known->second[position]; });
   } else if (auto reduce = value.getDefiningOp<ReduceOp>()) {
     fill([&](int64_t position) { return reduceAt(reduce, position); });
+  } else if (auto gather = value.getDefiningOp<GatherOp>()) {
+    results = gatherAt(gather, positions);
+  } else if (value.getDefiningOp<IotaOp>()) {
+    fill([](int64_t position) { return Exact{0, position}; });
   } else {
     results.assign(positions.size(), Exact::of(getUniformConstant(value)));
   }
@@ -202,7 +221,8 @@ std::vector<Exact> Interpreter::evaluate(Value tensor,
   std::vector<int64_t> slots = ask(tensor, positions.vec());
 
   SmallVector<std::pair<Operation *, Request *>> steps;
-  for (Operation *op = tensor.getDefiningOp(); op; op = op->getPrevNode()) {
+  for (Operation *op = tensor.getDefiningOp();
+       steps.size() + direct.size() < requests.size(); op = op->getPrevNode()) {
     auto found =
         isa<AluOp, MovementOp>(op)
             ? requests.find(Value(op->getResult(0)).getAsOpaquePointer())
@@ -232,6 +252,9 @@ std::vector<Exact> Interpreter::evaluate(Value tensor,
 }
 
 Value Interpreter::bindGroup(Block &group, ArrayRef<TensorRef> inputs) {
+  for (auto [buffer, input] :
+       llvm::zip_equal(group.getArguments().drop_front(), inputs))
+    bind(buffer, input);
   for (LoadOp load : group.getOps<LoadOp>())
     bind(load,
          inputs[cast<BlockArgument>(load.getBuffer()).getArgNumber() - 1]);
@@ -239,11 +262,12 @@ Value Interpreter::bindGroup(Block &group, ArrayRef<TensorRef> inputs) {
 }
 
 void Interpreter::rememberReductions(Block &body) {
-  for (ReduceOp op : body.getOps<ReduceOp>()) {
-    if (op.use_empty())
+  for (Operation &op : body) {
+    if (!isa<ReduceOp, GatherOp>(op) || op.use_empty())
       continue;
+    Value result = op.getResult(0);
     std::vector<Exact> values = evaluateDirectly(
-        op, llvm::to_vector(llvm::seq(op.getType().getNumElements())));
-    remembered[op] = std::move(values);
+        result, llvm::to_vector(llvm::seq(llvm::product_of(shapeOf(result)))));
+    remembered[result] = std::move(values);
   }
 }

@@ -101,12 +101,12 @@ static Estimate estimateGeomean(ArrayRef<KernelResult> kernels) {
   return Estimate(means);
 }
 
-static void sumArms(Report &report) {
+static void sumArms(ArrayRef<KernelResult> kernels, PerArm<ArmTotals> &sums) {
   for (Arm arm : bothArms) {
-    ArmTotals &totals = report.summary.totals[arm];
+    ArmTotals &totals = sums[arm];
     totals = {.modelRunNs = totals.modelRunNs};
     // A kernel that failed in one arm is left out of both.
-    for (const KernelResult &kernel : report.kernels) {
+    for (const KernelResult &kernel : kernels) {
       if (kernel.error)
         continue;
       addWeighted(totals.lowerNs, kernel.arms[arm].lowerNs, kernel.count);
@@ -114,6 +114,21 @@ static void sumArms(Report &report) {
       addWeighted(totals.rewrites, kernel.arms[arm].rewrites, kernel.count);
     }
   }
+}
+
+static void analyzeModel(ModelSummary &model, const Report &report) {
+  std::vector<KernelResult> own;
+  for (const KernelResult &kernel : report.kernels)
+    if (kernel.uses && kernel.uses->contains(model.name))
+      own.push_back({.count = kernel.uses->at(model.name),
+                     .arms = kernel.arms,
+                     .samples = kernel.samples,
+                     .error = kernel.error});
+  sumArms(own, model.totals);
+  std::optional<Estimate> total = estimateTotalRatio(own);
+  model.change =
+      total ? describeChange(*total, 1, report.options.minEffectPercent)
+            : Change();
 }
 
 template <NamedEnum E>
@@ -164,7 +179,10 @@ void bench::analyze(Report &report) {
     return rank(a) < rank(b);
   });
 
-  sumArms(report);
+  sumArms(report.kernels, report.summary.totals);
+  if (report.models)
+    for (ModelSummary &model : *report.models)
+      analyzeModel(model, report);
   tallyOutcomes(report);
   Summary &summary = report.summary;
   summary.ledger = sumLedgers(report.kernels);

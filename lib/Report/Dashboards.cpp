@@ -15,7 +15,13 @@ using namespace mlir::bench;
 /// A series is named by the model, less its folder, and then by a kernel,
 /// "total" or "geomean". Nothing in that changes from one commit to the next.
 static std::string seriesName(const Report &report, const Twine &rest) {
-  return (llvm::sys::path::filename(report.model) + "/" + rest).str();
+  auto shorten = [](StringRef name) { return llvm::sys::path::filename(name); };
+  if (!report.models)
+    return (shorten(report.model) + "/" + rest).str();
+  auto names = llvm::map_range(*report.models, [&](const ModelSummary &model) {
+    return shorten(model.name);
+  });
+  return (llvm::join(names, "+") + "/" + rest).str();
 }
 
 namespace {
@@ -63,6 +69,10 @@ static std::vector<Point> collectPoints(const Report &report) {
   // A sum over some of the kernels would chart as a sudden gain.
   if (!report.shard && report.summary.verdicts.at("failed") == 0) {
     addSubject("total", report.summary.change, report.summary.totals, {});
+    for (const ModelSummary &model :
+         report.models.value_or(std::vector<ModelSummary>()))
+      addSubject(llvm::sys::path::filename(model.name), model.change,
+                 model.totals, {});
     add("geomean", ratio, report.summary.geomean.ratio,
         report.summary.geomean.ratioCi);
   }

@@ -24,6 +24,9 @@ static std::string describeModel(const Report &report) {
   std::string batch = report.options.batch
                           ? formatStr(", batch {0}", *report.options.batch)
                           : "";
+  if (report.options.dimensions)
+    for (const auto &[name, extent] : *report.options.dimensions)
+      batch += formatStr(", {0} {1}", name, extent);
   return formatStr("{0}{1}: {2}, {3} distinct (not ranked: {4}, {5}, {6})",
                    report.model, batch, plural(counts.kernels, "kernel"),
                    counts.distinct, plural(counts.parameters, "parameter"),
@@ -220,19 +223,32 @@ static std::string describeTimes(const PhaseTimes &seconds) {
   return formatStr("{0:F2} s: {1}", seconds.total, llvm::join(parts, ", "));
 }
 
+static std::string describeTotals(const PerArm<ArmTotals> &totals,
+                                  const Change &change) {
+  const auto &[baseline, candidate] = totals;
+  return formatStr(
+      "{0} -> {1}, {2} {3}; ops {4} -> {5}", formatDuration(baseline.lowerNs),
+      formatDuration(candidate.lowerNs), formatChange(change.ratio),
+      formatChangeInterval(change.ratioCi), formatCount(baseline.ops),
+      formatCount(candidate.ops));
+}
+
 static std::vector<Line> summarize(const Report &report) {
   const Summary &summary = report.summary;
-  const auto &[baseline, candidate] = summary.totals;
   std::vector<Line> lines;
-  if (summary.change.ratio) {
+  for (const ModelSummary &model :
+       report.models.value_or(std::vector<ModelSummary>()))
     lines.push_back(
-        {"total",
-         formatStr("{0} -> {1}, {2} {3}; ops {4} -> {5} (weighted by count)",
-                   formatDuration(baseline.lowerNs),
-                   formatDuration(candidate.lowerNs),
-                   formatChange(summary.change.ratio),
-                   formatChangeInterval(summary.change.ratioCi),
-                   formatCount(baseline.ops), formatCount(candidate.ops))});
+        {"of",
+         formatStr("{0}: {1}, {2} distinct; {3}; model {4}", model.name,
+                   plural(model.schedule.kernels, "kernel"),
+                   model.schedule.distinct,
+                   describeTotals(model.totals, model.change),
+                   nameOf(model.modelCheck.status)),
+         toneOf(model.modelCheck.status)});
+  if (summary.change.ratio) {
+    lines.push_back({"total", describeTotals(summary.totals, summary.change) +
+                                  " (weighted by count)"});
     lines.push_back(
         {"geomean", formatChange(summary.geomean.ratio) + " " +
                         formatChangeInterval(summary.geomean.ratioCi)});

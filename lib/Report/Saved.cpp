@@ -23,6 +23,10 @@ static Error validate(const Report &report) {
     if (kernel.count < 1 || kernel.count != int64_t(kernel.layers.size()))
       return makeError("the count of '{0}' is not the number of its layers",
                        kernel.name);
+    if (kernel.uses && llvm::any_of(*kernel.uses, [&](const auto &use) {
+          return use.second < 1 || use.second > kernel.count;
+        }))
+      return makeError("the uses of '{0}' do not fit its count", kernel.name);
     if ((kernel.samples && !isUsable(*kernel.samples)) ||
         (kernel.viewStage && !isUsable(kernel.viewStage->samples)))
       return makeError("the samples of '{0}' are not positive pairs from two "

@@ -113,6 +113,15 @@ std::string bench::renderCounts(const Report &report) {
                   Tone::Plain, /*color=*/false) +
             "\n";
   }
+  for (const ModelSummary &model :
+       report.models.value_or(std::vector<ModelSummary>()))
+    text +=
+        paint(formatStr("model kernels={0} distinct={1} {2} check={3} name={4}",
+                        model.schedule.kernels, model.schedule.distinct,
+                        describeCounts(model.totals),
+                        nameOf(model.modelCheck.status), model.name),
+              Tone::Plain, /*color=*/false) +
+        "\n";
   const Summary &summary = report.summary;
   std::vector<Line> problems = listProblems(report);
   if (summary.modelCheck.status > CheckStatus::Skipped)

@@ -47,7 +47,7 @@ static bool widens(Type narrow, Type wide) {
   if (narrow.isInteger(1))
     return true;
   if (isa<FloatType>(narrow))
-    return wide.isF32();
+    return wide.isF64() || (wide.isF32() && !narrow.isF64());
   return wide.isInteger(64) || wide.isIndex();
 }
 
@@ -74,7 +74,7 @@ static LogicalResult shareEqual(Operation *op, PatternRewriter &rewriter) {
 
 static void addConstantRules(RuleSet &rules) {
   rules.add<AluOp>(
-      "fold-constants", "f(c, d) -> its value  unless f is exp, log or sqrt",
+      "fold-constants", "f(c, d) -> its value  unless f is a math library call",
       [](AluOp op, PatternRewriter &rewriter) {
         SmallVector<TypedAttr, 3> operands;
         for (Value operand : op->getOperands())

@@ -40,6 +40,18 @@ static TypedAttr foldFloats(AluKind kind, const APFloat &x, const APFloat &y,
   }
 }
 
+static unsigned widthOf(Type type) {
+  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+}
+
+/// Signed arithmetic in 64 bits is right for every integer type.
+static APInt widen(TypedAttr attr) {
+  APInt bits = cast<IntegerAttr>(attr).getValue();
+  return bits.getBitWidth() == 1 || attr.getType().isUnsignedInteger()
+             ? bits.zext(64)
+             : bits.sext(64);
+}
+
 static APInt floorDivide(const APInt &x, const APInt &y) {
   return y.isZero() ? y
                     : llvm::APIntOps::RoundingSDiv(x, y, APInt::Rounding::DOWN);
@@ -48,7 +60,7 @@ static APInt floorDivide(const APInt &x, const APInt &y) {
 static TypedAttr foldIntegers(AluKind kind, const APInt &x, const APInt &y,
                               Type type) {
   auto integer = [&](const APInt &value) {
-    return IntegerAttr::get(type, value);
+    return IntegerAttr::get(type, value.trunc(widthOf(type)));
   };
   switch (kind) {
   case AluKind::Neg:
@@ -86,33 +98,31 @@ static TypedAttr foldIntegers(AluKind kind, const APInt &x, const APInt &y,
   }
 }
 
-static unsigned widthOf(Type type) {
-  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-}
-
 static TypedAttr castFloat(APFloat value, Type type) {
   bool inexact = false;
   if (type.isInteger(1))
     return getBool(type, !value.isZero());
   if (auto real = dyn_cast<FloatType>(type)) {
+    // Kernels reach the 16-bit floats by way of f32.
+    if (real.getWidth() == 16)
+      value.convert(APFloat::IEEEsingle(), APFloat::rmNearestTiesToEven,
+                    &inexact);
     value.convert(real.getFloatSemantics(), APFloat::rmNearestTiesToEven,
                   &inexact);
     return FloatAttr::get(type, value);
   }
   // APFloat saturates, and gives 0 for NaN.
-  APSInt result(widthOf(type), /*isUnsigned=*/false);
+  APSInt result(widthOf(type), type.isUnsignedInteger());
   value.convertToInteger(result, APFloat::rmTowardZero, &inexact);
   return IntegerAttr::get(type, APInt(result));
 }
 
-static TypedAttr castInteger(const APInt &bits, Type type) {
-  APInt value = bits.getBitWidth() == 1 ? bits.zext(64) : bits.sext(64);
+static TypedAttr castInteger(const APInt &value, Type type) {
   if (type.isInteger(1))
     return getBool(type, !value.isZero());
   if (!isa<FloatType>(type))
     return IntegerAttr::get(type, value.trunc(widthOf(type)));
-  // Kernels reach the 16-bit floats by way of f32.
-  APFloat real(APFloat::IEEEsingle());
+  APFloat real(type.isF64() ? APFloat::IEEEdouble() : APFloat::IEEEsingle());
   real.convertFromAPInt(value, /*IsSigned=*/true, APFloat::rmNearestTiesToEven);
   return castFloat(real, type);
 }
@@ -127,9 +137,8 @@ TypedAttr uop::foldAlu(AluKind kind, ArrayRef<TypedAttr> operands,
     return foldFloats(kind, real.getValue(),
                       cast<FloatAttr>(operands.back()).getValue(), resultType);
   }
-  APInt x = cast<IntegerAttr>(operands.front()).getValue();
+  APInt x = widen(operands.front());
   if (kind == AluKind::Cast)
     return castInteger(x, resultType);
-  return foldIntegers(kind, x, cast<IntegerAttr>(operands.back()).getValue(),
-                      resultType);
+  return foldIntegers(kind, x, widen(operands.back()), resultType);
 }

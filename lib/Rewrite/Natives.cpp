@@ -22,7 +22,8 @@ static double numberOf(Attribute attr) {
   if (!integer)
     return NAN;
   return integer.getValue().roundToDouble(
-      /*isSigned=*/!integer.getType().isInteger(1));
+      /*isSigned=*/!integer.getType().isInteger(1) &&
+      !integer.getType().isUnsignedInteger());
 }
 
 static bool isFloat(Value x) { return isa<FloatType>(getElementTypeOrSelf(x)); }

@@ -16,11 +16,12 @@ static Value pushThrough(ViewOp view, PatternRewriter &rewriter) {
   Operation *op = view.getInput().getDefiningOp();
   ViewStack views = view.asViews();
   SmallVector<Value, 3> operands;
-  if (isa<AluOp, ReduceOp>(op)) {
+  if (isa<AluOp, GatherOp, ReduceOp>(op)) {
     ViewStack inner = getOperandViews(op, views);
     ArrayAttr attr =
-        isa<AluOp>(op) ? view.getViews() : toAttr(op->getContext(), inner);
-    for (Value operand : op->getOperands()) {
+        isa<ReduceOp>(op) ? toAttr(op->getContext(), inner) : view.getViews();
+    for (Value operand :
+         op->getOperands().drop_front(isa<GatherOp>(op) ? 1 : 0)) {
       auto type = RankedTensorType::get(inner.front().shape(),
                                         getElementTypeOrSelf(operand));
       operands.push_back(
@@ -87,6 +88,10 @@ void uop::addViewRules(RuleSet &rules) {
   rules.add<ViewOp>("view-through-reduce",
                     "view(reduce(x)) -> reduce(view(x)), reduced axes last",
                     passThrough<ReduceOp>);
+  rules.add<ViewOp>(
+      "view-through-gather",
+      "view(gather(b, i)) -> gather(b, view(i))  zeroed outside the mask",
+      passThrough<GatherOp>);
   rules.add<ViewOp>("view-into-load",
                     "view(load(a), b) -> load(b merged with a)",
                     absorb<LoadOp>);
@@ -95,6 +100,9 @@ void uop::addViewRules(RuleSet &rules) {
   rules.add<ViewOp>("view-into-valid",
                     "view(valid(a), b) -> valid(b merged with a)",
                     absorb<ValidOp>);
+  rules.add<ViewOp>("view-into-iota",
+                    "view(iota(a), b) -> iota(b merged with a)",
+                    absorb<IotaOp>);
   rules.add<StoreOp>(
       "merge-store-views", "store(x, [b, a]) -> store(x, [b merged with a])",
       [](StoreOp store, PatternRewriter &rewriter) {

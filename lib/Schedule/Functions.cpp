@@ -77,11 +77,12 @@ Expected<OwningOpRef<ModuleOp>> bench::modelOfGroup(MLIRContext &context,
   Block &body = function.front();
   for (uop::LoadOp load :
        llvm::make_early_inc_range(body.getOps<uop::LoadOp>())) {
-    Value input = load->getOperand(0);
-    input.setType(load.getType());
-    load.replaceAllUsesWith(input);
+    load->replaceAllUsesWith(load->getOperands());
     load.erase();
   }
+  for (Value input : body.getArguments().drop_front())
+    input.setType(RankedTensorType::get(uop::shapeOf(input),
+                                        getElementTypeOrSelf(input)));
   uop::StoreOp store = *body.getOps<uop::StoreOp>().begin();
   body.getTerminator()->setOperands(store.getValue());
   store.erase();

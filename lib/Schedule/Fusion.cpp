@@ -17,8 +17,12 @@ using namespace mlir::bench;
 using namespace mlir::uop;
 
 bool bench::readsNothing(Operation *op) {
-  return isa<MovementOp, ReduceOp>(op) &&
+  return isa<MovementOp, ReduceOp, GatherOp>(op) &&
          llvm::is_contained(shapeOf(op->getOperand(0)), 0);
+}
+
+OperandRange bench::fusableOperands(Operation *op) {
+  return op->getOperands().drop_front(isa<GatherOp>(op) ? 1 : 0);
 }
 
 Value bench::skipReshapes(Value value) {
@@ -68,10 +72,12 @@ static DenseSet<Operation *> findEpilogues(Block &body) {
 DenseSet<Operation *> bench::findGroupRoots(Block &body) {
   DenseSet<Operation *> epilogues = findEpilogues(body);
   DenseSet<Operation *> roots, rootsWithReduction;
-  for (Value output : body.getTerminator()->getOperands())
-    if (Operation *op = skipReshapes(output).getDefiningOp();
+  auto store = [&](Value value) {
+    if (Operation *op = skipReshapes(value).getDefiningOp();
         !isStoredAlready(op))
       roots.insert(op);
+  };
+  llvm::for_each(body.getTerminator()->getOperands(), store);
 
   DenseMap<Operation *, Usage> usages;
   for (Operation &op : llvm::reverse(body.without_terminator())) {
@@ -82,7 +88,7 @@ DenseSet<Operation *> bench::findGroupRoots(Block &body) {
       continue;
 
     bool reduces = isa<ReduceOp>(op);
-    if ((reduces || isa<AluOp>(op)) && usage.repeated)
+    if (isa<AluOp, GatherOp, ReduceOp>(op) && usage.repeated)
       roots.insert(&op);
     if (reduces && (!usage.aligned || rootsWithReduction.contains(usage.root)))
       roots.insert(&op);
@@ -97,7 +103,9 @@ DenseSet<Operation *> bench::findGroupRoots(Block &body) {
 
     usage.repeated |= isa<ExpandOp>(op);
     usage.aligned &= isa<AluOp, ReshapeOp>(op);
-    for (Value operand : op.getOperands())
+    if (auto gather = dyn_cast<GatherOp>(op))
+      store(gather.getSource());
+    for (Value operand : fusableOperands(&op))
       if (Operation *producer = operand.getDefiningOp())
         usages[producer].merge(usage);
   }

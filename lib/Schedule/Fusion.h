@@ -15,6 +15,9 @@ namespace mlir::bench {
 /// Whether `op` has no elements to read, so that its result is a constant.
 bool readsNothing(Operation *op);
 
+/// All but the source of a gather, which must be a buffer.
+OperandRange fusableOperands(Operation *op);
+
 /// `value` before any reshapes.
 Value skipReshapes(Value value);
 

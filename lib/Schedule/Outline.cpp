@@ -34,6 +34,7 @@ public:
 
 private:
   Value addBuffer(Value tensor);
+  Value inputBuffer(Value tensor);
   ArrayAttr contiguous(Value tensor) {
     return toAttr(builder.getContext(), View::contiguous(shapeOf(tensor)));
   }
@@ -46,6 +47,7 @@ private:
   OpBuilder builder;
   OwningOpRef<ModuleOp> module;
   IRMapping copies;
+  DenseMap<Value, Value> inputBuffers;
   ReduceOp reduction;
   OutlinedGroup result;
 };
@@ -56,13 +58,20 @@ Value Outliner::addBuffer(Value tensor) {
   return builder.getBlock()->addArgument(type, tensor.getLoc());
 }
 
+Value Outliner::inputBuffer(Value tensor) {
+  Value &buffer = inputBuffers[tensor];
+  if (!buffer) {
+    result.inputs.push_back(tensor);
+    buffer = addBuffer(tensor);
+  }
+  return buffer;
+}
+
 Value Outliner::copy(Value value) {
   Operation *op = value.getDefiningOp();
-  if (op != root && isStored(value)) {
-    result.inputs.push_back(value);
+  if (op != root && isStored(value))
     return LoadOp::create(builder, value.getLoc(), value.getType(),
-                          addBuffer(value), contiguous(value));
-  }
+                          inputBuffer(value), contiguous(value));
   auto reduce = dyn_cast<ReduceOp>(op);
   if (readsNothing(op)) {
     ReduceKind kind = reduce ? reduce.getKind() : ReduceKind::Sum;
@@ -71,10 +80,12 @@ Value Outliner::copy(Value value) {
   }
   if (reduce)
     reduction = reduce;
-  if (reduce || isa<AluOp>(op))
+  if (isa<AluOp, GatherOp, ReduceOp>(op))
     if (auto named = op->getLoc()->findInstanceOf<NameLoc>())
       result.group.fusedLayers.push_back(layerOf(named));
   Operation *clone = builder.clone(*op, copies);
+  if (auto gather = dyn_cast<GatherOp>(op))
+    clone->setOperand(0, inputBuffer(skipReshapes(gather.getSource())));
   clone->setDiscardableAttrs(builder.getDictionaryAttr({}));
   return clone->getResult(0);
 }
@@ -87,7 +98,7 @@ void Outliner::copyCone() {
     Operation *op = value.getDefiningOp();
     size_t depth = stack.size();
     if ((op == root || !isStored(value)) && !readsNothing(op))
-      for (Value operand : llvm::reverse(op->getOperands()))
+      for (Value operand : llvm::reverse(fusableOperands(op)))
         if (!copies.contains(operand))
           stack.push_back(operand);
     if (stack.size() > depth)

@@ -28,12 +28,8 @@ const Node &Schedule::firstUse(size_t group) const {
 
 static bool isModelTensor(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!tensor || !hasSupportedShape(tensor))
-    return false;
-  Type element = tensor.getElementType();
-  return isa<Float32Type, Float16Type, BFloat16Type>(element) ||
-         element.isSignlessInteger(1) || element.isSignlessInteger(32) ||
-         element.isSignlessInteger(64);
+  return tensor && hasSupportedShape(tensor) &&
+         isSupportedElement(tensor.getElementType());
 }
 
 static std::string inputName(func::FuncOp model, unsigned index) {
@@ -56,16 +52,18 @@ static FailureOr<func::FuncOp> findGraph(ModuleOp module) {
   for (BlockArgument input : model.getArguments()) {
     if (!isModelTensor(input.getType()))
       return emitError(input.getLoc(), "a model's inputs are static tensors of "
-                                       "f32, f16, bf16, i1, i32 or i64, not ")
+                                       "uop's element types, not ")
              << input.getType();
     if (std::string name = inputName(model, input.getArgNumber());
         !names.insert(name).second)
       return emitError(input.getLoc(), "two inputs are named '") << name << "'";
   }
   for (Operation &op : model.front()) {
-    bool isGraphOp = isa<ConstOp, ParamOp, AluOp, MovementOp, ReduceOp>(op) &&
-                     !isa<ViewOp>(op) &&
-                     isModelTensor(op.getResult(0).getType());
+    bool isGraphOp =
+        isa<ConstOp, ParamOp, IotaOp, AluOp, MovementOp, ReduceOp, GatherOp>(
+            op) &&
+        !op.getInherentAttr("views").value_or(nullptr) &&
+        isModelTensor(op.getResult(0).getType());
     if (!isGraphOp && !isa<func::ReturnOp>(op))
       return op.emitOpError("is not a tensor op of uop's graph form");
   }
@@ -151,9 +149,13 @@ void Scheduler::addKernel(Operation *root) {
 }
 
 Schedule Scheduler::run() {
-  for (BlockArgument input : model.getArguments())
-    schedule.buffers[addBuffer(input, Buffer::Kind::Input)].name =
-        inputName(model, input.getArgNumber());
+  for (BlockArgument input : model.getArguments()) {
+    Buffer &buffer = schedule.buffers[addBuffer(input, Buffer::Kind::Input)];
+    buffer.name = inputName(model, input.getArgNumber());
+    if (auto range = model.getArgAttrOfType<DenseF64ArrayAttr>(
+            input.getArgNumber(), inputRangeAttr))
+      buffer.range = {range[0], range[1]};
+  }
 
   for (Operation &op : model.front().without_terminator()) {
     if (roots.contains(&op))

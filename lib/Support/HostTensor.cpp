@@ -13,14 +13,29 @@ using namespace mlir;
 using namespace mlir::bench;
 
 size_t bench::byteWidth(DType dtype) {
-  constexpr std::array<size_t, 6> widths{4, 2, 2, 1, 4, 8};
+  constexpr std::array<size_t, 12> widths{4, 2, 2, 1, 4, 8, 8, 1, 2, 1, 2, 4};
   return widths[size_t(dtype)];
+}
+
+std::pair<int64_t, int64_t> bench::limitsOf(DType dtype) {
+  auto bits = int64_t(dtype == DType::I1 ? 1 : 8 * byteWidth(dtype));
+  if (llvm::is_contained({DType::I1, DType::UI8, DType::UI16, DType::UI32},
+                         dtype))
+    return {0, llvm::maxUIntN(bits)};
+  return {llvm::minIntN(bits), llvm::maxIntN(bits)};
+}
+
+int64_t bench::wrapTo(DType dtype, uint64_t bits) {
+  auto [least, greatest] = limitsOf(dtype);
+  return least == 0 ? int64_t(bits & greatest)
+                    : llvm::SignExtend64(bits, 8 * byteWidth(dtype));
 }
 
 bool bench::isFloat(DType dtype) { return unitRoundoff(dtype) > 0; }
 
 double bench::unitRoundoff(DType dtype) {
-  constexpr std::array<double, 6> units{0x1p-24, 0x1p-11, 0x1p-8, 0, 0, 0};
+  constexpr std::array<double, 12> units{0x1p-24, 0x1p-11, 0x1p-8, 0,
+                                         0,       0,       0x1p-53};
   return units[size_t(dtype)];
 }
 
@@ -74,6 +89,8 @@ StringRef TensorRef::elementBytes(int64_t position) const {
 double TensorRef::real(int64_t position) const {
   if (spec.dtype == DType::F32)
     return llvm::bit_cast<float>(load<uint32_t>(data, position));
+  if (spec.dtype == DType::F64)
+    return llvm::bit_cast<double>(load<uint64_t>(data, position));
   if (!isFloat(spec.dtype))
     return double(integer(position));
   APInt bits(16, load<uint16_t>(data, position));
@@ -82,15 +99,25 @@ double TensorRef::real(int64_t position) const {
 
 int64_t TensorRef::integer(int64_t position) const {
   assert(!isFloat(spec.dtype) && "not an integer tensor");
-  if (spec.dtype == DType::I1)
-    return load<uint8_t>(data, position);
-  return spec.dtype == DType::I32 ? load<int32_t>(data, position)
-                                  : load<int64_t>(data, position);
+  switch (byteWidth(spec.dtype)) {
+  case 1:
+    // A truth value that a kernel left poisoned must not read as true.
+    return wrapTo(spec.dtype == DType::I1 ? DType::UI8 : spec.dtype,
+                  load<uint8_t>(data, position));
+  case 2:
+    return wrapTo(spec.dtype, load<uint16_t>(data, position));
+  case 4:
+    return wrapTo(spec.dtype, load<uint32_t>(data, position));
+  default:
+    return load<int64_t>(data, position);
+  }
 }
 
 std::string TensorRef::formatElement(int64_t position) const {
   if (isFloat(spec.dtype))
-    return formatStr("{0}", llvm::format("%.9g", real(position)));
+    return formatStr("{0}",
+                     llvm::format("%.*g", spec.dtype == DType::F64 ? 17 : 9,
+                                  real(position)));
   return std::to_string(integer(position));
 }
 
@@ -109,10 +136,24 @@ void HostTensor::set(int64_t position, double value) {
   }
   case DType::I1:
     return store(data.data(), position, uint8_t(value >= 1));
-  case DType::I32:
-    return store(data.data(), position, int32_t(std::floor(value)));
-  case DType::I64:
-    return store(data.data(), position, int64_t(std::floor(value)));
+  case DType::F64:
+    return store(data.data(), position, value);
+  default:
+    return setInteger(position, int64_t(std::floor(value)));
+  }
+}
+
+void HostTensor::setInteger(int64_t position, int64_t value) {
+  assert(!isFloat(spec.dtype) && "not an integer tensor");
+  switch (byteWidth(spec.dtype)) {
+  case 1:
+    return store(data.data(), position, uint8_t(wrapTo(spec.dtype, value)));
+  case 2:
+    return store(data.data(), position, uint16_t(value));
+  case 4:
+    return store(data.data(), position, uint32_t(value));
+  default:
+    return store(data.data(), position, value);
   }
 }
 
@@ -141,5 +182,7 @@ HostTensor bench::seededTensor(const TensorSpec &spec, Uniform range,
 Uniform bench::defaultDistribution(DType dtype) {
   if (isFloat(dtype))
     return {-1, 1};
-  return dtype == DType::I1 ? Uniform{0, 2} : Uniform{-8, 9};
+  if (dtype == DType::I1)
+    return {0, 2};
+  return limitsOf(dtype).first == 0 ? Uniform{0, 17} : Uniform{-8, 9};
 }

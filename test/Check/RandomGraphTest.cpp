@@ -1,9 +1,7 @@
 #include "RewriteBench/Frontend/RandomGraph.h"
 #include "Helpers/Helpers.h"
 #include "RewriteBench/Check/Compare.h"
-#include "RewriteBench/Execute/Build.h"
-#include "RewriteBench/Execute/ModelRunner.h"
-#include "RewriteBench/Support/Config.h"
+
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -22,25 +20,14 @@ checkRandomGraphs(DeviceKind kind, uint64_t firstSeed, int count,
     ASSERT_TRUE(succeeded(verify(*model))) << "seed " << seed;
     Schedule schedule = must(scheduleModel(*model));
     ModelData data = must(ModelData::open(schedule, {.seed = seed}));
-    ModelRunner runner = must(ModelRunner::create(*device, schedule, data));
+
     PerArm<std::vector<HostTensor>> outputs;
     for (Arm arm : bothArms) {
-      Error error = runner.run([&](const Node &node,
-                                   ArrayRef<DeviceTensor> tensors) {
-        StringRef group = schedule.groups[node.group].ir;
-        std::string kernel = lowerWith(*context, pipelines[arm], group).indexIr;
-        BuiltArm built =
-            must(buildGroups(GroupSource{group, {kernel}},
-                             target.value_or(device->target()), {}))[0]
-                .arms[0];
-        if (!built.binary)
-          return makeError("{0}", built.problem);
-        cantFail(device->fill(tensors.front().span, poison[arm]));
-        return runGuarded(*device, *must(device->load(*built.binary)), tensors);
-      });
+      Error error = runSchedule(*device, target.value_or(device->target()),
+                                schedule, data, pipelines[arm], poison[arm])
+                        .moveInto(outputs[arm]);
       ASSERT_EQ(toString(std::move(error)), "") << "seed " << seed << "\n"
                                                 << printIR(*model);
-      outputs[arm] = must(runner.readOutputs());
     }
     CheckResult result =
         must(compareModelOutputs(*model, schedule, data, outputs));

@@ -62,6 +62,16 @@ TEST_P(PtxTest, EveryResNet50KernelAssembles) {
   EXPECT_EQ(staged, 53 + 1);
 }
 
+TEST_P(PtxTest, EveryOtherKindOfModelAssembles) {
+  // The deeper ResNets have only the kernels of these.
+  for (StringRef name :
+       {"resnet18", "mobilenetv2", "vit-b16", "bert-base", "gpt2"}) {
+    const BuiltinModel *model = findBuiltinModel(name);
+    assemble(*model->build(*context, model->defaultBatch));
+  }
+  EXPECT_GT(staged, 300);
+}
+
 TEST_P(PtxTest, RandomKernelsAssemble) {
   for (uint64_t seed = 0; seed < 30; ++seed)
     assemble(*buildRandomGraph(*context, seed + 100 * uint64_t(GetParam())));

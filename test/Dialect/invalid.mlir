@@ -8,9 +8,9 @@ func.func @f(%x: tensor<?xf32>) {
 
 // -----
 
-func.func @f(%x: tensor<4xf64>) {
+func.func @f(%x: tensor<4xi4>) {
   // expected-error @+1 {{operand #0 must be}}
-  %0 = uop.exp %x : tensor<4xf64>
+  %0 = uop.exp %x : tensor<4xi4>
   return
 }
 

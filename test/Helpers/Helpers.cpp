@@ -1,5 +1,6 @@
 #include "Helpers/Helpers.h"
 
+#include "RewriteBench/Execute/Build.h"
 #include "RewriteBench/Reference/Exact.h"
 #include "RewriteBench/Rewrite/Passes.h"
 
@@ -40,4 +41,27 @@ void bench::forEachPoint(
   do
     visit(point);
   while (llvm::any_of(ranges, advances));
+}
+
+Expected<std::vector<HostTensor>>
+bench::runSchedule(Device &device, const Target &target,
+                   const Schedule &schedule, const ModelData &data,
+                   StringRef pipeline, uint8_t poison) {
+  std::unique_ptr<MLIRContext> context = createContext();
+  RB_TRY_ASSIGN(ModelRunner runner,
+                ModelRunner::create(device, schedule, data));
+  RB_TRY(runner.run([&](const Node &node,
+                        ArrayRef<DeviceTensor> tensors) -> Error {
+    StringRef group = schedule.groups[node.group].ir;
+    std::string kernel = lowerWith(*context, pipeline, group).indexIr;
+    RB_TRY_ASSIGN(auto built,
+                  buildGroups(GroupSource{group, {kernel}}, target, {}));
+    const BuiltArm &arm = built.front().arms.front();
+    if (!arm.binary)
+      return makeError("{0}", arm.problem);
+    RB_TRY_ASSIGN(std::unique_ptr<Program> program, device.load(*arm.binary));
+    RB_TRY(device.fill(tensors.front().span, poison));
+    return runGuarded(device, *program, tensors);
+  }));
+  return runner.readOutputs();
 }

@@ -11,6 +11,7 @@
 #include "RewriteBench/Execute/Pipeline.h"
 #include "RewriteBench/Schedule/Schedule.h"
 
+#include "RewriteBench/Execute/ModelRunner.h"
 #include <gmock/gmock.h>
 #include <random>
 
@@ -43,6 +44,12 @@ private:
 };
 
 Lowered lowerWith(MLIRContext &context, StringRef pipeline, StringRef ir);
+
+/// Lowers, compiles and runs a whole schedule in this process. Each output is
+/// filled with `poison` first.
+Expected<std::vector<HostTensor>>
+runSchedule(Device &device, const Target &target, const Schedule &schedule,
+            const ModelData &data, StringRef pipeline, uint8_t poison);
 
 /// The value of an index or truth value, with its ranges at `point`.
 int64_t evaluateIndex(Value value, const DenseMap<Value, int64_t> &point);

@@ -6,6 +6,8 @@
 // RUN: %S/Inputs/check-rule uop-views-rewrite view-into-load %t %s
 // RUN: %S/Inputs/check-rule uop-views-rewrite view-into-const %t %s
 // RUN: %S/Inputs/check-rule uop-views-rewrite view-into-valid %t %s
+// RUN: %S/Inputs/check-rule uop-views-rewrite view-through-gather %t %s
+// RUN: %S/Inputs/check-rule uop-views-rewrite view-into-iota %t %s
 // RUN: %S/Inputs/check-rule uop-views-rewrite merge-store-views %t %s
 
 //--- view-of-view.mlir
@@ -125,4 +127,40 @@ func.func @near_miss(%x: tensor<4xf32>, %b: memref<4xf32>) {
   %1 = uop.view %x [#uop.view<[4] strides [-1] offset 3>] : tensor<4xf32> -> tensor<4xf32>
   uop.store %1, %b [#uop.view<[4] strides [1]>, #uop.view<[2, 2] strides [1, 2]>] : tensor<4xf32> -> memref<4xf32>
   return
+}
+
+//--- view-through-gather.mlir
+func.func @fires(%b: memref<9xf32>, %i: tensor<2xi64>) -> tensor<3xf32> {
+  %0 = uop.gather %b[%i] : memref<9xf32>, tensor<2xi64> -> tensor<2xf32>
+  %1 = uop.pad %0 at [0] : tensor<2xf32> -> tensor<3xf32>
+  return %1 : tensor<3xf32>
+}
+// VIEW-THROUGH-GATHER-LABEL: @fires
+// VIEW-THROUGH-GATHER-NEXT: uop.view %arg1
+// VIEW-THROUGH-GATHER-NEXT: uop.gather %arg0
+// VIEW-THROUGH-GATHER: uop.where
+
+//--- view-through-gather.miss.mlir
+func.func @near_miss(%b: tensor<9xf32>, %i: tensor<2xi64>) -> tensor<3xf32> {
+  %0 = uop.gather %b[%i] : tensor<9xf32>, tensor<2xi64> -> tensor<2xf32>
+  %1 = uop.pad %0 at [0] : tensor<2xf32> -> tensor<3xf32>
+  return %1 : tensor<3xf32>
+}
+
+//--- view-into-iota.mlir
+func.func @fires() -> tensor<4xi64> {
+  %0 = uop.iota : tensor<4xi64>
+  %1 = uop.flip %0 [0] : tensor<4xi64> -> tensor<4xi64>
+  return %1 : tensor<4xi64>
+}
+// VIEW-INTO-IOTA-LABEL: @fires
+// VIEW-INTO-IOTA-NEXT: uop.iota [#uop.view<[4] strides [-1] offset 3>]
+// VIEW-INTO-IOTA-NEXT: return
+
+//--- view-into-iota.miss.mlir
+func.func @near_miss() -> tensor<4xi64> {
+  %0 = uop.iota : tensor<4xi64>
+  %1 = uop.neg %0 : tensor<4xi64>
+  %2 = uop.flip %1 [0] : tensor<4xi64> -> tensor<4xi64>
+  return %2 : tensor<4xi64>
 }

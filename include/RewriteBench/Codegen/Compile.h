@@ -30,8 +30,10 @@ struct CompileOptions {
   /// Where binaries are kept, by a hash of all that they depend on. Empty for
   /// no cache. A cache that is damaged or cannot be written only costs time.
   std::string cacheDir;
-  /// The CUDA Toolkit, whose libdevice has `exp`, `log` and `sqrt`.
+  /// The CUDA Toolkit, whose libdevice has the math functions.
   std::string cudaRoot;
+  /// Makes a host binary's image LLVM IR, to be read and not run.
+  bool stopAtLlvm = false;
 };
 
 Expected<Binary> compileKernel(EmittedKernel kernel, const Target &target,

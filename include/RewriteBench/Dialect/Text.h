@@ -44,9 +44,12 @@ std::string printIR(Operation *op);
 /// The element type and shape of a uop tensor or buffer.
 TensorSpec specOf(Type type);
 DType dtypeOf(Type element);
+Type typeOf(MLIRContext *context, DType dtype);
 
 /// The elements of a constant tensor.
 HostTensor toHostTensor(DenseElementsAttr values);
+
+DenseElementsAttr toElementsAttr(MLIRContext *context, const TensorRef &tensor);
 
 } // namespace mlir::bench
 

@@ -41,18 +41,20 @@ class UOp_TensorOf<list<Type> elements> : RankedTensorOf<
 class UOp_ValueOf<list<Type> elements, list<Type> scalars = []>
     : AnyTypeOf<!listconcat(elements, scalars, [UOp_TensorOf<elements>])>;
 
-defvar UOp_Floats = [F32, F16, BF16];
-defvar UOp_Elements = [F32, F16, BF16, I1, I32, I64];
+defvar UOp_Floats = [F32, F16, BF16, F64];
+defvar UOp_Integers = [I8, I16, I32, I64, UI8, UI16, UI32];
+defvar UOp_Numbers = !listconcat(UOp_Floats, UOp_Integers);
+defvar UOp_Elements = !listconcat(UOp_Numbers, [I1]);
 
 def UOp_Tensor : UOp_TensorOf<UOp_Elements>;
-def UOp_NumberTensor : UOp_TensorOf<[F32, F16, BF16, I32, I64]>;
+def UOp_NumberTensor : UOp_TensorOf<UOp_Numbers>;
 def UOp_Scalar : AnyTypeOf<UOp_Elements>;
-def UOp_NumberScalar : AnyTypeOf<[F32, F16, BF16, I32, I64]>;
+def UOp_NumberScalar : AnyTypeOf<UOp_Numbers>;
 def UOp_Any : UOp_ValueOf<UOp_Elements, [Index]>;
-def UOp_Number : UOp_ValueOf<[F32, F16, BF16, I32, I64], [Index]>;
+def UOp_Number : UOp_ValueOf<UOp_Numbers, [Index]>;
 def UOp_Float : UOp_ValueOf<UOp_Floats>;
-def UOp_Integer : UOp_ValueOf<[I32, I64], [Index]>;
-def UOp_Bits : UOp_ValueOf<[I1, I32, I64]>;
+def UOp_Integer : UOp_ValueOf<UOp_Integers, [Index]>;
+def UOp_Bits : UOp_ValueOf<!listconcat(UOp_Integers, [I1])>;
 def UOp_Bool : UOp_ValueOf<[I1]>;
 
 def UOp_Buffer : ConfinedType<MemRefOf<UOp_Elements>, [UOp_HasSupportedShape],

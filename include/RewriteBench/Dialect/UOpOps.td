@@ -41,6 +41,18 @@ def UOp_ParamOp : UOp_Op<"param", "a weight of a model", [Pure]> {
   let hasVerifier = 1;
 }
 
+def UOp_IotaOp : UOp_Op<"iota", "each element's own row-major position", [Pure]> {
+  let description = [{
+    With `views`, it is the position that they address, or zero outside their
+    masks.
+  }];
+  let arguments = (ins OptionalAttr<UOp_ViewStack>:$views);
+  let results = (outs UOp_TensorOf<[I64]>:$result);
+  let assemblyFormat = "($views^)? attr-dict `:` type($result)";
+  let extraClassDeclaration = "ViewStack asViews();";
+  let hasVerifier = 1;
+}
+
 //===----------------------------------------------------------------------===//
 // Elementwise ops
 //===----------------------------------------------------------------------===//
@@ -79,12 +91,19 @@ def UOp_NegOp : UOp_UnaryOp<"Neg", "negation", UOp_Number>;
 def UOp_ExpOp : UOp_UnaryOp<"Exp", "e to the given power", UOp_Float>;
 def UOp_LogOp : UOp_UnaryOp<"Log", "natural logarithm", UOp_Float>;
 def UOp_SqrtOp : UOp_UnaryOp<"Sqrt", "square root", UOp_Float>;
+def UOp_ErfOp : UOp_UnaryOp<"Erf", "error function", UOp_Float>;
+def UOp_TanhOp : UOp_UnaryOp<"Tanh", "hyperbolic tangent", UOp_Float>;
+def UOp_SinOp : UOp_UnaryOp<"Sin", "sine", UOp_Float>;
+def UOp_CosOp : UOp_UnaryOp<"Cos", "cosine", UOp_Float>;
+def UOp_FloorOp : UOp_UnaryOp<"Floor", "rounds down to a whole number", UOp_Float>;
 
 def UOp_AddOp : UOp_BinaryOp<"Add", "sum; integers wrap", UOp_Number, [Commutative]>;
 def UOp_SubOp : UOp_BinaryOp<"Sub", "difference; integers wrap", UOp_Number>;
 def UOp_MulOp : UOp_BinaryOp<"Mul", "product; integers wrap", UOp_Number, [Commutative]>;
 def UOp_DivOp : UOp_BinaryOp<"Div", "quotient; integers round down, and x / 0 is 0", UOp_Number>;
 def UOp_ModOp : UOp_BinaryOp<"Mod", "x - (x / y) * y, with the sign of y", UOp_Integer>;
+def UOp_RemOp : UOp_BinaryOp<"Rem", "C's fmod, with the sign of x", UOp_Float>;
+def UOp_PowOp : UOp_BinaryOp<"Pow", "C's pow", UOp_Float>;
 def UOp_MaxOp : UOp_BinaryOp<"Max", "larger of two values; NaN wins", UOp_Number, [Commutative]>;
 def UOp_MinOp : UOp_BinaryOp<"Min", "smaller of two values; NaN wins", UOp_Number, [Commutative]>;
 def UOp_AndOp : UOp_BinaryOp<"And", "bitwise and", UOp_Bits, [Commutative]>;
@@ -146,6 +165,17 @@ def UOp_ReduceOp : UOp_Op<"reduce", "reduces and drops the given axes, in any or
   let builders = [OpBuilder<(ins "ReduceKind":$kind, "Value":$input, "ArrayRef<int64_t>":$axes)>];
   let assemblyFormat = "$kind $input $axes attr-dict `:` type($input) `->` type($result)";
   let hasVerifier = 1;
+}
+
+def UOp_GatherOp : UOp_Op<"gather", "the elements at the given row-major positions",
+    [Pure, AllElementTypesMatch<["source", "result"]>, AllShapesMatch<["positions", "result"]>]> {
+  let description = [{
+    A position outside the source yields zero. The source is a tensor in a
+    model, and a buffer in a group.
+  }];
+  let arguments = (ins AnyTypeOf<[UOp_Tensor, UOp_Buffer]>:$source, UOp_TensorOf<[I64]>:$positions);
+  let results = (outs UOp_Tensor:$result);
+  let assemblyFormat = "$source `[` $positions `]` attr-dict `:` type($source) `,` type($positions) `->` type($result)";
 }
 
 //===----------------------------------------------------------------------===//

@@ -40,11 +40,25 @@ enum class AluKind {
   Eq,
   Ne,
   Where,
-  Cast
+  Cast,
+  Erf,
+  Tanh,
+  Sin,
+  Cos,
+  Floor,
+  Rem,
+  Pow
 };
 
 /// The argument attribute that names an input of a model.
 constexpr StringLiteral inputNameAttr = "uop.name";
+
+/// The argument attribute `array<f64: low, high>`, from which an input is
+/// seeded.
+constexpr StringLiteral inputRangeAttr = "uop.range";
+
+/// Whether `type` can be the element of a tensor.
+bool isSupportedElement(Type type);
 
 /// Whether a tensor or buffer is static, plain, and small enough that index
 /// arithmetic on it cannot overflow.

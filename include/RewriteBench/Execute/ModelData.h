@@ -11,6 +11,7 @@
 #include "RewriteBench/Schedule/Schedule.h"
 #include "RewriteBench/Support/Json.h"
 
+#include "RewriteBench/Onnx/Data.h"
 #include <map>
 
 namespace mlir::bench {
@@ -18,14 +19,21 @@ namespace mlir::bench {
 struct DataOptions {
   /// A safetensors file. Without one, parameters are seeded.
   std::optional<std::string> weights;
-  /// A .npy file for some inputs, by name. The others are seeded.
+  /// A .npy or .pb file for some inputs, by name. The others are seeded.
   std::map<std::string, std::string> inputs;
   uint64_t seed = 0;
+  /// The ONNX file that has the parameters, unless `weights` does.
+  std::optional<std::string> onnx;
+  /// Whether a weight that it only fills with one value keeps that value. It is
+  /// seeded by default, since equal weights would hide most faults.
+  bool keepsPlaceholders = false;
 
   static void fields(auto &self, auto field) {
     field("weights", self.weights);
     field("inputs", self.inputs);
     field("seed", self.seed);
+    field("onnx", self.onnx);
+    field("keeps_placeholders", self.keepsPlaceholders);
   }
 };
 
@@ -43,6 +51,8 @@ public:
 private:
   DataOptions options;
   std::optional<Safetensors> weights;
+  /// Opened on first use, which the main process never makes.
+  mutable std::optional<OnnxWeights> onnx;
 };
 
 } // namespace mlir::bench

@@ -8,6 +8,7 @@
 #ifndef REWRITEBENCH_FRONTEND_LAYERS_H
 #define REWRITEBENCH_FRONTEND_LAYERS_H
 
+#include "RewriteBench/Frontend/Functions.h"
 #include "RewriteBench/Frontend/Tensor.h"
 #include "RewriteBench/Support/HostTensor.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -39,6 +40,9 @@ public:
   Layer operator/(const Twine &name) { return {builder, name.str()}; }
   /// Adds an input, of f32 by default.
   Tensor input(StringRef name, ArrayRef<int64_t> shape, Type element = {});
+  /// Says what `input` is seeded from.
+  void setRange(const Tensor &input, Uniform range);
+  OpBuilder &getBuilder() { return builder; }
   OwningOpRef<ModuleOp> finish(ArrayRef<Tensor> outputs);
 
 private:
@@ -55,13 +59,23 @@ struct Window {
 
 Tensor conv2d(const Layer &layer, const Tensor &x, int64_t channels,
               Window window);
+/// Each channel has a filter of its own.
+Tensor depthwiseConv2d(const Layer &layer, const Tensor &x, Window window);
 /// Inference-time batch normalisation. Seeded scales are near `gain`.
 Tensor batchNorm(const Layer &layer, const Tensor &x, double gain = 1);
+/// These two work on the last axis.
 Tensor linear(const Layer &layer, const Tensor &x, int64_t features);
+Tensor layerNorm(const Layer &layer, const Tensor &x, double epsilon);
+/// The rows of a table of `entries` by `features`.
+Tensor embedding(const Layer &layer, const Tensor &indices, int64_t entries,
+                 int64_t features);
 Tensor maxPool(const Layer &layer, const Tensor &x, Window window);
 /// The mean over height and width, which it drops.
 Tensor globalAveragePool(const Layer &layer, const Tensor &x);
-Tensor relu(const Tensor &x);
+
+/// He's initialisation, which keeps the scale of activations through a ReLU.
+Uniform weightRange(int64_t fanIn);
+constexpr Uniform nearZero{-0.1, 0.1}, nearOne{0.8, 1.2};
 
 } // namespace mlir::bench
 

@@ -12,11 +12,21 @@
 
 namespace mlir::bench {
 
+/// An extent, other than the batch, that the user can choose.
+struct Dimension {
+  StringLiteral name;
+  int64_t byDefault, most;
+};
+
 struct BuiltinModel {
   StringLiteral name;
   StringLiteral summary;
   int64_t defaultBatch;
   OwningOpRef<ModuleOp> (*build)(MLIRContext &context, int64_t batch);
+  ArrayRef<Dimension> dimensions;
+  /// As `build`, with an extent for each dimension. Null if there are none.
+  OwningOpRef<ModuleOp> (*buildSized)(MLIRContext &context, int64_t batch,
+                                      ArrayRef<int64_t> extents) = nullptr;
 };
 
 ArrayRef<BuiltinModel> builtinModels();

@@ -24,12 +24,14 @@ public:
   /// The elements of `tensor` at the given row-major positions.
   std::vector<Exact> evaluate(Value tensor, ArrayRef<int64_t> positions) const;
 
-  /// Evaluates every reduction of `body` whole, in order, and keeps the
-  /// results. Without this, stacked reductions take exponential time.
+  /// Evaluates every reduction and gather of `body` whole, in order, and keeps
+  /// the results. Without this, stacked reductions take exponential time.
   void rememberReductions(Block &body);
 
 private:
   Exact reduceAt(uop::ReduceOp op, int64_t position) const;
+  std::vector<Exact> gatherAt(uop::GatherOp op,
+                              ArrayRef<int64_t> positions) const;
   std::vector<Exact> evaluateDirectly(Value value,
                                       ArrayRef<int64_t> positions) const;
 

@@ -91,6 +91,8 @@ struct KernelResult {
   std::optional<std::string> reproducer;
   /// Set if an arm's output differs from one process to the next.
   std::optional<std::string> instability;
+  /// In a run of several models, its count in each that has it.
+  std::optional<std::map<std::string, int64_t>> uses;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -117,6 +119,7 @@ struct KernelResult {
     field("blame", self.blame);
     field("reproducer", self.reproducer);
     field("instability", self.instability);
+    field("uses", self.uses);
   }
 };
 
@@ -209,6 +212,26 @@ struct GateFinding {
 
 using Tally = std::map<std::string, int64_t>;
 
+/// One of several models in a run.
+struct ModelSummary {
+  std::string name;
+  std::optional<int64_t> batch;
+  ScheduleCounts schedule;
+  CheckResult modelCheck;
+  PerArm<ArmTotals> totals;
+  /// Of the total times.
+  Change change;
+
+  static void fields(auto &self, auto field) {
+    field("name", self.name);
+    field("batch", self.batch);
+    field("schedule", self.schedule);
+    field("model_check", self.modelCheck);
+    PerArm<ArmTotals>::fields(self.totals, field);
+    Change::fields(self.change, field);
+  }
+};
+
 struct Summary {
   ScheduleCounts schedule;
   PerArm<ArmTotals> totals;
@@ -282,6 +305,7 @@ struct RunOptions {
   std::string stage = "all";
   double samplingSeconds = 10, timeoutSeconds = 10, minEffectPercent = 2;
   bool cold = false, verify = true, countsOnly = false;
+  std::optional<std::map<std::string, int64_t>> dimensions;
 
   static void fields(auto &self, auto field) {
     field("batch", self.batch);
@@ -297,6 +321,7 @@ struct RunOptions {
     field("verify", self.verify);
     field("counts", self.countsOnly);
     field("against", self.against);
+    field("dim", self.dimensions);
   }
 };
 
@@ -355,6 +380,8 @@ struct Report {
   /// The rules that the candidate has and the baseline lacks, with --try-rule.
   std::optional<std::vector<std::string>> triedRules;
   std::optional<std::vector<Ablation>> ablation;
+  /// Null unless there are several.
+  std::optional<std::vector<ModelSummary>> models;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -375,6 +402,7 @@ struct Report {
     field("summary", self.summary);
     field("tried_rules", self.triedRules);
     field("ablation", self.ablation);
+    field("models", self.models);
   }
 };
 

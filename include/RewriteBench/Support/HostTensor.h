@@ -18,15 +18,35 @@
 namespace mlir::bench {
 
 /// An `I1` takes one byte, which is 0 or 1.
-enum class DType { F32, F16, BF16, I1, I32, I64 };
+enum class DType {
+  F32,
+  F16,
+  BF16,
+  I1,
+  I32,
+  I64,
+  F64,
+  I8,
+  I16,
+  UI8,
+  UI16,
+  UI32
+};
 constexpr auto enumNames(DType) {
-  return std::array{"f32", "f16", "bf16", "i1", "i32", "i64"};
+  return std::array{"f32", "f16", "bf16", "i1",  "i32",  "i64",
+                    "f64", "i8",  "i16",  "ui8", "ui16", "ui32"};
 }
 
 size_t byteWidth(DType dtype);
 bool isFloat(DType dtype);
 /// Half the distance from 1 to the next value, or 0 for an integer type.
 double unitRoundoff(DType dtype);
+
+/// The least and the greatest value of an integer type.
+std::pair<int64_t, int64_t> limitsOf(DType dtype);
+
+/// The value of an integer type that has the low bits of `bits`.
+int64_t wrapTo(DType dtype, uint64_t bits);
 
 /// The element type and shape of a tensor.
 struct TensorSpec {
@@ -69,6 +89,8 @@ struct HostTensor {
   TensorRef ref() const { return {spec, data.data()}; }
   /// Rounds `value` to the nearest float, or down to an integer.
   void set(int64_t position, double value);
+  /// Wraps `value` to fit an integer type.
+  void setInteger(int64_t position, int64_t value);
 
   TensorSpec spec;
   std::vector<char> data;

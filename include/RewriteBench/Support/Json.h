@@ -69,6 +69,11 @@ json::Value encodeMember(const std::map<std::string, T> &member) {
   return object;
 }
 
+template <typename T>
+json::Value encodeMember(const std::optional<T> &member) {
+  return member ? encodeMember(*member) : nullptr;
+}
+
 template <JsonRecord T>
 json::Value toJSON(const T &record) {
   json::Object object;

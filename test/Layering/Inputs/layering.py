@@ -9,7 +9,7 @@ LAYERS = [
     ["Dialect", "Runtime"],
     ["Measure", "Reference"],
     ["Frontend", "Schedule", "Lowering"],
-    ["Rewrite", "Codegen"],
+    ["Onnx", "Rewrite", "Codegen"],
     ["Execute"],
     ["Check"],
     ["Report"],

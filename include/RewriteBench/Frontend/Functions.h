@@ -1,0 +1,41 @@
+//===- Functions.h ----------------------------------------------*- C++ -*-===//
+//
+// The mathematics that networks share, without weights of its own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_FRONTEND_FUNCTIONS_H
+#define REWRITEBENCH_FRONTEND_FUNCTIONS_H
+
+#include "RewriteBench/Frontend/Tensor.h"
+
+namespace mlir::bench {
+
+Tensor relu(const Tensor &x);
+Tensor clamp(const Tensor &x, double low, double high);
+Tensor absolute(const Tensor &x);
+Tensor gelu(const Tensor &x);
+/// The approximation by tanh.
+Tensor approximateGelu(const Tensor &x);
+
+/// `reduced`, which is `x` less `axes`, with those back as unit axes.
+Tensor keepAxes(const Tensor &reduced, const Tensor &x, ArrayRef<int64_t> axes);
+Tensor mean(const Tensor &x, ArrayRef<int64_t> axes);
+/// `x` less its maximum over `axes`, whose exponential cannot overflow.
+Tensor belowMaximum(const Tensor &x, ArrayRef<int64_t> axes);
+Tensor softmax(const Tensor &x, ArrayRef<int64_t> axes);
+
+/// `values` has a mean of 0 and a variance of 1 over some axes, which the two
+/// statistics keep as unit axes.
+struct Standardized {
+  Tensor values, mean, inverseDeviation;
+};
+Standardized standardize(const Tensor &x, ArrayRef<int64_t> axes,
+                         double epsilon);
+
+/// NumPy's `matmul`. Neither operand is a scalar.
+Tensor matmul(const Tensor &a, const Tensor &b);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_FRONTEND_FUNCTIONS_H

@@ -1,0 +1,54 @@
+//===- OpTable.h ------------------------------------------------*- C++ -*-===//
+//
+// The ONNX ops that can be imported, in families.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_ONNX_OPTABLE_H
+#define REWRITEBENCH_LIB_ONNX_OPTABLE_H
+
+#include "OnnxNode.h"
+
+namespace mlir::bench {
+
+struct OnnxOp {
+  /// Returns the first output. The builder accepts any types and shapes, and
+  /// the ops' verifiers judge them afterwards.
+  using Import = std::function<Expected<Tensor>(OnnxNode &)>;
+
+  std::string family;
+  /// How many inputs must be there.
+  size_t inputs;
+  Import import;
+  /// Its limits, for the manual.
+  std::string note;
+};
+
+class OpTable {
+public:
+  OpTable();
+
+  void beginFamily(StringRef name) { family = name; }
+  void add(StringRef name, size_t inputs, OnnxOp::Import import,
+           StringRef note = "") {
+    ops[name.str()] = {family, inputs, std::move(import), note.str()};
+  }
+
+  std::map<std::string, OnnxOp> ops;
+
+private:
+  std::string family;
+};
+
+void addElementwiseOps(OpTable &ops);
+void addShapeOps(OpTable &ops);
+void addIndexingOps(OpTable &ops);
+void addResizeOps(OpTable &ops);
+void addReductionOps(OpTable &ops);
+void addNormalizationOps(OpTable &ops);
+void addProductOps(OpTable &ops);
+void addWindowOps(OpTable &ops);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_ONNX_OPTABLE_H

@@ -1,0 +1,194 @@
+#include "Protos.h"
+
+#include "RewriteBench/Support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using onnx::TensorProto;
+namespace fs = llvm::sys::fs;
+
+static constexpr StringLiteral lfsSignature = "version https://git-lfs";
+
+Error bench::checkShape(ArrayRef<int64_t> shape) {
+  if (int64_t(shape.size()) > maxOnnxRank)
+    return makeError("a tensor has {0} axes, and the limit is {1}",
+                     shape.size(), maxOnnxRank);
+  TensorSpec spec{DType::I1, llvm::to_vector<4>(shape)};
+  auto listed = llvm::make_range(shape.begin(), shape.end());
+  if (llvm::any_of(shape, [](int64_t extent) { return extent < 0; }))
+    return makeError("the shape [{0}] has a negative extent", listed);
+  llvm::replace(spec.shape, 0, 1);
+  if (!spec.isRepresentable() || spec.elements() > maxOnnxElements)
+    return makeError("the shape [{0}] is past the limit of 2^40 elements",
+                     listed);
+  return Error::success();
+}
+
+Expected<DType> bench::decodeElementType(int64_t code) {
+  constexpr std::array<std::pair<int, DType>, 12> types{
+      {{TensorProto::FLOAT, DType::F32},
+       {TensorProto::FLOAT16, DType::F16},
+       {TensorProto::BFLOAT16, DType::BF16},
+       {TensorProto::DOUBLE, DType::F64},
+       {TensorProto::BOOL, DType::I1},
+       {TensorProto::INT8, DType::I8},
+       {TensorProto::INT16, DType::I16},
+       {TensorProto::INT32, DType::I32},
+       {TensorProto::INT64, DType::I64},
+       {TensorProto::UINT8, DType::UI8},
+       {TensorProto::UINT16, DType::UI16},
+       {TensorProto::UINT32, DType::UI32}}};
+  for (auto [known, dtype] : types)
+    if (known == code)
+      return dtype;
+  // The library may be older than these, which follow BFLOAT16.
+  constexpr std::array newer{"FLOAT8E4M3FN",   "FLOAT8E4M3FNUZ", "FLOAT8E5M2",
+                             "FLOAT8E5M2FNUZ", "UINT4",          "INT4",
+                             "FLOAT4E2M1"};
+  std::string name = std::to_string(code);
+  if (code >= 0 && code < TensorProto::BFLOAT16)
+    name = TensorProto::DataType_Name(int(code));
+  else if (uint64_t index = uint64_t(code) - TensorProto::BFLOAT16 - 1;
+           index < newer.size())
+    name = newer[index];
+  return makeError("the element type {0} is not supported", name);
+}
+
+Error bench::parseMessage(StringRef path, google::protobuf::Message &message,
+                          StringRef what) {
+  if (uint64_t size = 0; !fs::file_size(path, size) && !llvm::isUInt<31>(size))
+    return makeError("'{0}' has {1} bytes, and the format's limit is 2 GiB; "
+                     "larger weights go in external files",
+                     path, size);
+  RB_TRY_ASSIGN(auto file, readFile(path));
+  StringRef bytes = file->getBuffer();
+  if (bytes.starts_with(lfsSignature))
+    return makeError(
+        "'{0}' is a Git LFS pointer, not the {1}; run `git lfs pull`", path,
+        what);
+  if (bytes.empty() || !message.ParseFromArray(bytes.data(), int(bytes.size())))
+    return makeError("'{0}' is truncated, or is not an ONNX {1}", path, what);
+  return Error::success();
+}
+
+/// Whether `file`, a real path, lies in or under the folder of `neighbour`.
+static bool liesBeside(StringRef file, StringRef neighbour) {
+  SmallString<128> folder;
+  StringRef parent = llvm::sys::path::parent_path(neighbour);
+  return !fs::real_path(parent.empty() ? "." : parent, folder) &&
+         file.starts_with((folder.str().rtrim('/') + "/").str());
+}
+
+/// The real path of the data file that the model at `model` calls `location`.
+static Expected<std::string> findDataFile(StringRef model, StringRef location) {
+  auto outside = [&] {
+    return makeError("its data file '{0}' is outside the model's folder",
+                     location);
+  };
+  SmallString<128> plain = location,
+                   joined = llvm::sys::path::parent_path(model), real,
+                   realModel;
+  llvm::sys::path::remove_dots(plain, /*remove_dot_dot=*/true);
+  if (plain.starts_with("/") || plain.starts_with("../") ||
+      location.contains('\0'))
+    return outside();
+  llvm::sys::path::append(joined, location);
+  if (fs::real_path(joined, real) || !fs::is_regular_file(real))
+    return makeError("its data file '{0}' is missing", joined);
+  // A download cache links both the model and its data into one other folder.
+  if (!liesBeside(real, model) &&
+      (fs::real_path(model, realModel) || !liesBeside(real, realModel)))
+    return outside();
+  return std::string(real);
+}
+
+Expected<TensorReader::Slice> TensorReader::locate(const TensorProto &tensor,
+                                                   uint64_t bytes) const {
+  Slice slice;
+  StringRef location;
+  uint64_t length = bytes, size = 0;
+  for (const onnx::StringStringEntryProto &entry : tensor.external_data()) {
+    StringRef key = entry.key(), value = entry.value();
+    if (key == "location")
+      location = value;
+    else if ((key == "offset" || key == "length") &&
+             value.getAsInteger(10, key == "offset" ? slice.offset : length))
+      return makeError("its {0} '{1}' is not a number of bytes", key, value);
+  }
+  if (length != bytes)
+    return makeError("it has {0} bytes of data, but its shape takes {1}",
+                     length, bytes);
+  RB_TRY_ASSIGN(slice.file, findDataFile(path, location));
+  RB_TRY(llvm::errorCodeToError(fs::file_size(slice.file, size)));
+  if (size < 1024) {
+    RB_TRY_ASSIGN(auto file, readFile(slice.file));
+    if (file->getBuffer().starts_with(lfsSignature))
+      return makeError(
+          "its data file '{0}' is a Git LFS pointer; run `git lfs pull`",
+          location);
+  }
+  if (llvm::SaturatingAdd(slice.offset, bytes) > size)
+    return makeError("its data file '{0}' is truncated: it has {1} bytes, and "
+                     "{2} are needed at {3}",
+                     location, size, bytes, slice.offset);
+  return slice;
+}
+
+/// Calls `visit` with the repeated field that holds values of `dtype`.
+static auto visitTypedData(const TensorProto &tensor, DType dtype, auto visit) {
+  switch (dtype) {
+  case DType::F32:
+    return visit(tensor.float_data());
+  case DType::F64:
+    return visit(tensor.double_data());
+  case DType::I64:
+    return visit(tensor.int64_data());
+  case DType::UI32:
+    return visit(tensor.uint64_data());
+  default:
+    return visit(tensor.int32_data());
+  }
+}
+
+Expected<TensorSpec> TensorReader::describe(const TensorProto &tensor) const {
+  RB_TRY_ASSIGN(DType dtype, decodeElementType(tensor.data_type()));
+  TensorSpec spec{dtype, {tensor.dims().begin(), tensor.dims().end()}};
+  RB_TRY(checkShape(spec.shape));
+  if (tensor.data_location() == TensorProto::EXTERNAL) {
+    RB_TRY(locate(tensor, spec.bytes()).takeError());
+    return spec;
+  }
+  size_t bytes = tensor.has_raw_data()
+                     ? tensor.raw_data().size()
+                     : visitTypedData(tensor, dtype, [&](const auto &values) {
+                         return values.size() * byteWidth(dtype);
+                       });
+  if (bytes != spec.bytes())
+    return makeError("it has {0} bytes of data, but {1} takes {2}", bytes,
+                     spec.str(), spec.bytes());
+  return spec;
+}
+
+Expected<HostTensor> TensorReader::read(const TensorProto &tensor) const {
+  RB_TRY_ASSIGN(TensorSpec spec, describe(tensor));
+  if (tensor.data_location() == TensorProto::EXTERNAL) {
+    RB_TRY_ASSIGN(Slice slice, locate(tensor, spec.bytes()));
+    RB_TRY_ASSIGN(auto data,
+                  llvm::errorOrToExpected(llvm::MemoryBuffer::getFileSlice(
+                      slice.file, spec.bytes(), slice.offset)));
+    return convertTensor({spec, data->getBufferStart()}, spec.dtype);
+  }
+  if (tensor.has_raw_data())
+    return convertTensor({spec, tensor.raw_data().data()}, spec.dtype);
+  // A narrow type, 16-bit floats too, is the low bytes of a wider integer.
+  static_assert(llvm::endianness::native == llvm::endianness::little);
+  HostTensor result(spec);
+  size_t width = byteWidth(spec.dtype);
+  visitTypedData(tensor, spec.dtype, [&](const auto &values) {
+    for (int index = 0; index < values.size(); ++index)
+      std::memcpy(&result.data[index * width], &values[index], width);
+  });
+  return convertTensor(result.ref(), spec.dtype);
+}

@@ -1,0 +1,67 @@
+//===- Values.h -------------------------------------------------*- C++ -*-===//
+//
+// The values of a model under import, and what is known of them so far.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_ONNX_VALUES_H
+#define REWRITEBENCH_LIB_ONNX_VALUES_H
+
+#include "Graph.h"
+#include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Onnx/Import.h"
+
+namespace mlir::bench {
+
+class Values {
+public:
+  Values(Network &net, const OnnxGraph &graph, StringRef path,
+         const OnnxOptions &options)
+      : net(net), graph(graph), reader(path), options(options) {}
+
+  void addInput(StringRef name, const TensorSpec &spec);
+  void define(StringRef name, const Tensor &tensor) {
+    defined.insert_or_assign(name, tensor);
+  }
+  bool isStoredInFile(StringRef name) const {
+    return graph.tensors.contains(name);
+  }
+
+  /// A stored tensor enters the model at `loc`, when it is first looked up.
+  Expected<Tensor> lookUp(StringRef name, Location loc);
+  Tensor createWeight(StringRef name, const TensorSpec &spec, Location loc);
+
+  /// The contents of `tensor`. Inputs that it depends on must have files.
+  Expected<HostTensor> evaluate(const Tensor &tensor) const;
+  /// `tensor` as a constant, if it is small and rounding does not decide it.
+  Tensor fold(const Tensor &tensor) const;
+  static bool isSmallConstant(const Tensor &tensor);
+
+  /// If `tensor` is an integer input, however rearranged, keeps its seeded
+  /// values in `range`. A mere guess holds only while no limit is known.
+  void limit(const Tensor &tensor, Uniform range, bool isGuess = false);
+
+  const TensorReader &tensorReader() const { return reader; }
+
+  /// The static batch size that the options replaced, and with what.
+  std::optional<std::pair<int64_t, int64_t>> batchChange;
+
+private:
+  Expected<HostTensor> readLeaf(Value leaf) const;
+
+  Network &net;
+  const OnnxGraph &graph;
+  TensorReader reader;
+  const OnnxOptions &options;
+  llvm::StringMap<Tensor> defined;
+  std::vector<std::string> inputNames;
+  DenseMap<Value, Uniform> limits;
+};
+
+/// Gives each weight a range from how it is used, so that seeded activations
+/// stay alive.
+void chooseWeightRanges(Block &body);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_ONNX_VALUES_H

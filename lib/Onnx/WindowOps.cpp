@@ -1,0 +1,254 @@
+//===- WindowOps.cpp ------------------------------------------------------===//
+//
+// Convolutions and pools, over any number of spatial axes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "OpTable.h"
+#include "RewriteBench/Frontend/Windows.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using namespace mlir::uop;
+
+using Slides = SmallVector<Slide, 3>;
+
+/// An attribute of `count` numbers that are at least `least`, as they are by
+/// default.
+static Expected<Shape> readSizes(OnnxNode &node, StringRef name, size_t count,
+                                 int64_t least) {
+  Shape sizes = node.integers(name).value_or(Shape(count, least));
+  RB_TRY(require(sizes.size() == count && llvm::all_of(sizes,
+                                                       [&](int64_t size) {
+                                                         return size >= least &&
+                                                                size <= 1 << 20;
+                                                       }),
+                 "its {0} must be {1} numbers from {2} to 2^20", name, count,
+                 least));
+  return sizes;
+}
+
+/// `window` is the weight's, and empty for a pool.
+static Expected<Slides> readSlides(OnnxNode &node,
+                                   ArrayRef<int64_t> window = {}) {
+  RB_TRY(require(node[0].rank() >= 3,
+                 "its input must have a batch, channels and a spatial axis"));
+  size_t rank = node[0].rank() - 2;
+  bool isGiven = node.integers("kernel_shape").has_value();
+  RB_TRY_ASSIGN(Shape sizes, isGiven ? readSizes(node, "kernel_shape", rank, 1)
+                                     : Shape(window));
+  RB_TRY(require(
+      sizes.size() == rank && (window.empty() || window == ArrayRef(sizes)) &&
+          llvm::all_of(
+              sizes, [](int64_t size) { return size > 0 && size <= 1 << 20; }),
+      "its kernel_shape is missing, or does not suit its inputs"));
+  RB_TRY_ASSIGN(Shape strides, readSizes(node, "strides", rank, 1));
+  RB_TRY_ASSIGN(Shape dilations, readSizes(node, "dilations", rank, 1));
+  RB_TRY_ASSIGN(Shape pads, readSizes(node, "pads", 2 * rank, 0));
+  Slides slides;
+  for (size_t axis = 0; axis < rank; ++axis)
+    slides.push_back({sizes[axis], strides[axis], dilations[axis], pads[axis],
+                      pads[rank + axis]});
+  return slides;
+}
+
+static Expected<StringRef> readAutoPad(OnnxNode &node) {
+  return node.choice("auto_pad",
+                     {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+}
+
+/// SAME_UPPER puts an odd unit last, and the others first.
+static void sharePadding(Slide &slide, int64_t total, StringRef autoPad) {
+  slide.before = std::max<int64_t>(
+      autoPad == "SAME_UPPER" ? total / 2 : total - total / 2, 0);
+  slide.after = total - slide.before;
+}
+
+static Error applyAutoPad(OnnxNode &node, Slides &slides) {
+  RB_TRY_ASSIGN(StringRef autoPad, readAutoPad(node));
+  for (auto [axis, slide] : llvm::enumerate(slides)) {
+    int64_t extent = node[0].dim(2 + axis);
+    int64_t same =
+        (llvm::divideCeilSigned(extent, slide.stride) - 1) * slide.stride +
+        slide.span() - extent;
+    if (autoPad != "NOTSET")
+      sharePadding(slide, autoPad == "VALID" ? 0 : std::max<int64_t>(same, 0),
+                   autoPad);
+  }
+  return Error::success();
+}
+
+static Error checkWindowFits(const Tensor &x, ArrayRef<Slide> slides) {
+  for (auto [axis, slide] : llvm::enumerate(slides)) {
+    int64_t room = x.dim(2 + axis) + slide.before + slide.after;
+    RB_TRY(require(slide.span() <= room,
+                   "a window of {0} does not fit the {1} elements of axis {2}",
+                   slide.span(), room, 2 + axis));
+  }
+  return Error::success();
+}
+
+static Expected<Slides> readConvSlides(OnnxNode &node) {
+  RB_TRY(require(node[0].rank() == node[1].rank() && node[0].rank() >= 3,
+                 "its input and weight must have one rank, of 3 or more"));
+  return readSlides(node, shapeOf(node[1].getValue()).drop_front(2));
+}
+
+static Tensor addBias(OnnxNode &node, const Tensor &y) {
+  return node.has(2) ? y + alongAxis(node[2].reshape(y.dim(1)), 1, y.rank())
+                     : y;
+}
+
+static Expected<Tensor> importConv(OnnxNode &node) {
+  Tensor x = node[0], weight = node[1];
+  RB_TRY_ASSIGN(Slides slides, readConvSlides(node));
+  RB_TRY(applyAutoPad(node, slides));
+  RB_TRY(checkWindowFits(x, slides));
+  int64_t groups = node.integer("group", 1);
+  RB_TRY(require(
+      groups > 0 && x.dim(1) % groups == 0 &&
+          x.dim(1) / groups == weight.dim(1) && weight.dim(0) % groups == 0,
+      "its channels do not suit its weight, with group={0}", groups));
+  return addBias(node, convolve(x, weight, slides, groups));
+}
+
+static Expected<Tensor> importConvTranspose(OnnxNode &node) {
+  Tensor x = node[0], weight = node[1];
+  RB_TRY_ASSIGN(Slides slides, readConvSlides(node));
+  RB_TRY_ASSIGN(StringRef autoPad, readAutoPad(node));
+  RB_TRY_ASSIGN(Shape extra,
+                readSizes(node, "output_padding", slides.size(), 0));
+  RB_TRY_ASSIGN(Shape wanted,
+                readSizes(node, "output_shape", slides.size(), 0));
+  int64_t groups = node.integer("group", 1);
+  RB_TRY(
+      require(groups > 0 && x.dim(1) == weight.dim(0) && x.dim(1) % groups == 0,
+              "its channels do not suit its weight, with group={0}", groups));
+  for (auto [axis, slide] : llvm::enumerate(slides)) {
+    int64_t extent = x.dim(2 + axis),
+            full = slide.stride * (extent - 1) + extra[axis] + slide.span();
+    if (wanted[axis] > 0)
+      sharePadding(slide, full - wanted[axis], autoPad);
+    else if (autoPad != "NOTSET")
+      sharePadding(slide, autoPad == "VALID" ? 0 : full - extent * slide.stride,
+                   autoPad);
+    int64_t output = full - slide.before - slide.after;
+    RB_TRY(require(extent > 0 && output > 0 && output <= maxOnnxElements,
+                   "axis {0} would have {1} elements", 2 + axis, output));
+    slide.after -= extra[axis];
+  }
+  return addBias(node, convolveTransposed(x, weight, slides, groups));
+}
+
+namespace {
+struct Pool {
+  /// As the node gives them, and with the overhang that `ceil_mode` adds.
+  Slides padded, overhanging;
+};
+} // namespace
+
+static Expected<Pool> readPool(OnnxNode &node) {
+  RB_TRY_ASSIGN(Slides slides, readSlides(node));
+  RB_TRY(applyAutoPad(node, slides));
+  Pool pool{slides, slides};
+  if (node.flag("ceil_mode") && node.text("auto_pad", "NOTSET") == "NOTSET") {
+    for (auto [axis, slide] : llvm::enumerate(pool.overhanging)) {
+      int64_t end = slide.before + node[0].dim(2 + axis),
+              room = end + slide.after;
+      int64_t lastStart =
+          llvm::divideCeilSigned(room - slide.span(), slide.stride) *
+          slide.stride;
+      // A window that would start in the end padding is dropped.
+      if (lastStart >= end)
+        lastStart -= slide.stride;
+      slide.after += std::max<int64_t>(lastStart, 0) + slide.span() - room;
+    }
+  }
+  RB_TRY(checkWindowFits(node[0], pool.overhanging));
+  return pool;
+}
+
+static Expected<Tensor> importMaxPool(OnnxNode &node) {
+  node.ignore("storage_order");
+  RB_TRY_ASSIGN(Pool pool, readPool(node));
+  return maxOverWindows(node[0], pool.overhanging);
+}
+
+/// How many elements of each of `positions` windows lie in [first, end).
+static SmallVector<double> countWithin(const Slide &slide, int64_t positions,
+                                       int64_t first, int64_t end) {
+  return llvm::to_vector_of<double>(
+      llvm::map_range(llvm::seq(positions), [&](int64_t position) {
+        auto before = [&](int64_t limit) {
+          return std::clamp<int64_t>(
+              llvm::divideCeilSigned(limit - position * slide.stride,
+                                     slide.dilation),
+              0, slide.size);
+        };
+        return double(before(end) - before(first));
+      }));
+}
+
+static Expected<Tensor> importAveragePool(OnnxNode &node) {
+  RB_TRY_ASSIGN(Pool pool, readPool(node));
+  RB_TRY(require(node[0].holdsFloats(), "its input must hold floats"));
+  bool countsPadding = node.flag("count_include_pad");
+  Tensor y = sumOverWindows(node[0], pool.overhanging);
+  double divisor = 1;
+  for (auto [axis, slide] :
+       llvm::zip_equal(llvm::seq<int64_t>(2, y.rank()), pool.padded)) {
+    RB_TRY(require(y.dim(axis) <= 1 << 24,
+                   "axis {0} would have more than 2^24 elements", axis));
+    int64_t end = slide.before + node[0].dim(axis);
+    SmallVector<double> counts =
+        countsPadding ? countWithin(slide, y.dim(axis), 0, end + slide.after)
+                      : countWithin(slide, y.dim(axis), slide.before, end);
+    if (llvm::all_equal(counts))
+      divisor *= counts.front();
+    else
+      y = y / alongAxis(constantLike(y, counts, y.dim(axis)), axis, y.rank());
+  }
+  return divisor == 1 ? y : y / divisor;
+}
+
+/// The p-norm, where `sum` adds up the elements.
+static Tensor norm(OnnxNode &node, function_ref<Tensor(const Tensor &)> sum) {
+  auto p = double(node.integer("p", 2));
+  Tensor total = sum(absolute(node[0]).apply<PowOp>(node[0].full(p)));
+  return total.apply<PowOp>(total.full(1 / p));
+}
+
+static Expected<Tensor> importLpPool(OnnxNode &node) {
+  RB_TRY_ASSIGN(Pool pool, readPool(node));
+  return norm(node, [&](const Tensor &x) {
+    return sumOverWindows(x, pool.overhanging);
+  });
+}
+
+static OnnxOp::Import globalPool(Tensor (*reduce)(OnnxNode &,
+                                                  ArrayRef<int64_t>)) {
+  return [=](OnnxNode &node) -> Expected<Tensor> {
+    RB_TRY(require(node[0].rank() >= 2,
+                   "its input must have a batch and channels"));
+    Shape axes = axisRange(2, node[0].rank());
+    return keepAxes(reduce(node, axes), node[0], axes);
+  };
+}
+
+void bench::addWindowOps(OpTable &ops) {
+  using Axes = ArrayRef<int64_t>;
+  ops.beginFamily("window");
+  ops.add("Conv", 2, importConv);
+  ops.add("ConvTranspose", 2, importConvTranspose);
+  ops.add("MaxPool", 1, importMaxPool, "without the output `Indices`");
+  ops.add("AveragePool", 1, importAveragePool);
+  ops.add("LpPool", 1, importLpPool);
+  ops.add("GlobalAveragePool", 1,
+          globalPool([](OnnxNode &n, Axes axes) { return mean(n[0], axes); }));
+  ops.add("GlobalMaxPool", 1, globalPool([](OnnxNode &n, Axes axes) {
+            return n[0].reduce(ReduceKind::Max, axes);
+          }));
+  ops.add("GlobalLpPool", 1, globalPool([](OnnxNode &n, Axes axes) {
+            return norm(n, [&](const Tensor &x) { return x.sum(axes); });
+          }));
+}
