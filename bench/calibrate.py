@@ -138,6 +138,44 @@ def ledger() -> None:
     print(f"  the rows add up to {min(shares):.1%} to {max(shares):.1%} of the unprofiled time")
 
 
+def same_kernels() -> None:
+    options = [
+        "--batch",
+        "4",
+        "--baseline",
+        "uop-graph-rewrite",
+        "--time-kernels",
+        "--sampling-time",
+        "0.1",
+    ]
+    runs = [[k["run"] for k in measure(seed, *options)["kernels"]] for seed in range(10)]
+    alarms = sum(any(run["verdict"] in ("slower", "faster") for run in kernels) for kernels in runs)
+    print(f"  runs with any kernel's run time called slower or faster: {alarms} of 10")
+
+
+def doubled_kernel() -> None:
+    options = ["--kernel", "layer3.1.conv2", "--time-kernels", "--sampling-time", "0.1", *FAULTS]
+    arms = [
+        "--baseline",
+        "uop-graph-rewrite",
+        "--candidate",
+        "uop-graph-rewrite,test-fault{kind=twice}",
+    ]
+    (kernel,) = measure(0, *options, *arms)["kernels"]
+    print(f"  a kernel that sums every term twice measures {kernel['run']['ratio']:.2f}x")
+
+
+def sum_of_kernels() -> None:
+    shares = []
+    for _ in range(3):
+        command = [TOOL, "kernels", "resnet50", "--warmup", "1", "--number", "3", "--json", "-"]
+        totals = json.loads(subprocess.check_output(command))["summary"]["candidate"]
+        shares.append(totals["run_ns"] / totals["model_run_ns"])
+    print(
+        f"  the kernels add up to {min(shares):.1%} to {max(shares):.1%} of one pass through the model"
+    )
+
+
 EXPERIMENTS: dict[str, Callable[[], None]] = {
     "same-arms": same_arms,
     "repeatability": repeatability,
@@ -148,6 +186,9 @@ EXPERIMENTS: dict[str, Callable[[], None]] = {
     "two-builds": two_builds,
     "counts": counts,
     "ledger": ledger,
+    "same-kernels": same_kernels,
+    "doubled-kernel": doubled_kernel,
+    "sum-of-kernels": sum_of_kernels,
 }
 
 

@@ -1,31 +1,34 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
-  Support/Error.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
-  Support/Progress.cpp Support/Worker.cpp)
+  Support/Error.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp Support/Progress.cpp
+  Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
-  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/UOpDialect.cpp Dialect/UOps.cpp
-  Dialect/View.cpp Dialect/ViewBuilders.cpp
+  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/UOpDialect.cpp Dialect/UOps.cpp Dialect/View.cpp
+  Dialect/ViewBuilders.cpp
   USES Support)
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/HostDevice.cpp
-  Runtime/SimDevice.cpp
+  Runtime/OpenBlas.cpp Runtime/SimDevice.cpp
   USES Support LINKS Boost::context ${CMAKE_DL_LIBS})
 if(REWRITE_BENCH_CUDA_ROOT)
+  target_sources(RewriteBenchRuntime PRIVATE Runtime/Cublas.cpp Runtime/CudaClock.cpp)
   target_compile_definitions(RewriteBenchRuntime PRIVATE REWRITE_BENCH_HAS_CUDA)
-  target_include_directories(RewriteBenchRuntime SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_include_directories(RewriteBenchRuntime SYSTEM PRIVATE
+    ${CUDAToolkit_INCLUDE_DIRS} ${REWRITE_BENCH_CUDA_ROOT}/extras/CUPTI/include)
 endif()
 
 rewrite_bench_library(Measure
-  Measure/Sampler.cpp Measure/Statistics.cpp
+  Measure/Sampler.cpp Measure/Statistics.cpp Measure/Timer.cpp
   USES Support LINKS Boost::headers)
 rewrite_bench_library(Reference
   Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
   USES Dialect)
 
 rewrite_bench_library(Frontend
-  Frontend/Functions.cpp Frontend/Indexing.cpp Frontend/Layers.cpp Frontend/Npy.cpp
-  Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp Frontend/Windows.cpp
+  Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/GemmRows.cpp Frontend/Indexing.cpp
+  Frontend/Layers.cpp Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp
+  Frontend/Tensor.cpp Frontend/Windows.cpp
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
@@ -54,32 +57,34 @@ rewrite_bench_library(Codegen
   USES Dialect Runtime)
 
 rewrite_bench_library(Execute
-  Execute/Build.cpp Execute/DeviceWorker.cpp Execute/FunctionRunner.cpp Execute/LoweringService.cpp
-  Execute/LoweringWorker.cpp Execute/Memory.cpp Execute/ModelData.cpp Execute/ModelRunner.cpp
-  Execute/Pipeline.cpp Execute/Profile.cpp Execute/RuleChoice.cpp Execute/Steps.cpp
-  Execute/Tracer.cpp
+  Execute/Build.cpp Execute/DeviceWorker.cpp Execute/FunctionRunner.cpp Execute/KernelTimes.cpp
+  Execute/LoweringService.cpp Execute/LoweringWorker.cpp Execute/Memory.cpp Execute/ModelData.cpp
+  Execute/ModelRunner.cpp Execute/Pipeline.cpp Execute/Profile.cpp Execute/RuleChoice.cpp
+  Execute/Steps.cpp Execute/Tracer.cpp Execute/WeightGradients.cpp
   USES Codegen Measure Onnx Rewrite Schedule)
 
 rewrite_bench_library(Check
-  Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
-  Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
+  Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Gemm.cpp
+  Check/Judge.cpp Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
   USES Execute Reference)
 
 rewrite_bench_library(Report
   Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/Digest.cpp
-  Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
-  Report/Report.cpp Report/Saved.cpp Report/Table.cpp Report/Terminal.cpp
-  USES Check)
+  Report/Format.cpp Report/Gates.cpp Report/GemmTable.cpp Report/Html.cpp Report/Ledger.cpp
+  Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Report.cpp Report/RunTables.cpp
+  Report/Saved.cpp Report/Sweep.cpp Report/Table.cpp Report/Terminal.cpp
+  USES Check LINKS PkgConfig::PLplot)
 find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
   PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
   DOC "Chart.js 3, which HTML reports embed")
-rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/page.js)
+rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/page.js Report/sweeps.html)
 rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 
 rewrite_bench_library(Driver
   Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/Diagnose.cpp
   Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Emit.cpp Driver/FuzzCommand.cpp
-  Driver/GateOptions.cpp Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
-  Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
-  Driver/Session.cpp Driver/Verify.cpp Driver/Workload.cpp
+  Driver/GateOptions.cpp Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/LoadedModel.cpp
+  Driver/MergeCommand.cpp Driver/ModelsCommand.cpp Driver/Outputs.cpp Driver/ReportCommand.cpp
+  Driver/RulesCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp Driver/SweepCommand.cpp
+  Driver/SweepPlan.cpp Driver/Verify.cpp Driver/Workload.cpp
   USES Models Report LINKS Boost::program_options)

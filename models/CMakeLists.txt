@@ -1,1 +1,3 @@
-rewrite_bench_library(Models MobileNet.cpp Models.cpp ResNet.cpp Transformers.cpp USES Frontend)
+rewrite_bench_library(Models
+  MobileNet.cpp Models.cpp Products.cpp ResNet.cpp Transformers.cpp
+  USES Frontend)

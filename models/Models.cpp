@@ -1,6 +1,7 @@
 #include "RewriteBench/Frontend/Models.h"
 
 #include "MobileNet.h"
+#include "Products.h"
 #include "ResNet.h"
 #include "Transformers.h"
 
@@ -24,6 +25,13 @@ static constexpr std::array bertDimensions{
 static constexpr std::array gpt2Dimensions{
     Dimension{"sequence", 128, gpt2Positions}};
 
+static constexpr std::array matmulDimensions{Dimension{"m", 1024, 1 << 24},
+                                             Dimension{"n", 1024, 1 << 24},
+                                             Dimension{"k", 1024, 1 << 24}};
+static constexpr std::array blockSparseDimensions{Dimension{"heads", 4, 64},
+                                                  Dimension{"blocks", 8, 128},
+                                                  Dimension{"block", 32, 256}};
+
 ArrayRef<BuiltinModel> bench::builtinModels() {
   static constexpr std::array models{
       BuiltinModel{"resnet50", "ResNet50 v1.5", 64, buildResNet50},
@@ -37,6 +45,10 @@ ArrayRef<BuiltinModel> bench::builtinModels() {
                                        "BERT-base, with its pooler", 8),
       sized<buildGpt2, gpt2Dimensions>("gpt2", "GPT-2 small, with its logits",
                                        4),
+      sized<buildMatmul, matmulDimensions>("matmul",
+                                           "one batched matrix product", 1),
+      sized<buildBlockSparseMatmul, blockSparseDimensions>(
+          "block-sparse-matmul", "a product of masked blocks", 2),
       BuiltinModel{"tiny", "a two-block ResNet, for quick tests", 2,
                    buildTinyResNet},
   };

@@ -15,10 +15,15 @@ target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
 rewrite_bench_precompile(FaultPasses)
 
 if(REWRITE_BENCH_CUDA_ROOT)
-  add_library(MockCuda SHARED Plugins/MockCuda.cpp)
-  target_include_directories(MockCuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  add_library(MockCuda SHARED Plugins/MockCuda.cpp Plugins/MockToolkit.cpp)
+  target_include_directories(MockCuda SYSTEM PRIVATE
+    ${CUDAToolkit_INCLUDE_DIRS} ${REWRITE_BENCH_CUDA_ROOT}/extras/CUPTI/include)
   set_target_properties(MockCuda PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY MockCuda)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/MockCuda)
+  foreach(name cupti.so.${CUDAToolkit_VERSION_MAJOR} cublas.so.${CUDAToolkit_VERSION_MAJOR} nvidia-ml.so.1)
+    file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/MockCuda/lib${name} SYMBOLIC)
+  endforeach()
 endif()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

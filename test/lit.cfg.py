@@ -1,4 +1,5 @@
 # ruff: noqa: F821 (lit defines `config`)
+import ctypes.util
 import importlib
 import os
 import shutil
@@ -35,6 +36,8 @@ if config.cuda_root:
     config.available_features.add("cuda-toolkit")
 if subprocess.run([config.python, "-c", "import jsonschema"], capture_output=True).returncode == 0:
     config.available_features.add("jsonschema")
+if ctypes.util.find_library("openblas"):
+    config.available_features.add("openblas")
 # `tools/dev test` installs test/requirements.txt there.
 peers = os.path.join(config.build_dir, "test-venv", "bin", "python")
 if os.path.exists(peers):

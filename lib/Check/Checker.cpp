@@ -48,6 +48,7 @@ private:
   std::map<size_t, Kernel> kernels;
   /// Where the candidate writes while it is compared.
   std::optional<GuardedSlot> spare;
+  Tolerance tolerance;
   CheckTimes times;
   PerArm<double> lastLaunchSeconds;
   double launches = 0, expectedLaunches = 1;
@@ -135,20 +136,13 @@ Expected<CheckResult> Checker::compare(size_t group,
   }
 
   Stopwatch stopwatch;
-  std::deque<std::vector<char>> staging;
-  SmallVector<TensorRef> contents;
-  for (const DeviceTensor &tensor :
-       llvm::concat<const DeviceTensor>(ArrayRef(written.candidate), tensors)) {
-    RB_TRY_ASSIGN(const char *data,
-                  device.read(tensor.span, staging.emplace_back()));
-    contents.push_back({tensor.spec, data});
-  }
+
   RB_TRY_ASSIGN(
       auto graph,
       parseModule(*job.context, job.schedule.groups[group].ir, "<group>"));
-  CheckResult result =
-      compareKernelOutputs(*graph, ArrayRef(contents).drop_front(2),
-                           {contents[1], contents[0]}, job.data.seed() + group);
+  RB_TRY_ASSIGN(CheckResult result,
+                compareOnDevice(device, *graph, tensors, written.candidate,
+                                job.data.seed() + group, tolerance));
   times.compare += stopwatch.seconds();
   return result;
 }
@@ -220,14 +214,15 @@ Expected<CheckResult> Checker::checkModel(bool withCandidate) {
     RB_TRY_ASSIGN(outputs[arm], runner.readOutputs());
   }
   Stopwatch stopwatch;
-  RB_TRY_ASSIGN(
-      CheckResult result,
-      compareModelOutputs(*job.model, job.schedule, job.data, outputs));
+  RB_TRY_ASSIGN(CheckResult result,
+                compareModelOutputs(*job.model, job.schedule, job.data, outputs,
+                                    tolerance));
   times.compare += stopwatch.seconds();
   return result;
 }
 
 Expected<CheckReply> Checker::run(const CheckJob &request) {
+  tolerance = request.tolerance;
   RB_TRY(build(request));
   CheckResult model{CheckStatus::Skipped,
                     "kernels were run alone, on seeded inputs"};

@@ -30,6 +30,14 @@ static std::vector<Exact> evaluateInParallel(const Interpreter &reference,
   return results;
 }
 
+static std::vector<Exact> withTolerance(std::vector<Exact> values,
+                                        const Tolerance &tolerance) {
+  for (Exact &value : values)
+    if (tolerance.isGiven() && value.isKnown() && std::isfinite(value.real))
+      value.error = std::max(tolerance.around(value.real), 0x1p-1000);
+  return values;
+}
+
 static std::string describeElement(const PerArm<TensorRef> &outputs, Arm arm,
                                    int64_t position) {
   StringRef bytes = outputs[arm].elementBytes(position);
@@ -95,7 +103,8 @@ static void markInconclusive(CheckResult &result, StringRef reason) {
 CheckResult bench::compareKernelOutputs(ModuleOp group,
                                         ArrayRef<TensorRef> inputs,
                                         const PerArm<TensorRef> &outputs,
-                                        uint64_t seed) {
+                                        uint64_t seed,
+                                        const Tolerance &tolerance) {
   Block &body = bodyOf(group);
   Interpreter reference;
   Value stored = reference.bindGroup(body, inputs);
@@ -115,8 +124,8 @@ CheckResult bench::compareKernelOutputs(ModuleOp group,
   llvm::sort(positions);
   positions.erase(llvm::unique(positions), positions.end());
 
-  std::vector<Exact> expected =
-      evaluateInParallel(reference, stored, positions);
+  std::vector<Exact> expected = withTolerance(
+      evaluateInParallel(reference, stored, positions), tolerance);
   CheckResult result = judgeAt(expected, outputs, positions);
   result.elements = outputs.baseline.spec.elements();
   result.differing = differences.count;
@@ -127,6 +136,32 @@ CheckResult bench::compareKernelOutputs(ModuleOp group,
                     [](const Exact &value) { return value.isKnown(); }))
     markInconclusive(result, "rounding could make any output correct");
   return result;
+}
+
+Expected<CheckResult> bench::compareOnDevice(Device &device, ModuleOp group,
+                                             ArrayRef<DeviceTensor> tensors,
+                                             const DeviceTensor &candidate,
+                                             uint64_t seed,
+                                             const Tolerance &tolerance) {
+  std::deque<std::vector<char>> staging;
+  SmallVector<TensorRef> contents;
+  for (const DeviceTensor &tensor :
+       llvm::concat<const DeviceTensor>(ArrayRef(candidate), tensors)) {
+    RB_TRY_ASSIGN(const char *data,
+                  device.read(tensor.span, staging.emplace_back()));
+    contents.push_back({tensor.spec, data});
+  }
+  return compareKernelOutputs(group, ArrayRef(contents).drop_front(2),
+                              {contents[1], contents[0]}, seed, tolerance);
+}
+
+/// Whether each element of `b` is within `tolerance` of that of `a`.
+static bool allClose(const TensorRef &a, const TensorRef &b,
+                     const Tolerance &tolerance) {
+  return llvm::all_of(llvm::seq(a.spec.elements()), [&](int64_t i) {
+    return !std::isfinite(a.real(i)) ||
+           std::abs(a.real(i) - b.real(i)) <= tolerance.around(a.real(i));
+  });
 }
 
 /// The distance between the arms over the size of the baseline. Infinite if
@@ -169,7 +204,8 @@ static bool isSmall(Block &body) {
 
 static Expected<CheckResult>
 compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
-                   const PerArm<std::vector<HostTensor>> &outputs) {
+                   const PerArm<std::vector<HostTensor>> &outputs,
+                   const Tolerance &tolerance) {
   Interpreter reference;
   std::deque<HostTensor> leaves;
   for (const Buffer &buffer : schedule.buffers) {
@@ -187,8 +223,10 @@ compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
     PerArm<TensorRef> pair{outputs.baseline[index].ref(),
                            outputs.candidate[index].ref()};
     auto positions = llvm::to_vector(llvm::seq(pair.baseline.spec.elements()));
-    CheckResult result = judgeAt(
-        evaluateInParallel(reference, value, positions), pair, positions);
+    CheckResult result =
+        judgeAt(withTolerance(evaluateInParallel(reference, value, positions),
+                              tolerance),
+                pair, positions);
     if (result.reason)
       return CheckResult{
           CheckStatus::Mismatch,
@@ -201,24 +239,33 @@ compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
 Expected<CheckResult>
 bench::compareModelOutputs(ModuleOp model, const Schedule &schedule,
                            const ModelData &data,
-                           const PerArm<std::vector<HostTensor>> &outputs) {
+                           const PerArm<std::vector<HostTensor>> &outputs,
+                           const Tolerance &tolerance) {
   Block &body = bodyOf(model);
   CheckResult result{CheckStatus::Match};
   if (isSmall(body)) {
-    RB_TRY_ASSIGN(result, compareUnscheduled(body, schedule, data, outputs));
+    RB_TRY_ASSIGN(result,
+                  compareUnscheduled(body, schedule, data, outputs, tolerance));
   }
-  double worst = 0, tolerance = modelTolerance(body);
+  double worst = 0, limit = modelTolerance(body);
   int64_t elements = 0;
   for (auto [index, baseline, candidate] :
        llvm::enumerate(outputs.baseline, outputs.candidate)) {
     double distance = relativeDistance(baseline.ref(), candidate.ref());
     worst = std::max(worst, distance);
     elements += baseline.spec.elements();
-    if (distance > tolerance && !result.reason) {
+    bool agrees = tolerance.isGiven()
+                      ? std::isfinite(distance) &&
+                            allClose(baseline.ref(), candidate.ref(), tolerance)
+                      : distance <= limit;
+    if (!agrees && !result.reason) {
       result.status = CheckStatus::Mismatch;
-      result.reason = formatStr("output {0} differs between the arms by {1:E1} "
-                                "in relative L2, over {2:E1}",
-                                index, distance, tolerance);
+      result.reason =
+          formatStr("output {0} differs between the arms by {1:E1} in relative "
+                    "L2, over {2}",
+                    index, distance,
+                    tolerance.isGiven() ? "--rtol and --atol"
+                                        : formatStr("{0:E1}", limit));
     }
   }
   result.elements = elements;

@@ -12,12 +12,14 @@ struct JudgeRequest {
   std::string group, lowered;
   uint64_t seed = 0;
   std::optional<int64_t> suspect;
+  Tolerance tolerance;
 
   static void fields(auto &self, auto field) {
     field("group", self.group);
     field("lowered", self.lowered);
     field("seed", self.seed);
     field("suspect", self.suspect);
+    Tolerance::fields(self.tolerance, field);
   }
 };
 } // namespace mlir::bench
@@ -28,7 +30,8 @@ CheckResult Judge::operator()(const Group &group, StringRef ir,
   auto ask = [&]() -> Expected<CheckResult> {
     RB_TRY_ASSIGN(Worker * live, worker.connect());
     return live->call<CheckResult>(
-        "judge", JudgeRequest{group.ir, ir.str(), seed, suspect}, timeout,
+        "judge", JudgeRequest{group.ir, ir.str(), seed, suspect, tolerance},
+        timeout,
         [&](const json::Value &event) { loweredRuns = event == true; });
   };
   Expected<CheckResult> result = ask();
@@ -79,7 +82,7 @@ void bench::serveJudge(WorkerServer &server,
         if (isKernelGroup(*group))
           return judgeKernel(*group, *lowered, request.seed, request.suspect);
         return judgeFunction(
-            *group, *lowered, request.seed,
+            *group, *lowered, request.seed, request.tolerance,
             [&](bool isLowered) { server.sendEvent(isLowered); });
       });
 }

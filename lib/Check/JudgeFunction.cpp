@@ -16,6 +16,7 @@ using namespace mlir::bench;
 /// share of its own size and of its tensor's: 1e-4, or 8 roundings if more.
 static std::optional<std::string> findMiss(const FunctionOutput &expected,
                                            const FunctionOutput &actual,
+                                           const Tolerance &given,
                                            double &maxError) {
   long double squares = 0;
   for (long double value : expected.values)
@@ -30,7 +31,10 @@ static std::optional<std::string> findMiss(const FunctionOutput &expected,
     if (want == got || (std::isnan(want) && std::isnan(got)))
       continue;
     long double error = std::abs(want - got);
-    if (!std::isfinite(error) || error > tolerance * (std::abs(want) + typical))
+    long double limit = given.isGiven() && tolerance > 0
+                            ? given.around(double(want))
+                            : tolerance * (std::abs(want) + typical);
+    if (!std::isfinite(error) || error > limit)
       return formatStr(
           "{0} at {1} is {2}, and without the pipeline {3}", expected.name,
           TensorSpec{DType::F32, expected.shape}.formatIndex(int64_t(position)),
@@ -47,7 +51,7 @@ static bool isInformative(const FunctionOutput &output) {
 }
 
 CheckResult bench::judgeFunction(ModuleOp original, ModuleOp lowered,
-                                 uint64_t seed,
+                                 uint64_t seed, const Tolerance &tolerance,
                                  function_ref<void(bool)> onLaunch) {
   auto function = cast<func::FuncOp>(original.getBody()->front());
   StringRef name = function.getName();
@@ -81,7 +85,8 @@ CheckResult bench::judgeFunction(ModuleOp original, ModuleOp lowered,
   CheckResult result{
       .status = CheckStatus::Match, .maxError = 0.0, .elements = 0};
   for (auto [want, got] : llvm::zip_equal(*expected, *actual)) {
-    if (std::optional<std::string> miss = findMiss(want, got, *result.maxError))
+    if (std::optional<std::string> miss =
+            findMiss(want, got, tolerance, *result.maxError))
       return {CheckStatus::Mismatch, miss};
     *result.elements += int64_t(want.values.size());
   }

@@ -18,6 +18,7 @@ CheckResult judgeKernel(ModuleOp group, ModuleOp lowered, uint64_t seed,
 /// This consumes `original` too. `onLaunch` is told, before each function is
 /// called, whether it is the lowered one.
 CheckResult judgeFunction(ModuleOp original, ModuleOp lowered, uint64_t seed,
+                          const Tolerance &tolerance,
                           function_ref<void(bool)> onLaunch);
 
 } // namespace mlir::bench

@@ -1,6 +1,7 @@
 #include "RewriteBench/Codegen/IndexKernel.h"
 
 #include "RewriteBench/Dialect/Bounds.h"
+#include "RewriteBench/Dialect/Text.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
@@ -23,6 +24,40 @@ int64_t RangeSet::size() const {
 
 bool IndexKernel::dependsOn(Value value, RangeOp range) const {
   return dependences.at(value).test(llvm::find(ranges, range) - ranges.begin());
+}
+
+double IndexKernel::countPoints(Value value) const {
+  double points = 1;
+  for (unsigned position : dependences.at(value).set_bits())
+    points *= double(RangeOp(ranges[position]).getExtent());
+  return points;
+}
+
+double IndexKernel::countFlops() const {
+  double flops = 0;
+  for (Operation &op : *store->getBlock()) {
+    if (!isa<AluOp, ReduceOverOp>(op) || isa<CastOp, WhereOp>(op) ||
+        !isa<FloatType>(op.getResult(0).getType()))
+      continue;
+    auto reduction = dyn_cast<ReduceOverOp>(op);
+    flops += countPoints(op.getResult(0)) *
+             (reduction ? double(RangeSet::of(reduction).size()) : 1);
+  }
+  return flops;
+}
+
+double IndexKernel::countBytes() const {
+  double bytes = 0;
+  for (Value buffer : buffers()) {
+    TensorSpec spec = specOf(buffer.getType());
+    double accesses = 0;
+    for (Operation *user : buffer.getUsers())
+      accesses += isa<LoadAtOp>(user) ? countPoints(user->getResult(0))
+                                      : double(outputs.size());
+    bytes += std::min(accesses, double(spec.elements())) *
+             double(byteWidth(spec.dtype));
+  }
+  return bytes;
 }
 
 Error IndexKernel::findOps(Block &body) {

@@ -75,6 +75,13 @@ static StageAction sortAxes(const IndexKernel &kernel, MulOp product) {
   return stage;
 }
 
+std::optional<Contraction> bench::findContraction(const IndexKernel &kernel) {
+  MulOp product = findProduct(kernel);
+  return product ? expectedToOptional(
+                       matchContraction(kernel, sortAxes(kernel, product)))
+                 : std::nullopt;
+}
+
 static void chooseCpuTiles(StageAction &stage, const Contraction &shape,
                            const Target &target) {
   // Three vectors by 8 rows fill 24 of 32 registers, and by 4 rows 12 of 16.

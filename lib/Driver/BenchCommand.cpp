@@ -19,6 +19,9 @@ static constexpr StringLiteral usage =
     R"(Usage: rewrite-bench MODEL... [options]
        rewrite-bench models                   list the built-in models
        rewrite-bench rules MODEL ...          what each rule costs and gives
+       rewrite-bench kernels MODEL ...        time each kernel on the device
+       rewrite-bench sweep MODEL ...          measure over a parameter, and plot
+       rewrite-bench gemm FILE.csv|MODEL ...  the layer-wise GEMM table
        rewrite-bench fuzz ...                 check both arms on random graphs
        rewrite-bench run MODEL ...            run a model once on your inputs
        rewrite-bench report FILE.json ...     render a saved report again
@@ -73,6 +76,7 @@ static void declareOptions(CommandLine &line, BenchmarkOptions &options,
             options.commit);
   line.text("label", "TEXT", "record a label", options.label);
   declareGates(line, options.gates);
+  options.declareTimeKernels(line);
 }
 
 namespace {
@@ -139,6 +143,8 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
     return ExitCode::Success;
   if (options.recorded.countsOnly && options.gates.needTimes())
     return makeError("a gate on time needs times, and --counts takes none");
+  if (options.recorded.countsOnly && !options.timedArms.empty())
+    return makeError("--counts times nothing, so it takes no --time-kernels");
   if (options.recorded.against && options.pipelines.baseline)
     return makeError("--against runs the candidate pipeline in both builds, so "
                      "it takes no --baseline");

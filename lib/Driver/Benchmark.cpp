@@ -46,6 +46,9 @@ private:
   void check() { verifyModels(workload, lowered, options, report, progress); }
   void checkFunctions();
   void diagnose();
+  void timeKernels() {
+    timeModels(workload, lowered, options, report, progress);
+  }
 
   LoweringWorker &workerOf(Arm arm) {
     return arm == Arm::Baseline && oldWorker ? *oldWorker : ownWorker;
@@ -79,7 +82,8 @@ private:
 
 Error Benchmark::prepare() {
   RB_TRY_ASSIGN(std::vector<size_t> selected,
-                workload.select(options.recorded.kernelGlobs));
+                options.groups ? *options.groups
+                               : workload.select(options.recorded.kernelGlobs));
   bool runsModels = options.recorded.verify &&
                     selected.size() == workload.groups.size() &&
                     llvm::any_of(workload.models, [](const LoadedModel &model) {
@@ -108,14 +112,18 @@ Error Benchmark::chooseDevice(ArrayRef<size_t> selected) {
       options.device.value_or(DeviceKind::Cpu) != DeviceKind::Cpu)
     return makeError(
         "functions in other dialects than uop run only on the CPU");
+  if (!options.timedArms.empty() &&
+      (workload.isForeign() || options.device == DeviceKind::Sim))
+    return makeError("only uop kernels can be timed, on the CPU or a GPU");
+  bool runsKernels = options.recorded.verify || !options.timedArms.empty();
   // A device that was asked for by name must exist, even if nothing will run.
-  if (!options.recorded.verify && options.device != DeviceKind::Cuda)
+  if (!runsKernels && options.device != DeviceKind::Cuda)
     return Error::success();
   RB_TRY_ASSIGN(DeviceChoice device,
                 probeDevice(options.program, workload.isForeign()
                                                  ? DeviceKind::Cpu
                                                  : options.device));
-  if (!options.recorded.verify)
+  if (!runsKernels)
     return Error::success();
   report.device = {device.info.kind, device.info.name, device.note};
   if (workload.isForeign())
@@ -270,7 +278,8 @@ void Benchmark::sample() {
 }
 
 void Benchmark::checkFunctions() {
-  Judge judge{ownWorker, options.seed, Seconds(options.kernelTimeoutSeconds)};
+  Judge judge{ownWorker, options.seed, Seconds(options.kernelTimeoutSeconds),
+              options.recorded.tolerance};
   for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
     progress.show("checking", double(position) / double(report.kernels.size()));
     if (!kernel.error)
@@ -309,8 +318,10 @@ Expected<Report> Benchmark::run() {
   replaceWorker();
   if (report.device && workload.isForeign())
     seconds.compare = timed(&Benchmark::checkFunctions);
-  else if (report.device)
+  else if (options.recorded.verify)
     check();
+  if (!options.timedArms.empty() && !report.summary.error)
+    seconds.timeKernels = timed(&Benchmark::timeKernels);
   if (llvm::any_of(report.kernels, [](const KernelResult &kernel) {
         return kernel.hasGoneWrong();
       }))
@@ -326,4 +337,13 @@ Expected<Report> bench::runBenchmark(ArrayRef<LoadedModel> models,
                                      const BenchmarkOptions &options,
                                      Progress &progress) {
   return Benchmark(models, options, progress).run();
+}
+
+void BenchmarkOptions::declareTimeKernels(CommandLine &line) {
+  declareTimer(line);
+  line.flag("time-kernels", "also time both arms' kernels on the device",
+            [this] {
+              timedArms.assign(bothArms.begin(), bothArms.end());
+              timesCodegen = true;
+            });
 }

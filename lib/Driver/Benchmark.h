@@ -21,6 +21,14 @@ struct BenchmarkOptions : SessionOptions {
   /// profile all the kernels.
   bool explainsRules = true;
   double ledgerSeconds = 0.25;
+  /// The arms whose kernels are timed on the device.
+  SmallVector<Arm, 2> timedArms;
+  bool timesCodegen = false;
+  /// If set, these groups are taken in place of those that --kernel matches.
+  std::optional<std::vector<size_t>> groups;
+
+  /// Declares `--time-kernels`, and the timer's options.
+  void declareTimeKernels(CommandLine &line);
 
   /// Only the first shard runs the whole model with the candidate's kernels.
   bool comparesModel() const { return !shard || shard->index == 1; }

@@ -33,9 +33,14 @@ void CommandLine::value(StringRef name, StringRef placeholder, StringRef help,
 
 void CommandLine::flag(StringRef name, StringRef help, bool &target,
                        bool whenGiven) {
+  flag(name, help, [&target, whenGiven] { target = whenGiven; });
+}
+
+void CommandLine::flag(StringRef name, StringRef help,
+                       std::function<void()> set) {
   sections.back().add_options()(name.str().c_str(), help.str().c_str());
-  options[name.str()] = [&target, whenGiven](StringRef) {
-    target = whenGiven;
+  options[name.str()] = [set = std::move(set)](StringRef) {
+    set();
     return Error::success();
   };
 }

@@ -32,6 +32,7 @@ public:
   void value(StringRef name, StringRef placeholder, StringRef help, Setter set);
   void flag(StringRef name, StringRef help, bool &target,
             bool whenGiven = true);
+  void flag(StringRef name, StringRef help, std::function<void()> set);
 
   template <typename T>
   void text(StringRef name, StringRef placeholder, StringRef help, T &target) {
@@ -71,6 +72,8 @@ public:
   /// `least` to `most`. Returns nothing if it printed the help instead.
   Expected<std::optional<std::vector<std::string>>>
   parse(ArrayRef<std::string> arguments, size_t least, size_t most);
+
+  bool declares(StringRef name) const { return options.contains(name.str()); }
 
   /// Whether `parse` met the option.
   bool wasGiven(StringRef name) const {

@@ -15,8 +15,9 @@ namespace mlir::bench {
 using Command = Expected<ExitCode>(ArrayRef<std::string> arguments,
                                    const Environment &environment);
 
-Command benchCommand, modelsCommand, rulesCommand, fuzzCommand, runCommand,
-    reportCommand, diffCommand, mergeCommand;
+Command benchCommand, modelsCommand, rulesCommand, kernelsCommand, sweepCommand,
+    gemmCommand, fuzzCommand, runCommand, reportCommand, diffCommand,
+    mergeCommand;
 
 /// Prints `error` on standard error, and returns `code`.
 ExitCode fail(Error error, ExitCode code = ExitCode::BadInput);

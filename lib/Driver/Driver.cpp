@@ -1,5 +1,6 @@
 #include "Commands.h"
 #include "RewriteBench/Check/Check.h"
+#include "RewriteBench/Check/Gemm.h"
 #include "RewriteBench/Check/Judge.h"
 #include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Support/Config.h"
@@ -49,6 +50,8 @@ static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
   serveJudge(server, serveLowering(server));
   serveDevice(server);
   serveCheck(server);
+  serveTiming(server);
+  serveGemm(server);
   RB_TRY(server.serve());
   return ExitCode::Success;
 }
@@ -62,8 +65,11 @@ static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
 
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
-  constexpr std::array<std::pair<StringLiteral, Command *>, 9> commands{
+  constexpr std::array<std::pair<StringLiteral, Command *>, 12> commands{
       {{"models", modelsCommand},
+       {"kernels", kernelsCommand},
+       {"sweep", sweepCommand},
+       {"gemm", gemmCommand},
        {"rules", rulesCommand},
        {"fuzz", fuzzCommand},
        {"run", runCommand},

@@ -41,9 +41,9 @@ static Error ablate(ArrayRef<LoadedModel> models, BenchmarkOptions options,
       continue;
     options.triedRule = rule.name;
     RB_TRY_ASSIGN(Report trial, runBenchmark(models, options, hidden));
-    report.ablation->push_back({rule.name, hits, trial.summary.totals,
-                                trial.summary.change,
-                                trial.summary.verdicts.at("failed")});
+    report.ablation->push_back(
+        {rule.name, hits, trial.summary.totals, trial.summary.change,
+         trial.summary.verdicts.at("failed"), trial.summary.run});
   }
   progress.clear();
   return Error::success();
@@ -71,6 +71,7 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
               "time for the ledger, and for each ablation (1)",
               options.recorded.samplingSeconds, CommandLine::Sign::Positive);
   options.declare(line);
+  options.declareTimeKernels(line);
   ReportOutputs outputs(line);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, arguments.size()));
   if (!names)
@@ -90,7 +91,13 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(std::vector<LoadedModel> models, loadModels(*names, options));
   Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
   options.ledgerSeconds = options.recorded.samplingSeconds;
-  RB_TRY_ASSIGN(Report report, runBenchmark(models, options, progress));
+  if (!ablates && !options.timedArms.empty())
+    return makeError("--time-kernels goes with --ablate");
+  // Only the ablations time kernels, and need no pay-back.
+  options.timesCodegen = false;
+  BenchmarkOptions ledgerOnly = options;
+  ledgerOnly.timedArms.clear();
+  RB_TRY_ASSIGN(Report report, runBenchmark(models, ledgerOnly, progress));
   if (ablates)
     RB_TRY(ablate(models, options, report, progress));
   size_t rows = line.wasGiven("top") ? outputs.top : SIZE_MAX;

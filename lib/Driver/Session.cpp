@@ -85,6 +85,31 @@ void SessionOptions::declare(CommandLine &line) {
   line.text("cache-dir", "DIR",
             "where compiled kernels are kept ($XDG_CACHE_HOME/rewrite-bench)",
             compile.cacheDir);
+  line.number("rtol", "X",
+              "with --atol, replaces the derived tolerance of the check",
+              recorded.tolerance.rtol, Sign::NonNegative);
+  line.number("atol", "X", "a float may be off by atol + rtol * |reference|",
+              recorded.tolerance.atol, Sign::NonNegative);
+}
+
+void SessionOptions::declareTimer(CommandLine &line) {
+  line.section("Timing kernels");
+  line.integer("warmup",
+               formatStr("launches before the timed ones ({0})", timer.warmup),
+               timer.warmup, 0, maxLaunches);
+  line.integer("reps", formatStr("timed launches ({0})", timer.number),
+               timer.number, 1, maxLaunches);
+  line.flag("no-clear-l2",
+            "on a GPU, do not evict the caches before each launch",
+            keepsCaches);
+  line.flag("clear-l2", "evict them on the CPU too", clearsCaches);
+}
+
+TimerOptions SessionOptions::timerFor(DeviceKind kind) const {
+  TimerOptions result = timer;
+  result.clearsCaches =
+      !keepsCaches && (clearsCaches || kind == DeviceKind::Cuda);
+  return result;
 }
 
 StringRef bench::defaultPipeline(Arm arm, StringRef stage) {

@@ -26,6 +26,11 @@ struct SessionOptions {
 
   /// Declares the options that set these fields, in four sections.
   void declare(CommandLine &line);
+  /// Declares the options of the device timer, in a section of their own.
+  void declareTimer(CommandLine &line);
+  /// Caches are evicted on a GPU, and on the CPU only on request.
+  TimerOptions timerFor(DeviceKind kind) const;
+
   Error setDimension(StringRef name, StringRef extent);
   std::map<std::string, int64_t> dimensions() const {
     return recorded.dimensions.value_or(std::map<std::string, int64_t>());
@@ -49,6 +54,8 @@ struct SessionOptions {
   std::vector<std::string> inputs;
   CompileOptions compile;
   RunOptions recorded;
+  TimerOptions timer;
+  bool clearsCaches = false, keepsCaches = false;
 };
 
 /// The default pipeline of `arm`, for the stage "all" or "views".

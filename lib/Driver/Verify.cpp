@@ -5,7 +5,9 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-std::vector<KernelPair> bench::narrowToModel(ArrayRef<KernelPair> kernels,
+/// Those of `kernels` that the model with these `places` has, numbered as
+/// there.
+static std::vector<KernelPair> narrowToModel(ArrayRef<KernelPair> kernels,
                                              ArrayRef<size_t> places) {
   std::vector<KernelPair> own;
   for (const KernelPair &kernel : kernels)
@@ -62,7 +64,8 @@ void bench::verifyModels(const Workload &workload,
     CheckOutcome outcome =
         runCheck(options.program,
                  {model.jobOn(report.device->kind, options),
-                  narrowToModel(lowered, places), options.comparesModel()},
+                  narrowToModel(lowered, places), options.comparesModel(),
+                  options.recorded.tolerance},
                  Seconds(options.kernelTimeoutSeconds),
                  [&](double fraction) { progress.show("checking", fraction); });
     recordKernels(outcome, places, report);
@@ -83,4 +86,59 @@ void bench::verifyModels(const Workload &workload,
   }
   if (report.models)
     summary.modelCheck = findWorst(*report.models);
+}
+
+static void recordTimes(KernelTimes times, ArrayRef<Arm> arms,
+                        KernelResult &kernel) {
+  if (times.error) {
+    bool faulted = !StringRef(*times.error).starts_with("cannot be compiled");
+    kernel.check = {faulted ? CheckStatus::Mismatch : CheckStatus::Skipped,
+                    "while it was timed, it " + *times.error};
+    return;
+  }
+  kernel.plan = times.plan;
+  kernel.run = {times.flops, times.bytes,
+                arms.size() > 1 ? std::optional(times.sameCode) : std::nullopt};
+  for (auto [arm, timing] : llvm::zip_equal(arms, times.arms))
+    kernel.arms[arm].run = {std::move(timing)};
+  for (auto [arm, time] : llvm::zip(arms, times.codegenNs))
+    kernel.arms[arm].codegenNs = time;
+}
+
+void bench::timeModels(const Workload &workload, ArrayRef<KernelPair> lowered,
+                       const BenchmarkOptions &options, Report &report,
+                       Progress &progress) {
+  TimerRecord &timer = report.timer.emplace(
+      TimerRecord{{}, options.timerFor(report.device->kind)});
+  std::map<size_t, KernelResult *> waiting;
+  for (KernelResult &kernel : report.kernels)
+    if (!kernel.hasGoneWrong())
+      waiting[kernel.index] = &kernel;
+  for (auto [model, places] :
+       llvm::zip_equal(workload.models, workload.places)) {
+    TimingJob job{model.jobOn(report.device->kind, options),
+                  {},
+                  timer.options,
+                  options.timesCodegen};
+    for (const KernelPair &pair : narrowToModel(lowered, places)) {
+      if (!waiting.contains(places[pair.group]))
+        continue;
+      job.kernels.push_back({pair.group});
+      for (Arm arm : options.timedArms)
+        job.kernels.back().arms.push_back(pair.ir[arm]);
+    }
+    Expected<std::vector<KernelTimes>> results = timeKernels(
+        options.program, std::move(job), Seconds(options.kernelTimeoutSeconds),
+        [&](double fraction) { progress.show("timing", fraction); });
+    if (!results) {
+      report.summary.error = toString(results.takeError());
+      return;
+    }
+    for (KernelTimes &times : *results) {
+      if (!times.error)
+        timer.clock = times.clock;
+      KernelResult &kernel = *waiting.extract(places[times.group]).mapped();
+      recordTimes(std::move(times), options.timedArms, kernel);
+    }
+  }
 }

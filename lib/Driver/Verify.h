@@ -1,6 +1,6 @@
 //===- Verify.h -------------------------------------------------*- C++ -*-===//
 //
-// Checking each model of a run on the device, and recording what came out.
+// Running each model's kernels on the device, and recording what came out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,10 +19,10 @@ void verifyModels(const Workload &workload, std::vector<KernelPair> lowered,
                   const BenchmarkOptions &options, Report &report,
                   Progress &progress);
 
-/// Those of `kernels` that the model with these `places` has, numbered as
-/// there.
-std::vector<KernelPair> narrowToModel(ArrayRef<KernelPair> kernels,
-                                      ArrayRef<size_t> places);
+/// Times the kernels that have not gone wrong.
+void timeModels(const Workload &workload, ArrayRef<KernelPair> lowered,
+                const BenchmarkOptions &options, Report &report,
+                Progress &progress);
 
 } // namespace mlir::bench
 

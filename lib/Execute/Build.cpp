@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/ThreadPool.h"
 
+#include <ctime>
 #include <mutex>
 
 using namespace mlir;
@@ -51,6 +52,13 @@ static Error parseArm(MLIRContext &context, StringRef ir,
   return Error::success();
 }
 
+/// Other groups compile at the same time, so the wall clock would not do.
+static double threadNanoseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return double(now.tv_sec) * 1e9 + double(now.tv_nsec);
+}
+
 static Expected<BuiltGroup> buildGroup(const GroupSource &source,
                                        const Target &target,
                                        const CompileOptions &options) {
@@ -61,7 +69,8 @@ static Expected<BuiltGroup> buildGroup(const GroupSource &source,
   RB_TRY_ASSIGN(IndexKernel neutral, IndexKernel::analyze(*direct));
   Plan plan = choosePlan(neutral, target);
 
-  BuiltGroup result;
+  BuiltGroup result{.flops = neutral.countFlops(),
+                    .bytes = neutral.countBytes()};
   result.arms.resize(source.arms.size());
   SmallVector<ParsedArm, 2> parsed(source.arms.size());
   for (auto [ir, arm, built] :
@@ -84,10 +93,12 @@ static Expected<BuiltGroup> buildGroup(const GroupSource &source,
     if (&built != result.arms.begin() && ir == source.arms.front()) {
       built = result.arms.front();
     } else if (arm.kernel) {
+      double start = threadNanoseconds();
       RB_TRY_ASSIGN(EmittedKernel emitted,
                     emitKernel(*arm.kernel, plan, target));
       RB_TRY_ASSIGN(built.binary,
                     compileKernel(std::move(emitted), target, options));
+      built.codegenNs = threadNanoseconds() - start;
     }
   }
   return result;

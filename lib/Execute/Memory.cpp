@@ -59,9 +59,18 @@ Expected<GuardedSlot> GuardedSlot::create(Device &device, size_t capacity) {
 
 Expected<GuardedSlot> GuardedSlot::upload(Device &device,
                                           const TensorRef &contents) {
-  RB_TRY_ASSIGN(GuardedSlot slot, create(device, contents.spec.bytes()));
-  DeviceTensor tensor = slot.tensor(contents.spec);
-  RB_TRY(device.write(tensor.span, contents.data));
+  return tile(device, contents.spec, contents);
+}
+
+Expected<GuardedSlot> GuardedSlot::tile(Device &device, const TensorSpec &spec,
+                                        const TensorRef &pattern) {
+  RB_TRY_ASSIGN(GuardedSlot slot, create(device, spec.bytes()));
+  DeviceTensor tensor = slot.tensor(spec);
+  for (size_t at = 0, period = pattern.spec.bytes(); at < spec.bytes();
+       at += period)
+    RB_TRY(
+        device.write(tensor.span.slice(at, std::min(period, spec.bytes() - at)),
+                     pattern.data));
   RB_TRY(raiseGuards(device, tensor));
   return slot;
 }

@@ -10,6 +10,37 @@ Error bench::runGuarded(Device &device, Program &program,
   return checkGuards(device, tensors.front());
 }
 
+static Expected<GuardedSlot> fillSlot(Device &device, const Buffer &buffer,
+                                      const ModelData &data, size_t position) {
+  if (position == 0)
+    return GuardedSlot::create(device, buffer.spec.bytes());
+  // Seeding all of a large tensor would take longer than timing its kernel. No
+  // stride lines up with a prime period.
+  constexpr int64_t period = 1'000'003;
+  TensorSpec pattern{buffer.spec.dtype,
+                     {std::min(buffer.spec.elements(), period)}};
+  RB_TRY_ASSIGN(HostTensor contents,
+                buffer.kind == Buffer::Kind::Computed
+                    ? seededTensor(pattern, defaultDistribution(pattern.dtype),
+                                   data.seed(), std::to_string(position))
+                    : data.get(buffer));
+  return GuardedSlot::tile(device, buffer.spec, contents.ref());
+}
+
+Expected<NodeBuffers> NodeBuffers::create(Device &device,
+                                          const Schedule &schedule,
+                                          const Node &node,
+                                          const ModelData &data) {
+  NodeBuffers result;
+  for (auto [position, index] : llvm::enumerate(node.buffers)) {
+    const Buffer &buffer = schedule.buffers[index];
+    RB_TRY_ASSIGN(GuardedSlot slot, fillSlot(device, buffer, data, position));
+    result.tensors.push_back(
+        result.slots.emplace_back(std::move(slot)).tensor(buffer.spec));
+  }
+  return result;
+}
+
 Expected<ModelRunner> ModelRunner::create(Device &device,
                                           const Schedule &schedule,
                                           const ModelData &data) {

@@ -64,9 +64,8 @@ std::vector<double> bench::weightedTimes(const KernelResult &kernel, Arm arm) {
   return times;
 }
 
-/// The ratio of the count-weighted totals.
-static std::optional<Estimate>
-estimateTotalRatio(ArrayRef<KernelResult> kernels) {
+std::optional<Estimate>
+bench::estimateTotalRatio(ArrayRef<KernelResult> kernels) {
   auto baselineTimes = [](const KernelResult &kernel) {
     return weightedTimes(kernel, Arm::Baseline);
   };
@@ -183,6 +182,7 @@ void bench::analyze(Report &report) {
   if (report.models)
     for (ModelSummary &model : *report.models)
       analyzeModel(model, report);
+  analyzeRunTimes(report);
   tallyOutcomes(report);
   Summary &summary = report.summary;
   summary.ledger = sumLedgers(report.kernels);

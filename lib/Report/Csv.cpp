@@ -4,51 +4,44 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Format.h"
 #include "RewriteBench/Report/Render.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-/// An apostrophe stops a spreadsheet from taking the text for a formula.
-static std::string cell(StringRef text) {
-  if (text.empty())
-    return "";
-  std::string quoted =
-      StringRef("=+-@\t\r").contains(text.front()) ? "\"'" : "\"";
-  for (char c : text)
-    quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-static std::string number(std::optional<double> value) {
-  return value ? formatStr("{0}", llvm::format("%.12g", *value)) : "";
-}
-
 static std::vector<std::pair<StringRef, std::string>>
 rowOf(const Report &report, const KernelResult &kernel) {
   const Change &change = kernel.change;
   const auto &[baseline, candidate] = kernel.arms;
-  return {{"model", cell(report.model)},
-          {"commit", cell(report.commit.value_or(""))},
-          {"label", cell(report.label.value_or(""))},
-          {"timestamp", cell(report.timestamp)},
-          {"kernel", cell(kernel.name)},
-          {"key", cell(kernel.key)},
-          {"layers", cell(llvm::join(kernel.layers, " "))},
-          {"count", number(kernel.count)},
-          {"baseline_lower_ns", number(baseline.lowerNs)},
-          {"candidate_lower_ns", number(candidate.lowerNs)},
-          {"ratio", number(change.ratio)},
-          {"ratio_low", change.ratioCi ? number(change.ratioCi->low) : ""},
-          {"ratio_high", change.ratioCi ? number(change.ratioCi->high) : ""},
-          {"pct_change", number(change.pctChange)},
+  RunComparison run = kernel.run.value_or(RunComparison());
+  return {{"model", csvText(report.model)},
+          {"commit", csvText(report.commit.value_or(""))},
+          {"label", csvText(report.label.value_or(""))},
+          {"timestamp", csvText(report.timestamp)},
+          {"kernel", csvText(kernel.name)},
+          {"key", csvText(kernel.key)},
+          {"layers", csvText(llvm::join(kernel.layers, " "))},
+          {"count", csvNumber(kernel.count)},
+          {"baseline_lower_ns", csvNumber(baseline.lowerNs)},
+          {"candidate_lower_ns", csvNumber(candidate.lowerNs)},
+          {"ratio", csvNumber(change.ratio)},
+          {"ratio_low", change.ratioCi ? csvNumber(change.ratioCi->low) : ""},
+          {"ratio_high", change.ratioCi ? csvNumber(change.ratioCi->high) : ""},
+          {"pct_change", csvNumber(change.pctChange)},
           {"verdict", change.verdict ? nameOf(*change.verdict).str() : ""},
-          {"baseline_ops", number(baseline.ops)},
-          {"candidate_ops", number(candidate.ops)},
-          {"candidate_rewrites", number(candidate.rewrites)},
+          {"baseline_ops", csvNumber(baseline.ops)},
+          {"candidate_ops", csvNumber(candidate.ops)},
+          {"candidate_rewrites", csvNumber(candidate.rewrites)},
           {"check", nameOf(kernel.check.status).str()},
-          {"max_error", number(kernel.check.maxError)}};
+          {"max_error", csvNumber(kernel.check.maxError)},
+          {"baseline_run_ns", csvNumber(baseline.runNs)},
+          {"candidate_run_ns", csvNumber(candidate.runNs)},
+          {"run_ratio", csvNumber(run.change.ratio)},
+          {"payback", run.payback ? nameOf(run.payback->status).str() : ""},
+          {"payback_launches",
+           csvNumber(run.payback ? run.payback->launches : std::nullopt)}};
 }
 
 std::string bench::renderCsv(const Report &report) {

@@ -32,8 +32,8 @@ struct Measure {
   StringLiteral slug;
 };
 constexpr Measure lowering{"time", "ns", "latency"},
-    ratio{"ratio", "x", "ratio"}, ops{"ops", "ops", "ops"},
-    rewrites{"rewrites", "rewrites", "rewrites"};
+    ratio{"ratio", "x", "ratio"}, run{"run", "ns", "run-time"},
+    ops{"ops", "ops", "ops"}, rewrites{"rewrites", "rewrites", "rewrites"};
 
 struct Point {
   std::string series;
@@ -59,6 +59,7 @@ static std::vector<Point> collectPoints(const Report &report) {
       add(name + "/" + nameOf(arm), lowering, arms[arm].lowerNs,
           intervals[arm]);
       add(name + "/" + nameOf(arm), ops, arms[arm].ops);
+      add(name + "/" + nameOf(arm), run, arms[arm].runNs);
     }
     add(name + "/candidate", rewrites, arms.candidate.rewrites);
   };
@@ -141,16 +142,17 @@ std::string bench::renderLnt(const Report &report) {
   StringRef time = StringRef(report.timestamp).rtrim('Z');
   std::string digits;
   llvm::copy_if(time, std::back_inserter(digits), llvm::isDigit);
-  json::Object run{{"start_time", time},
-                   {"end_time", time},
-                   {"llvm_project_revision", report.commit.value_or(digits)}};
+  json::Object record{
+      {"start_time", time},
+      {"end_time", time},
+      {"llvm_project_revision", report.commit.value_or(digits)}};
   if (report.label)
-    run["label"] = *report.label;
+    record["label"] = *report.label;
   return indented(
       json::Object{{"format_version", "2"},
                    {"machine", json::Object{{"name", report.host.name},
                                             {"hardware", report.host.cpu}}},
-                   {"run", std::move(run)},
+                   {"run", std::move(record)},
                    {"tests", std::move(tests)}});
 }
 

@@ -140,7 +140,7 @@ std::vector<Line> bench::listProblems(const Report &report) {
   for (const KernelResult &kernel : report.kernels)
     llvm::append_range(
         lines,
-        listProblems(kernel, report.options.verify &&
+        listProblems(kernel, kernel.check.reason != "--no-verify" &&
                                  kernel.check.reason != report.summary.error));
   for (const std::string &rule :
        report.triedRules.value_or(std::vector<std::string>())) {
@@ -219,6 +219,7 @@ static std::string describeTimes(const PhaseTimes &seconds) {
   add("run", seconds.run);
   add("compare", seconds.compare);
   add("blame", seconds.blame);
+  add("time kernels", seconds.timeKernels);
   add("set-up", std::max(other, 0.0));
   return formatStr("{0:F2} s: {1}", seconds.total, llvm::join(parts, ", "));
 }
@@ -254,12 +255,27 @@ static std::vector<Line> summarize(const Report &report) {
                         formatChangeInterval(summary.geomean.ratioCi)});
     lines.push_back({"verdicts", formatTally(summary.verdicts)});
   }
+  llvm::append_range(lines, summarizeRuns(report));
+  if (const Tolerance &given = report.options.tolerance; given.isGiven())
+    lines.push_back(
+        {"tolerance",
+         formatStr("rtol {0} and atol {1}, in place of the derived one",
+                   llvm::format("%g", given.rtol.value_or(0)),
+                   llvm::format("%g", given.atol.value_or(0))),
+         Tone::Doubtful});
   addCheckSummary(report, lines);
   lines.push_back({"time", describeTimes(summary.seconds)});
   return lines;
 }
 
 Digest bench::digestReport(const Report &report, size_t top) {
+  if (report.nodes)
+    return {describeModel(report),
+            describeSetup(report),
+            "The schedule's nodes in order, and the time of one launch.",
+            tabulateNodes(report),
+            listProblems(report),
+            summarize(report)};
   ArrayRef<KernelResult> shown = ArrayRef(report.kernels).take_front(top);
   return {
       describeModel(report),
@@ -269,5 +285,7 @@ Digest bench::digestReport(const Report &report, size_t top) {
           shown.size(), plural(int64_t(report.kernels.size()), "kernel")),
       rankKernels(shown),
       listProblems(report),
-      summarize(report)};
+      summarize(report),
+      "Run time of the same kernels, for one launch.",
+      tabulatePayback(shown)};
 }

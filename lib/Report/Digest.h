@@ -27,6 +27,9 @@ struct Digest {
   /// Everything that went wrong, whether or not its kernel is in the table.
   std::vector<Line> problems;
   std::vector<Line> summary;
+  /// Follows the first table, if it has rows.
+  std::string secondCaption;
+  Table secondTable;
 };
 
 Tone toneOf(std::optional<Verdict> verdict);
@@ -35,6 +38,13 @@ Tone toneOf(CheckStatus status);
 std::vector<Line> listFindings(ArrayRef<GateFinding> findings);
 std::vector<Line> listProblems(const KernelResult &kernel, bool withCheck);
 std::vector<Line> listProblems(const Report &report);
+
+Table tabulatePayback(ArrayRef<KernelResult> kernels);
+/// For a report that has nodes.
+Table tabulateNodes(const Report &report);
+std::vector<Line> summarizeRuns(const Report &report);
+std::string formatPayback(const std::optional<Payback> &payback);
+std::string describeTimer(const TimerRecord &timer);
 
 /// The table has the `top` worst kernels.
 Digest digestReport(const Report &report, size_t top);

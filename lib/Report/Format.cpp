@@ -54,3 +54,27 @@ std::string bench::formatTally(const Tally &tally) {
       parts.push_back(formatStr("{0} {1}", count, name));
   return parts.empty() ? "none" : llvm::join(parts, ", ");
 }
+
+std::string bench::formatRate(std::optional<double> rate) {
+  return rate ? formatStr("{0}",
+                          llvm::format(*rate < 100 ? "%.3g" : "%.0f", *rate))
+              : "-";
+}
+
+std::string bench::formatShare(double part, double whole) {
+  return whole > 0 ? formatStr("{0:P1}", part / whole) : "-";
+}
+
+std::string bench::csvText(StringRef text) {
+  if (text.empty())
+    return "";
+  std::string quoted =
+      StringRef("=+-@\t\r").contains(text.front()) ? "\"'" : "\"";
+  for (char c : text)
+    quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string bench::csvNumber(std::optional<double> value) {
+  return value ? formatStr("{0}", llvm::format("%.12g", *value)) : "";
+}

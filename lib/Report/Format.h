@@ -18,6 +18,14 @@ std::string formatChange(std::optional<double> ratio);
 /// The percentage changes for an interval of ratios, lower first.
 std::string formatChangeInterval(std::optional<Interval> ratios);
 std::string formatCount(std::optional<int64_t> count);
+/// A throughput, with three digits or more.
+std::string formatRate(std::optional<double> rate);
+std::string formatShare(double part, double whole);
+
+/// Cells of a CSV file. An apostrophe stops a spreadsheet from taking text for
+/// a formula, and a missing number is empty.
+std::string csvText(StringRef text);
+std::string csvNumber(std::optional<double> value);
 /// "1 kernel", "2 kernels".
 std::string plural(int64_t count, StringRef one, StringRef many = "");
 

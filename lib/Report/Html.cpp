@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Digest.h"
+#include "Page.h"
 #include "RewriteBench/Report/Render.h"
 #include "llvm/Support/Mustache.h"
 
@@ -36,7 +37,7 @@ static std::string scriptSafeJson(const Report &report) {
   return safe;
 }
 
-static json::Array toArray(ArrayRef<Line> lines) {
+json::Array bench::toArray(ArrayRef<Line> lines) {
   json::Array array;
   for (const Line &line : lines)
     array.push_back(json::Object{{"label", line.label},
@@ -56,9 +57,14 @@ std::string bench::renderHtml(const Report &report) {
       {"problems", toArray(digest.problems)},
       {"summary", toArray(digest.summary)},
       {"report", scriptSafeJson(report)},
-      {"style", pageStyle},
+
       {"script", pageScript},
       {"chart", chartScript}};
+  return fillPage(pageTemplate, std::move(data));
+}
+
+std::string bench::fillPage(StringRef pageTemplate, json::Object data) {
+  data["style"] = pageStyle;
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   llvm::mustache::MustacheContext context(allocator, saver);

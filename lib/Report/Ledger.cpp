@@ -72,10 +72,6 @@ int64_t bench::countHits(const Report &report, StringRef rule) {
   return hits;
 }
 
-static std::string formatShare(double part, double whole) {
-  return whole > 0 ? formatStr("{0:P1}", part / whole) : "-";
-}
-
 static double sumTimes(ArrayRef<LedgerRow> rows) {
   return llvm::sum_of(llvm::map_range(
       rows, [](const LedgerRow &row) { return row.totalNs(); }));
@@ -109,6 +105,17 @@ static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
   return table;
 }
 
+static Table::Cell describeRun(const Ablation &trial) {
+  if (!trial.run)
+    return {"-"};
+  const Change &change = trial.run->change;
+  if (trial.run->sameCode == true)
+    return {"same code"};
+  return {formatChange(change.ratio) + " " +
+              formatChangeInterval(change.ratioCi),
+          toneOf(change.verdict)};
+}
+
 static std::string renderAblation(ArrayRef<Ablation> trials, bool color) {
   Table table{{{"rule"},
                {"hits", true},
@@ -118,7 +125,8 @@ static std::string renderAblation(ArrayRef<Ablation> trials, bool color) {
                {"95% interval", true},
                {"verdict"},
                {"ops without", true},
-               {"ops with", true}}};
+               {"ops with", true},
+               {"run time"}}};
   for (const Ablation &trial : trials) {
     std::optional<Verdict> verdict =
         trial.failedKernels > 0 ? Verdict::Failed : trial.change.verdict;
@@ -131,7 +139,8 @@ static std::string renderAblation(ArrayRef<Ablation> trials, bool color) {
          {formatChangeInterval(trial.change.ratioCi)},
          {verdict ? nameOf(*verdict).str() : "-", toneOf(verdict)},
          {formatCount(trial.totals.baseline.ops)},
-         {formatCount(trial.totals.candidate.ops)}});
+         {formatCount(trial.totals.candidate.ops)},
+         describeRun(trial)});
   }
   return "\nWhat adding each rule to the others does. A negative change is "
          "slower.\n" +

@@ -64,6 +64,9 @@ std::string bench::renderMarkdown(const Digest &digest) {
     text += "\n#### Problems\n" + renderList(digest.problems);
   if (!digest.table.rows.empty())
     text += "\n" + digest.caption + "\n\n" + renderTable(digest.table);
+  if (!digest.secondTable.rows.empty())
+    text +=
+        "\n" + digest.secondCaption + "\n\n" + renderTable(digest.secondTable);
   return text + renderList(digest.summary);
 }
 

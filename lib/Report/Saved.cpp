@@ -23,6 +23,15 @@ static Error validate(const Report &report) {
     if (kernel.count < 1 || kernel.count != int64_t(kernel.layers.size()))
       return makeError("the count of '{0}' is not the number of its layers",
                        kernel.name);
+    const auto &[baseline, candidate] = kernel.arms;
+    if ((baseline.run && !baseline.run->timing.isWellFormed()) ||
+        (candidate.run && !candidate.run->timing.isWellFormed()) ||
+        (baseline.run && candidate.run &&
+         baseline.run->timing.samplesNs.size() !=
+             candidate.run->timing.samplesNs.size()))
+      return makeError(
+          "the launches of '{0}' are not whole repeats, alike in both arms",
+          kernel.name);
     if (kernel.uses && llvm::any_of(*kernel.uses, [&](const auto &use) {
           return use.second < 1 || use.second > kernel.count;
         }))
@@ -85,6 +94,9 @@ static json::Object describeRun(const Report &report) {
       {"--kernel", options.kernelGlobs},
       {"--min-effect", options.minEffectPercent},
       {"--seed", report.seed},
+      {"--rtol or --atol", options.tolerance},
+      {"--time-kernels",
+       report.timer ? json::Value(report.timer->options) : nullptr},
       {"--weights", options.weights.has_value()},
       {"gates", report.gates}};
 }
@@ -120,7 +132,8 @@ static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
   sum.lower += part.lower;
   for (auto phase :
        {&PhaseTimes::sample, &PhaseTimes::compile, &PhaseTimes::run,
-        &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame})
+        &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame,
+        &PhaseTimes::timeKernels})
     if (part.*phase)
       sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
 }

@@ -30,6 +30,9 @@ std::string bench::renderText(const Digest &digest, bool color) {
                      renderText(digest.setup, color);
   if (!digest.table.rows.empty())
     text += "\n" + digest.caption + "\n" + digest.table.renderText(color);
+  if (!digest.secondTable.rows.empty())
+    text += "\n" + digest.secondCaption + "\n" +
+            digest.secondTable.renderText(color);
   for (ArrayRef<Line> lines :
        {ArrayRef(digest.problems), ArrayRef(digest.summary)})
     if (!lines.empty())

@@ -168,6 +168,17 @@ function showDetail() {
 
 // The table
 
+const runColumns = [
+  { title: "baseline run", value: (k) => k.baseline.run_ns, format: micros },
+  { title: "candidate run", value: (k) => k.candidate.run_ns, format: micros },
+  { title: "run change", value: (k) => k.run?.pct_change ?? null, format: (percent) => `${signed(percent)}%` },
+  {
+    title: "pays back",
+    value: (k) => (k.run?.payback ? (k.run.payback.launches ?? Infinity) : null),
+    format: (launches, k) => (launches === Infinity ? k.run.payback.status : `after ${launches}`),
+  },
+];
+
 const columns = [
   { title: "kernel", value: (k) => k.name },
   { title: "layer", value: (k) => k.layers[0] },
@@ -184,6 +195,7 @@ const columns = [
   { title: "ops", value: (k) => k.candidate.ops, format: (ops, k) => `${k.baseline.ops} → ${ops}` },
   { title: "rewrites", value: (k) => k.candidate.rewrites, format: String },
   { title: "check", value: (k) => k.check.status, isStatus: true },
+  ...(report.timer ? runColumns : []),
 ];
 let order = { column: null, sign: 1 };
 

@@ -8,12 +8,39 @@
 
 #include "llvm/Support/ThreadPool.h"
 
+#include "RewriteBench/Support/Progress.h"
+#include "llvm/Support/Parallel.h"
 #include <atomic>
 
 using namespace mlir;
 using namespace mlir::bench;
 
 namespace {
+class CpuClock : public LaunchClock {
+public:
+  StringRef name() const override { return "steady"; }
+
+  // Every core has caches of its own. A memset could bypass them all.
+  Error evictCaches() override {
+    constexpr size_t chunk = 1 << 20, line = 64;
+    flood.resize(evictionBytes);
+    llvm::parallelFor(0, evictionBytes / chunk, [&](size_t index) {
+      for (size_t at = index * chunk; at < (index + 1) * chunk; at += line)
+        ++flood[at];
+    });
+    return Error::success();
+  }
+
+  Expected<double> time(function_ref<Error()> work) override {
+    Stopwatch stopwatch;
+    RB_TRY(work());
+    return stopwatch.seconds() * 1e9;
+  }
+
+private:
+  std::vector<uint8_t> flood;
+};
+
 class CpuDevice : public HostDevice {
 public:
   DeviceInfo info() const override {
@@ -24,6 +51,12 @@ public:
   }
   Target target() const override { return Target::host(DeviceKind::Cpu); }
   Expected<std::unique_ptr<Program>> load(const Binary &binary) override;
+  Expected<std::unique_ptr<LaunchClock>> createClock() override {
+    return std::make_unique<CpuClock>();
+  }
+  Expected<LibraryGemm> loadLibraryGemm(const GemmShape &shape) override {
+    return loadOpenBlasGemm(shape);
+  }
 
   Error launch(const Launch &launch, HostEntry entry, ArrayRef<void *> buffers,
                ArrayRef<int64_t> scratchSizes);

@@ -21,61 +21,29 @@ Expected<std::unique_ptr<Device>> bench::openCuda() {
 #include <cuda.h>
 #include <dlfcn.h>
 
-// cuda.h renames some functions to their current versions, as in cuMemAlloc_v2.
-// Passing a name through a second macro picks that up.
-#define RB_QUOTE(name) #name
-#define RB_DRIVER_FUNCTION(name)                                               \
-  decltype(&::name) name = find<decltype(&::name)>(RB_QUOTE(name))
+#include "Cuda.h"
+#include "RewriteBench/Support/Config.h"
+
+Error CudaDriver::check(CUresult result, const Twine &action) const {
+  if (result == CUDA_SUCCESS)
+    return Error::success();
+  const char *name = nullptr;
+  cuGetErrorName(result, &name);
+  return makeError("{0} while {1}", name ? name : "an unknown CUDA error",
+                   action.str());
+}
+
+std::vector<std::string> bench::toolkitLibrary(StringRef name) {
+  std::string file = formatStr("lib{0}.so.{1}", name, CUDA_VERSION / 1000);
+  return {file, REWRITE_BENCH_CUDA_ROOT "/extras/CUPTI/lib64/" + file,
+          REWRITE_BENCH_CUDA_ROOT "/lib64/" + file};
+}
 
 namespace {
-/// The driver's entry points. The library stays open for the process's life.
-class Driver {
-  template <typename Function>
-  Function find(const char *name) {
-    void *address = library ? dlsym(library, name) : nullptr;
-    if (!address && problem.empty())
-      problem = dlerror();
-    return reinterpret_cast<Function>(address);
-  }
-
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
-
-public:
-  /// Why the driver cannot be used, if it cannot.
-  std::string problem;
-
-  RB_DRIVER_FUNCTION(cuInit);
-  RB_DRIVER_FUNCTION(cuGetErrorName);
-  RB_DRIVER_FUNCTION(cuDeviceGet);
-  RB_DRIVER_FUNCTION(cuDeviceGetName);
-  RB_DRIVER_FUNCTION(cuDeviceGetAttribute);
-  RB_DRIVER_FUNCTION(cuDevicePrimaryCtxRetain);
-  RB_DRIVER_FUNCTION(cuCtxSetCurrent);
-  RB_DRIVER_FUNCTION(cuStreamSynchronize);
-  RB_DRIVER_FUNCTION(cuMemGetInfo);
-  RB_DRIVER_FUNCTION(cuMemAlloc);
-  RB_DRIVER_FUNCTION(cuMemFree);
-  RB_DRIVER_FUNCTION(cuMemcpyHtoD);
-  RB_DRIVER_FUNCTION(cuMemcpyDtoH);
-  RB_DRIVER_FUNCTION(cuMemsetD8);
-  RB_DRIVER_FUNCTION(cuModuleLoadDataEx);
-  RB_DRIVER_FUNCTION(cuModuleUnload);
-  RB_DRIVER_FUNCTION(cuModuleGetFunction);
-  RB_DRIVER_FUNCTION(cuLaunchKernel);
-
-  Error check(CUresult result, const Twine &action) const {
-    if (result == CUDA_SUCCESS)
-      return Error::success();
-    const char *name = nullptr;
-    cuGetErrorName(result, &name);
-    return makeError("{0} while {1}", name ? name : "an unknown CUDA error",
-                     action.str());
-  }
-};
 
 class CudaProgram : public Program {
 public:
-  CudaProgram(const Driver &cuda, CUmodule module)
+  CudaProgram(const CudaDriver &cuda, CUmodule module)
       : cuda(cuda), module(module) {}
   CudaProgram(const CudaProgram &) = delete;
   CudaProgram &operator=(const CudaProgram &) = delete;
@@ -91,6 +59,11 @@ public:
   }
 
   Error run(ArrayRef<DeviceTensor> buffers) override {
+    RB_TRY(enqueue(buffers));
+    return cuda.wait();
+  }
+
+  Error enqueue(ArrayRef<DeviceTensor> buffers) override {
     auto addresses =
         llvm::map_to_vector(buffers, [](const DeviceTensor &buffer) {
           return CUdeviceptr(buffer.span.address);
@@ -103,11 +76,11 @@ public:
                             /*sharedMemBytes=*/0, /*hStream=*/nullptr,
                             arguments.data(), nullptr),
                         "launching"));
-    return cuda.check(cuda.cuStreamSynchronize(nullptr), "running");
+    return Error::success();
   }
 
 private:
-  const Driver &cuda;
+  const CudaDriver &cuda;
   CUmodule module;
   std::vector<std::pair<Launch, CUfunction>> launches;
 };
@@ -143,9 +116,16 @@ public:
     return staging.data();
   }
   Expected<std::unique_ptr<Program>> load(const Binary &binary) override;
+  Expected<std::unique_ptr<LaunchClock>> createClock() override {
+    return createCudaClock(cuda, device, *this);
+  }
+  Expected<LibraryGemm> loadLibraryGemm(const GemmShape &shape) override {
+    return loadCublasGemm(cuda, shape);
+  }
 
 private:
-  Driver cuda;
+  CudaDriver cuda;
+  CUdevice device = 0;
   DeviceInfo description;
   int major = 0, minor = 0;
 };
@@ -154,7 +134,6 @@ private:
 Error CudaDevice::open() {
   if (!cuda.problem.empty())
     return makeError("no CUDA driver: {0}", cuda.problem);
-  CUdevice device = 0;
   CUcontext context = nullptr;
   std::array<char, 256> name{};
   size_t free = 0, total = 0;

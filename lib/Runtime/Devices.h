@@ -15,6 +15,7 @@ namespace mlir::bench {
 std::unique_ptr<Device> openCpu();
 std::unique_ptr<Device> openSimulator();
 Expected<std::unique_ptr<Device>> openCuda();
+Expected<LibraryGemm> loadOpenBlasGemm(const GemmShape &shape);
 
 /// A device whose memory and code are the host's.
 class HostDevice : public Device {

@@ -24,6 +24,15 @@ Expected<std::unique_ptr<Device>> bench::openDevice(DeviceKind kind) {
   return kind == DeviceKind::Cpu ? openCpu() : openSimulator();
 }
 
+Expected<std::unique_ptr<LaunchClock>> Device::createClock() {
+  return makeError("the {0} device cannot time kernels", nameOf(info().kind));
+}
+
+Expected<LibraryGemm> Device::loadLibraryGemm(const GemmShape &) {
+  return makeError("the {0} device has no vendor's library",
+                   nameOf(info().kind));
+}
+
 Expected<Allocation> HostDevice::allocate(size_t bytes) {
   // A wide fence of forbidden pages turns most wild accesses into faults.
   constexpr size_t fence = size_t(64) << 20;

@@ -24,8 +24,7 @@ static Error cannotWrite(StringRef path, Error cause) {
   return withContext("cannot write '" + path + "'", std::move(cause));
 }
 
-/// Whether `path` is a stream, which a rename would destroy.
-static bool isStream(StringRef path) {
+bool bench::isStream(StringRef path) {
   fs::file_status status;
   return path == "-" || (!fs::status(path, status) && fs::is_other(status));
 }

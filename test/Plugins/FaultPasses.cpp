@@ -70,6 +70,21 @@ static llvm::StringMap<void (*)(func::FuncOp, OpBuilder &)> faults() {
                                    index(b, 1234));
          first<LoadAtOp>(kernel).getGateMutable().assign(keep);
        }},
+      // Not a fault: the same sum, from every term twice.
+      {"twice",
+       [](Kernel kernel, OpBuilder &b) {
+         auto sum = first<ReduceOverOp>(kernel);
+         b.setInsertionPointToStart(&kernel.front());
+         sum.getRangesMutable().assign(llvm::to_vector(llvm::concat<Value>(
+             ValueRange(
+                 RangeOp::create(b, kernel.getLoc(), 99, 2)->getResults()),
+             ValueRange(sum.getRanges()))));
+         b.setInsertionPointAfter(sum);
+         auto half =
+             DivOp::create(b, kernel.getLoc(), sum,
+                           createUniform(b, kernel.getLoc(), sum.getType(), 2));
+         sum.getResult().replaceAllUsesExcept(half, half);
+       }},
       {"wild-load",
        [](Kernel kernel, OpBuilder &b) {
          auto load = first<LoadAtOp>(kernel);

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include <cuda.h>
+#include "MockCuda.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,8 +22,7 @@ static std::map<CUdeviceptr, std::vector<char>> &allocations() {
   return all;
 }
 
-/// Null unless the bytes lie within one allocation.
-static void *resolve(CUdeviceptr address, size_t size) {
+void *resolve(CUdeviceptr address, size_t size) {
   auto next = allocations().upper_bound(address);
   if (next == allocations().begin())
     return nullptr;
@@ -88,6 +87,8 @@ CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount) {
 }
 
 CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N) {
+  if (N >= size_t(256) << 20)
+    std::fprintf(stderr, "evict\n");
   void *to = resolve(dstDevice, N);
   return require(to && std::memset(to, uc, N));
 }
@@ -126,7 +127,34 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned, unsigned,
       return CUDA_ERROR_INVALID_VALUE;
   std::fprintf(stderr, "launch: %u blocks of %u threads, %d buffers\n",
                gridDimX, blockDimX, count);
+  recordKernel();
   return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice) {
+  return require(std::snprintf(pciBusId, len, "0000:01:00.0") > 0);
+}
+
+struct CUevent_st {};
+
+CUresult cuEventCreate(CUevent *phEvent, unsigned) {
+  *phEvent = new CUevent_st;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent hEvent) {
+  delete hEvent;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent hEvent, CUstream) {
+  return require(hEvent != nullptr);
+}
+
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart,
+                            CUevent hEnd) {
+  *pMilliseconds = 5.2e-3F;
+  return require(hStart != hEnd);
 }
 
 CUresult cuStreamSynchronize(CUstream) {

@@ -35,11 +35,13 @@ struct CheckJob {
   std::vector<KernelPair> kernels;
   /// Whether to run the model with the candidate's kernels too, if it can be.
   bool compareModel = true;
+  Tolerance tolerance;
 
   static void fields(auto &self, auto field) {
     field("job", self.job);
     field("kernels", self.kernels);
     field("compare_model", self.compareModel);
+    Tolerance::fields(self.tolerance, field);
   }
 };
 

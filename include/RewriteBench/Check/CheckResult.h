@@ -17,6 +17,21 @@ constexpr auto enumNames(CheckStatus) {
   return std::array{"match", "skipped", "inconclusive", "mismatch"};
 }
 
+/// Overrides the derived bound on a float's error with `atol + rtol *
+/// |reference|`. If only one is given, the other is 0.
+struct Tolerance {
+  std::optional<double> rtol, atol;
+
+  bool isGiven() const { return rtol || atol; }
+  double around(double reference) const {
+    return atol.value_or(0) + rtol.value_or(0) * std::abs(reference);
+  }
+  static void fields(auto &self, auto field) {
+    field("rtol", self.rtol);
+    field("atol", self.atol);
+  }
+};
+
 struct CheckResult {
   CheckStatus status = CheckStatus::Skipped;
   /// For every status but a match.

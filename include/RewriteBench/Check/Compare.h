@@ -10,6 +10,7 @@
 #include "RewriteBench/Check/CheckResult.h"
 #include "RewriteBench/Execute/ModelData.h"
 #include "RewriteBench/Measure/Arm.h"
+#include "RewriteBench/Runtime/Device.h"
 
 namespace mlir::bench {
 
@@ -22,14 +23,24 @@ constexpr PerArm<uint8_t> poison{0xFF, 0xFE};
 /// graph form, and `inputs` are the buffers that the kernels read.
 CheckResult compareKernelOutputs(ModuleOp group, ArrayRef<TensorRef> inputs,
                                  const PerArm<TensorRef> &outputs,
-                                 uint64_t seed);
+                                 uint64_t seed,
+                                 const Tolerance &tolerance = {});
 
 /// Compares the arms' whole-model outputs. If the model is small, the reference
 /// also evaluates it unscheduled, which checks fusion and buffer reuse.
 Expected<CheckResult>
 compareModelOutputs(ModuleOp model, const Schedule &schedule,
                     const ModelData &data,
-                    const PerArm<std::vector<HostTensor>> &outputs);
+                    const PerArm<std::vector<HostTensor>> &outputs,
+                    const Tolerance &tolerance = {});
+
+/// As `compareKernelOutputs`, for tensors on a device: the baseline's output
+/// and the inputs, and then the candidate's output.
+Expected<CheckResult> compareOnDevice(Device &device, ModuleOp group,
+                                      ArrayRef<DeviceTensor> tensors,
+                                      const DeviceTensor &candidate,
+                                      uint64_t seed,
+                                      const Tolerance &tolerance);
 
 } // namespace mlir::bench
 

@@ -30,6 +30,8 @@ struct Judge {
   LoweringWorker &worker;
   uint64_t seed;
   Seconds timeout;
+  /// For functions in other dialects.
+  Tolerance tolerance = {};
 };
 
 /// The worker's side.

@@ -40,6 +40,12 @@ public:
   /// Whether an index is never negative, wherever the ranges are in bounds.
   bool isNonNegative(Value index) const { return nonNegative.contains(index); }
 
+  /// The float operations of a launch, each counted once for every point of the
+  /// ranges that it depends on.
+  double countFlops() const;
+  /// The bytes of its buffers, less those that it has too few loads to reach.
+  double countBytes() const;
+
   uop::StoreAtOp store;
   /// The ranges that the store depends on, by axis.
   RangeSet outputs;
@@ -51,6 +57,7 @@ private:
   Error findOps(Block &body);
   Error findRanges();
   void findIndexType();
+  double countPoints(Value value) const;
 
   SmallVector<uop::RangeOp> ranges;
   /// Which of `ranges` each value depends on, those reduced away aside.

@@ -54,6 +54,9 @@ struct Contraction {
 Expected<Contraction> matchContraction(const IndexKernel &kernel,
                                        const StageAction &stage);
 
+/// The kernel as a contraction, if it is one sum of products.
+std::optional<Contraction> findContraction(const IndexKernel &kernel);
+
 /// The default heuristic. `kernel` is the group as the direct passes lower it,
 /// so that the choice depends on neither arm.
 Plan choosePlan(const IndexKernel &kernel, const Target &target);

@@ -24,6 +24,8 @@ struct BuiltArm {
   std::string problem;
   /// Whether that problem shows the arm to be wrong, not just beyond codegen.
   bool isWrong = false;
+  /// The processor time that emitting and compiling took, or the cache did.
+  double codegenNs = 0;
 };
 
 struct BuiltGroup {
@@ -31,6 +33,8 @@ struct BuiltGroup {
   /// Why the first choice of plan was dropped for every arm, if it was.
   std::optional<std::string> fallback;
   SmallVector<BuiltArm, 2> arms;
+  /// Of the group as the direct passes lower it.
+  double flops = 0, bytes = 0;
 };
 
 /// Says how `module` is plainly not a kernel for buffers of these types.

@@ -32,6 +32,10 @@ public:
   static Expected<GuardedSlot> upload(Device &device,
                                       const TensorRef &contents);
 
+  /// As `upload`, of a tensor of `spec` that repeats `pattern`.
+  static Expected<GuardedSlot> tile(Device &device, const TensorSpec &spec,
+                                    const TensorRef &pattern);
+
   DeviceTensor tensor(const TensorSpec &spec) const;
 
 private:

@@ -17,6 +17,17 @@ namespace mlir::bench {
 Error runGuarded(Device &device, Program &program,
                  ArrayRef<DeviceTensor> tensors);
 
+/// Buffers for one node alone, the output first.
+struct NodeBuffers {
+  /// Inputs that a kernel would compute are seeded, and the others are the
+  /// model's.
+  static Expected<NodeBuffers> create(Device &device, const Schedule &schedule,
+                                      const Node &node, const ModelData &data);
+
+  std::vector<GuardedSlot> slots;
+  SmallVector<DeviceTensor> tensors;
+};
+
 class ModelRunner {
 public:
   /// Allocates every buffer, and uploads those that are not computed.

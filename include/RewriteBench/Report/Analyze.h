@@ -24,6 +24,16 @@ sumPerWorker(ArrayRef<KernelResult> kernels,
 /// Each worker's median time for `arm`, times the kernel's count.
 std::vector<double> weightedTimes(const KernelResult &kernel, Arm arm);
 
+/// The ratio of the count-weighted totals, if any kernel has samples.
+std::optional<Estimate> estimateTotalRatio(ArrayRef<KernelResult> kernels);
+
+/// The count-weighted total of one arm's launches, if every kernel has several.
+std::optional<Estimate> estimateTotalRun(ArrayRef<KernelResult> kernels,
+                                         Arm arm);
+
+/// Derives what a report says of run times, after its lowering times.
+void analyzeRunTimes(Report &report);
+
 /// Adds `count` times `part`, if that was measured.
 template <typename T>
 void addWeighted(std::optional<T> &total, std::optional<T> part,

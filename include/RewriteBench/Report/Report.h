@@ -7,11 +7,8 @@
 #ifndef REWRITEBENCH_REPORT_REPORT_H
 #define REWRITEBENCH_REPORT_REPORT_H
 
-#include "RewriteBench/Check/CheckResult.h"
-#include "RewriteBench/Execute/Ledger.h"
-#include "RewriteBench/Execute/Steps.h"
-#include "RewriteBench/Measure/Statistics.h"
-#include "RewriteBench/Runtime/Binary.h"
+#include "RewriteBench/Execute/KernelTimes.h"
+#include "RewriteBench/Report/KernelResult.h"
 
 namespace mlir::bench {
 
@@ -21,107 +18,6 @@ constexpr int64_t reportSchema = 1;
 enum class ExitCode { Success, Mismatch, BadInput, PipelineFailed, OverBudget };
 
 ExitCode combine(ExitCode a, ExitCode b);
-
-json::Value toJSON(const Interval &interval);
-bool fromJSON(const json::Value &value, Interval &interval, json::Path path);
-
-/// Candidate over baseline. All of it is null where nothing was timed.
-struct Change {
-  std::optional<double> ratio;
-  std::optional<Interval> ratioCi;
-  /// (baseline - candidate) / baseline * 100, so negative is slower.
-  std::optional<double> pctChange;
-  std::optional<Verdict> verdict;
-
-  static void fields(auto &self, auto field) {
-    field("ratio", self.ratio);
-    field("ratio_ci", self.ratioCi);
-    field("pct_change", self.pctChange);
-    field("verdict", self.verdict);
-  }
-};
-
-struct ArmResult {
-  std::optional<double> lowerNs;
-  std::optional<Interval> lowerNsCi;
-  std::optional<int64_t> ops, rewrites;
-  std::optional<std::string> ir;
-
-  static void fields(auto &self, auto field) {
-    field("lower_ns", self.lowerNs);
-    field("lower_ns_ci", self.lowerNsCi);
-    field("ops", self.ops);
-    field("rewrites", self.rewrites);
-    field("ir", self.ir);
-  }
-};
-
-/// The default pipelines, stopped at the view form.
-struct ViewStage {
-  Samples samples;
-  Change change;
-
-  static void fields(auto &self, auto field) {
-    field("samples", self.samples);
-    Change::fields(self.change, field);
-  }
-};
-
-struct KernelResult {
-  std::string name, key;
-  /// Its place among the model's distinct kernels.
-  int64_t index = 0;
-  int64_t count = 0;
-  std::vector<std::string> layers, fusedLayers;
-  /// The group, in graph form.
-  std::string ir;
-  PerArm<ArmResult> arms;
-  std::optional<Samples> samples;
-  Change change;
-  std::optional<ViewStage> viewStage;
-  /// Why a pipeline failed on it.
-  std::optional<std::string> error;
-  CheckResult check;
-  std::optional<std::string> plan, planFallback;
-  /// Of the candidate.
-  std::optional<Ledger> ledger;
-  std::optional<std::vector<Step>> steps;
-  std::optional<Blame> blame;
-  /// The path of a lit test that fails as this kernel did.
-  std::optional<std::string> reproducer;
-  /// Set if an arm's output differs from one process to the next.
-  std::optional<std::string> instability;
-  /// In a run of several models, its count in each that has it.
-  std::optional<std::map<std::string, int64_t>> uses;
-
-  bool hasGoneWrong() const {
-    return error || check.status == CheckStatus::Mismatch;
-  }
-
-  static void fields(auto &self, auto field) {
-    field("name", self.name);
-    field("key", self.key);
-    field("index", self.index);
-    field("count", self.count);
-    field("layers", self.layers);
-    field("fused_layers", self.fusedLayers);
-    field("ir", self.ir);
-    PerArm<ArmResult>::fields(self.arms, field);
-    field("samples", self.samples);
-    Change::fields(self.change, field);
-    field("view_stage", self.viewStage);
-    field("error", self.error);
-    field("check", self.check);
-    field("plan", self.plan);
-    field("plan_fallback", self.planFallback);
-    field("ledger", self.ledger);
-    field("steps", self.steps);
-    field("blame", self.blame);
-    field("reproducer", self.reproducer);
-    field("instability", self.instability);
-    field("uses", self.uses);
-  }
-};
 
 /// What the scheduler made of the whole model.
 struct ScheduleCounts {
@@ -139,7 +35,8 @@ struct ScheduleCounts {
 /// Where the run's time went, in seconds.
 struct PhaseTimes {
   double total = 0, schedule = 0, lower = 0;
-  std::optional<double> sample, compile, run, compare, profile, blame;
+  std::optional<double> sample, compile, run, compare, profile, blame,
+      timeKernels;
 
   static void fields(auto &self, auto field) {
     field("total", self.total);
@@ -151,6 +48,7 @@ struct PhaseTimes {
     field("compare", self.compare);
     field("profile", self.profile);
     field("blame", self.blame);
+    field("time_kernels", self.timeKernels);
   }
 };
 
@@ -160,12 +58,16 @@ struct ArmTotals {
   std::optional<int64_t> ops, rewrites;
   /// The launches of one pass through the model, timed once during the check.
   std::optional<double> modelRunNs;
+  /// Null unless every kernel was timed.
+  std::optional<double> runNs, codegenNs;
 
   static void fields(auto &self, auto field) {
     field("lower_ns", self.lowerNs);
     field("ops", self.ops);
     field("rewrites", self.rewrites);
     field("model_run_ns", self.modelRunNs);
+    field("run_ns", self.runNs);
+    field("codegen_ns", self.codegenNs);
   }
 };
 
@@ -251,6 +153,7 @@ struct Summary {
   /// What cut the run short, if that was no kernel's fault.
   std::optional<std::string> error;
   int64_t exitCode = 0;
+  std::optional<RunComparison> run;
 
   static void fields(auto &self, auto field) {
     field("schedule", self.schedule);
@@ -266,6 +169,7 @@ struct Summary {
     field("seconds", self.seconds);
     field("error", self.error);
     field("exit_code", self.exitCode);
+    field("run", self.run);
   }
 };
 
@@ -306,6 +210,7 @@ struct RunOptions {
   double samplingSeconds = 10, timeoutSeconds = 10, minEffectPercent = 2;
   bool cold = false, verify = true, countsOnly = false;
   std::optional<std::map<std::string, int64_t>> dimensions;
+  Tolerance tolerance;
 
   static void fields(auto &self, auto field) {
     field("batch", self.batch);
@@ -322,6 +227,7 @@ struct RunOptions {
     field("counts", self.countsOnly);
     field("against", self.against);
     field("dim", self.dimensions);
+    Tolerance::fields(self.tolerance, field);
   }
 };
 
@@ -347,6 +253,7 @@ struct Ablation {
   PerArm<ArmTotals> totals;
   Change change;
   int64_t failedKernels = 0;
+  std::optional<RunComparison> run;
 
   static void fields(auto &self, auto field) {
     field("rule", self.rule);
@@ -355,6 +262,39 @@ struct Ablation {
     field("with", self.totals.candidate);
     Change::fields(self.change, field);
     field("failed_kernels", self.failedKernels);
+    field("run", self.run);
+  }
+};
+
+struct TimerRecord {
+  ClockRecord clock;
+  TimerOptions options;
+
+  static void fields(auto &self, auto field) {
+    ClockRecord::fields(self.clock, field);
+    TimerOptions::fields(self.options, field);
+  }
+};
+
+/// A step of the schedule. Nodes of one kernel share its measurement.
+struct NodeResult {
+  int64_t index = 0;
+  /// "kernel", or else "parameter", "copy" or "empty", which take no time.
+  std::string kind, layer;
+  std::optional<std::string> kernel;
+  /// Null if its kernel could not be timed. With both arms, these are the
+  /// candidate's, and the baseline's follow.
+  std::optional<int64_t> number;
+  std::optional<std::vector<double>> repeatsNs, baselineRepeatsNs;
+
+  static void fields(auto &self, auto field) {
+    field("index", self.index);
+    field("kind", self.kind);
+    field("layer", self.layer);
+    field("kernel", self.kernel);
+    field("number", self.number);
+    field("repeats_ns", self.repeatsNs);
+    field("baseline_repeats_ns", self.baselineRepeatsNs);
   }
 };
 
@@ -382,6 +322,10 @@ struct Report {
   std::optional<std::vector<Ablation>> ablation;
   /// Null unless there are several.
   std::optional<std::vector<ModelSummary>> models;
+  /// Set if kernels were timed on the device.
+  std::optional<TimerRecord> timer;
+  /// In the schedule's order, from the `kernels` command.
+  std::optional<std::vector<NodeResult>> nodes;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -403,6 +347,8 @@ struct Report {
     field("tried_rules", self.triedRules);
     field("ablation", self.ablation);
     field("models", self.models);
+    field("timer", self.timer);
+    field("nodes", self.nodes);
   }
 };
 

@@ -8,6 +8,7 @@
 #define REWRITEBENCH_RUNTIME_DEVICE_H
 
 #include "RewriteBench/Runtime/Binary.h"
+#include "RewriteBench/Runtime/Clock.h"
 #include "RewriteBench/Support/HostTensor.h"
 
 namespace mlir::bench {
@@ -47,6 +48,30 @@ public:
   virtual ~Program() = default;
   /// Runs every launch and waits. After an error the device may be unusable.
   virtual Error run(ArrayRef<DeviceTensor> buffers) = 0;
+  /// As `run`, but need not wait.
+  virtual Error enqueue(ArrayRef<DeviceTensor> buffers) { return run(buffers); }
+};
+
+/// C[b, m, n] is the sum over k of A[b, m, k] * B[b, n, k], in f32.
+struct GemmShape {
+  int64_t b = 1, m = 1, k = 1, n = 1;
+
+  double flops() const {
+    return 2 * double(b) * double(m) * double(k) * double(n);
+  }
+  auto operator<=>(const GemmShape &) const = default;
+  static void fields(auto &self, auto field) {
+    field("b", self.b);
+    field("m", self.m);
+    field("k", self.k);
+    field("n", self.n);
+  }
+};
+
+/// A vendor's GEMM, to compare with. It takes C, A and B.
+struct LibraryGemm {
+  std::unique_ptr<Program> program;
+  std::string library;
 };
 
 struct DeviceInfo {
@@ -78,6 +103,11 @@ public:
                                       std::vector<char> &staging) = 0;
 
   virtual Expected<std::unique_ptr<Program>> load(const Binary &binary) = 0;
+
+  /// The device must outlive it.
+  virtual Expected<std::unique_ptr<LaunchClock>> createClock();
+  /// cuBLAS on CUDA, and OpenBLAS on the CPU.
+  virtual Expected<LibraryGemm> loadLibraryGemm(const GemmShape &shape);
 };
 
 /// Opening CUDA fails, with the reason, where there is no usable GPU.

@@ -19,6 +19,9 @@ Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 /// devices are written in place, and symbolic links are followed.
 Error writeFile(StringRef path, StringRef contents);
 
+/// Whether `path` is such a stream, to which each write adds.
+bool isStream(StringRef path);
+
 /// Fails if `writeFile(path, ...)` would, and leaves `path` as it is.
 Error checkWritable(StringRef path);
 

@@ -1,0 +1,97 @@
+//===- KernelTimes.h --------------------------------------------*- C++ -*-===//
+//
+// Timing a model's kernels on the device, in a worker.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_EXECUTE_KERNELTIMES_H
+#define REWRITEBENCH_EXECUTE_KERNELTIMES_H
+
+#include "RewriteBench/Execute/DeviceWorker.h"
+#include "RewriteBench/Measure/Timer.h"
+
+namespace mlir::bench {
+
+struct TimingJob {
+  struct Kernel {
+    uint64_t group = 0;
+    /// The index form of each arm to time.
+    std::vector<std::string> arms;
+
+    static void fields(auto &self, auto field) {
+      field("group", self.group);
+      field("arms", self.arms);
+    }
+  };
+
+  DeviceJob job;
+  std::vector<Kernel> kernels;
+  TimerOptions timer;
+  /// Compiles past the cache, and takes the lesser of two times.
+  bool timesCodegen = false;
+
+  static void fields(auto &self, auto field) {
+    field("job", self.job);
+    field("kernels", self.kernels);
+    field("timer", self.timer);
+    field("times_codegen", self.timesCodegen);
+  }
+};
+
+/// Which clock timed the launches.
+struct ClockRecord {
+  std::string name;
+  std::optional<std::string> note;
+
+  static ClockRecord of(const LaunchClock &clock) {
+    return {clock.name().str(), clock.note()};
+  }
+  static void fields(auto &self, auto field) {
+    field("clock", self.name);
+    field("note", self.note);
+  }
+};
+
+struct KernelTimes {
+  uint64_t group = 0;
+  /// One for each arm, or else why there are none.
+  std::vector<Timing> arms;
+  std::optional<std::string> error;
+  std::vector<double> codegenNs;
+  /// Whether every arm compiled to the same bytes.
+  bool sameCode = false;
+  double flops = 0, bytes = 0;
+  std::string plan;
+  ClockRecord clock;
+
+  static void fields(auto &self, auto field) {
+    field("group", self.group);
+    field("arms", self.arms);
+    field("error", self.error);
+    field("codegen_ns", self.codegenNs);
+    field("same_code", self.sameCode);
+    field("flops", self.flops);
+    field("bytes", self.bytes);
+    field("plan", self.plan);
+    ClockRecord::fields(self.clock, field);
+  }
+};
+
+/// A kernel that faults, or is silent for `timeout`, gets an error, and a new
+/// worker times the rest.
+Expected<std::vector<KernelTimes>>
+timeKernels(StringRef program, TimingJob job, Seconds timeout,
+            function_ref<void(double)> onProgress);
+
+/// `program` on `tensors`. Between launches, it tells the main process that the
+/// worker is alive. Our kernels overwrite their output, so nothing else is
+/// reset.
+Timeable makeTimeable(WorkerServer &server, Program &program,
+                      ArrayRef<DeviceTensor> tensors);
+
+/// The worker's side.
+void serveTiming(WorkerServer &server);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_EXECUTE_KERNELTIMES_H

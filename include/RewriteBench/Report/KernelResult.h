@@ -1,0 +1,175 @@
+//===- KernelResult.h -------------------------------------------*- C++ -*-===//
+//
+// What a report holds for one kernel.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_REPORT_KERNELRESULT_H
+#define REWRITEBENCH_REPORT_KERNELRESULT_H
+
+#include "RewriteBench/Check/CheckResult.h"
+#include "RewriteBench/Execute/Ledger.h"
+#include "RewriteBench/Execute/Steps.h"
+#include "RewriteBench/Measure/Timer.h"
+
+namespace mlir::bench {
+
+json::Value toJSON(const Interval &interval);
+bool fromJSON(const json::Value &value, Interval &interval, json::Path path);
+
+/// Candidate over baseline. All of it is null where nothing was timed.
+struct Change {
+  std::optional<double> ratio;
+  std::optional<Interval> ratioCi;
+  /// (baseline - candidate) / baseline * 100, so negative is slower.
+  std::optional<double> pctChange;
+  std::optional<Verdict> verdict;
+
+  static void fields(auto &self, auto field) {
+    field("ratio", self.ratio);
+    field("ratio_ci", self.ratioCi);
+    field("pct_change", self.pctChange);
+    field("verdict", self.verdict);
+  }
+};
+
+/// An arm's launches on the device, and what is derived from them.
+struct ArmRun {
+  Timing timing;
+  Distribution times;
+  std::optional<double> gflops, gbps;
+
+  static void fields(auto &self, auto field) {
+    Timing::fields(self.timing, field);
+    Distribution::fields(self.times, field);
+    field("gflops", self.gflops);
+    field("gbps", self.gbps);
+  }
+};
+
+enum class PaybackStatus { After, Never, SameCode, Unclear };
+constexpr auto enumNames(PaybackStatus) {
+  return std::array{"after", "never", "same code", "unclear"};
+}
+
+/// When the candidate's run time has made up for its lowering and codegen.
+struct Payback {
+  PaybackStatus status = PaybackStatus::Unclear;
+  std::optional<int64_t> launches;
+
+  static void fields(auto &self, auto field) {
+    field("status", self.status);
+    field("launches", self.launches);
+  }
+};
+
+/// The two arms on the device. For a model, a launch is one pass through it.
+struct RunComparison {
+  /// Of one launch.
+  double flops = 0, bytes = 0;
+  /// These are null unless both arms were timed.
+  std::optional<bool> sameCode;
+  Change change;
+  std::optional<Payback> payback;
+
+  static void fields(auto &self, auto field) {
+    field("flops", self.flops);
+    field("bytes", self.bytes);
+    field("same_code", self.sameCode);
+    Change::fields(self.change, field);
+    field("payback", self.payback);
+  }
+};
+
+struct ArmResult {
+  std::optional<double> lowerNs;
+  std::optional<Interval> lowerNsCi;
+  std::optional<int64_t> ops, rewrites;
+  std::optional<std::string> ir;
+  std::optional<double> runNs, codegenNs;
+  std::optional<ArmRun> run;
+
+  static void fields(auto &self, auto field) {
+    field("lower_ns", self.lowerNs);
+    field("lower_ns_ci", self.lowerNsCi);
+    field("ops", self.ops);
+    field("rewrites", self.rewrites);
+    field("ir", self.ir);
+    field("run_ns", self.runNs);
+    field("codegen_ns", self.codegenNs);
+    field("run", self.run);
+  }
+};
+
+/// The default pipelines, stopped at the view form.
+struct ViewStage {
+  Samples samples;
+  Change change;
+
+  static void fields(auto &self, auto field) {
+    field("samples", self.samples);
+    Change::fields(self.change, field);
+  }
+};
+
+struct KernelResult {
+  std::string name, key;
+  /// Its place among the model's distinct kernels.
+  int64_t index = 0;
+  int64_t count = 0;
+  std::vector<std::string> layers, fusedLayers;
+  /// The group, in graph form.
+  std::string ir;
+  PerArm<ArmResult> arms;
+  std::optional<Samples> samples;
+  Change change;
+  std::optional<ViewStage> viewStage;
+  /// Why a pipeline failed on it.
+  std::optional<std::string> error;
+  CheckResult check;
+  std::optional<std::string> plan, planFallback;
+  /// Of the candidate.
+  std::optional<Ledger> ledger;
+  std::optional<std::vector<Step>> steps;
+  std::optional<Blame> blame;
+  /// The path of a lit test that fails as this kernel did.
+  std::optional<std::string> reproducer;
+  /// Set if an arm's output differs from one process to the next.
+  std::optional<std::string> instability;
+  /// In a run of several models, its count in each that has it.
+  std::optional<std::map<std::string, int64_t>> uses;
+  std::optional<RunComparison> run;
+
+  bool hasGoneWrong() const {
+    return error || check.status == CheckStatus::Mismatch;
+  }
+
+  static void fields(auto &self, auto field) {
+    field("name", self.name);
+    field("key", self.key);
+    field("index", self.index);
+    field("count", self.count);
+    field("layers", self.layers);
+    field("fused_layers", self.fusedLayers);
+    field("ir", self.ir);
+    PerArm<ArmResult>::fields(self.arms, field);
+    field("samples", self.samples);
+    Change::fields(self.change, field);
+    field("view_stage", self.viewStage);
+    field("error", self.error);
+    field("check", self.check);
+    field("plan", self.plan);
+    field("plan_fallback", self.planFallback);
+    field("ledger", self.ledger);
+    field("steps", self.steps);
+    field("blame", self.blame);
+    field("reproducer", self.reproducer);
+    field("instability", self.instability);
+    field("uses", self.uses);
+    field("run", self.run);
+  }
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_REPORT_KERNELRESULT_H

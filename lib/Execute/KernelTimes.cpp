@@ -1,0 +1,122 @@
+#include "RewriteBench/Execute/KernelTimes.h"
+
+#include "RewriteBench/Execute/Build.h"
+#include "RewriteBench/Execute/ModelRunner.h"
+#include "RewriteBench/Support/Progress.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+// An event is true as the first kernel begins, a kernel's times, or null.
+Expected<std::vector<KernelTimes>>
+bench::timeKernels(StringRef program, TimingJob job, Seconds timeout,
+                   function_ref<void(double)> onProgress) {
+  std::vector<KernelTimes> results;
+  std::vector<TimingJob::Kernel> kernels = std::move(job.kernels);
+  while (results.size() < kernels.size()) {
+    job.kernels.assign(kernels.begin() + int64_t(results.size()),
+                       kernels.end());
+    bool hasBegun = false;
+    auto onEvent = [&](const json::Value &event) {
+      hasBegun |= event == true;
+      if (event.getAsObject())
+        results.push_back(cantFail(decodeJson<KernelTimes>(event, "event")));
+      onProgress(double(results.size()) / double(kernels.size()));
+    };
+    RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
+    Error error =
+        worker->call<bool>("time-kernels", job, timeout, onEvent).takeError();
+    if (error && (!hasBegun || results.size() == kernels.size()))
+      return withContext("cannot time the kernels", std::move(error));
+    if (error)
+      results.push_back({.group = kernels[results.size()].group,
+                         .error = toString(std::move(error))});
+  }
+  return results;
+}
+
+Timeable bench::makeTimeable(WorkerServer &server, Program &program,
+                             ArrayRef<DeviceTensor> tensors) {
+  auto keepAlive = [&server, silence = Stopwatch()]() mutable {
+    // An event restarts the timeout, but also wakes another process.
+    if (silence.seconds() > 0.5) {
+      server.sendEvent(nullptr);
+      silence = {};
+    }
+    return Error::success();
+  };
+  return {[&program, tensors] { return program.enqueue(tensors); }, keepAlive};
+}
+
+static Expected<std::vector<BuiltGroup>> build(const TimingJob &request,
+                                               const OpenJob &job) {
+  std::vector<GroupSource> sources;
+  sources.reserve(request.kernels.size());
+  for (const TimingJob::Kernel &kernel : request.kernels)
+    sources.push_back({job.schedule.groups[kernel.group].ir,
+                       {kernel.arms.begin(), kernel.arms.end()}});
+  CompileOptions options = request.job.compile;
+  if (request.timesCodegen)
+    options.cacheDir.clear();
+  RB_TRY_ASSIGN(std::vector<BuiltGroup> built,
+                buildGroups(sources, job.device->target(), options));
+  if (!request.timesCodegen)
+    return built;
+  // Whichever arm comes first warms the compiler for the other.
+  for (GroupSource &source : sources)
+    std::ranges::reverse(source.arms);
+  RB_TRY_ASSIGN(std::vector<BuiltGroup> again,
+                buildGroups(sources, job.device->target(), options));
+  for (auto [group, second] : llvm::zip_equal(built, again))
+    for (auto [arm, other] :
+         llvm::zip_equal(group.arms, llvm::reverse(second.arms)))
+      arm.codegenNs = std::min(arm.codegenNs, other.codegenNs);
+  return built;
+}
+
+static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
+                                       LaunchClock &clock, uint64_t group,
+                                       const BuiltGroup &built,
+                                       const TimingJob &request) {
+  KernelTimes times{.group = group,
+                    .sameCode = true,
+                    .flops = built.flops,
+                    .bytes = built.bytes,
+                    .plan = built.plan};
+  RB_TRY_ASSIGN(NodeBuffers buffers,
+                NodeBuffers::create(*job.device, job.schedule,
+                                    job.schedule.firstUse(group), job.data));
+  std::vector<std::unique_ptr<Program>> programs;
+  SmallVector<Timeable, 2> subjects;
+  for (const BuiltArm &arm : built.arms) {
+    if (!arm.binary)
+      return KernelTimes{.group = group,
+                         .error = "cannot be compiled: " + arm.problem};
+    RB_TRY_ASSIGN(programs.emplace_back(), job.device->load(*arm.binary));
+    subjects.push_back(makeTimeable(server, *programs.back(), buffers.tensors));
+    times.sameCode &= arm.binary->image == built.arms.front().binary->image;
+    if (request.timesCodegen)
+      times.codegenNs.push_back(arm.codegenNs);
+  }
+  RB_TRY_ASSIGN(times.arms, timeLaunches(clock, subjects, request.timer));
+  times.clock = ClockRecord::of(clock);
+  return times;
+}
+
+void bench::serveTiming(WorkerServer &server) {
+  server.on<TimingJob>(
+      "time-kernels", [&server](const TimingJob &request) -> Expected<bool> {
+        RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));
+        RB_TRY_ASSIGN(std::unique_ptr<LaunchClock> clock,
+                      job.device->createClock());
+        RB_TRY_ASSIGN(std::vector<BuiltGroup> built, build(request, job));
+        server.sendEvent(true);
+        for (auto [kernel, group] : llvm::zip_equal(request.kernels, built)) {
+          RB_TRY_ASSIGN(
+              KernelTimes times,
+              timeGroup(server, job, *clock, kernel.group, group, request));
+          server.sendEvent(times);
+        }
+        return true;
+      });
+}

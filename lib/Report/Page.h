@@ -1,0 +1,21 @@
+//===- Page.h ---------------------------------------------------*- C++ -*-===//
+//
+// What the HTML pages share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_REPORT_PAGE_H
+#define REWRITEBENCH_LIB_REPORT_PAGE_H
+
+#include "Digest.h"
+
+namespace mlir::bench {
+
+json::Array toArray(ArrayRef<Line> lines);
+
+/// Fills a Mustache template from `data`, and from the style sheet as `style`.
+std::string fillPage(StringRef pageTemplate, json::Object data);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_REPORT_PAGE_H

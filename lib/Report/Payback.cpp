@@ -1,0 +1,129 @@
+//===- Payback.cpp --------------------------------------------------------===//
+//
+// Deriving run times, and when a rewrite has paid for itself.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Report/Analyze.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static bool hasRounds(const ArmResult &arm) {
+  return arm.run && arm.run->timing.samplesNs.size() >= 2;
+}
+
+/// `kernel` with rounds of launches in place of its samples of lowering.
+static KernelResult asRounds(const KernelResult &kernel, PerArm<Arm> arms) {
+  KernelResult result{.count = kernel.count, .samples = Samples()};
+  for (Arm arm : bothArms)
+    (*result.samples)[arm] =
+        cutIntoRounds(kernel.arms[arms[arm]].run->timing.samplesNs);
+  return result;
+}
+
+static std::vector<KernelResult> asRounds(ArrayRef<KernelResult> kernels,
+                                          PerArm<Arm> arms) {
+  std::vector<KernelResult> results;
+  for (const KernelResult &kernel : kernels) {
+    if (!hasRounds(kernel.arms[arms.baseline]) ||
+        !hasRounds(kernel.arms[arms.candidate]))
+      return {};
+    results.push_back(asRounds(kernel, arms));
+  }
+  return results;
+}
+
+std::optional<Estimate> bench::estimateTotalRun(ArrayRef<KernelResult> kernels,
+                                                Arm arm) {
+  std::vector<double> totals = sumPerWorker(
+      asRounds(kernels, {arm, arm}),
+      [&](const KernelResult &kernel) { return weightedTimes(kernel, arm); });
+  return totals.empty() ? std::nullopt : std::optional(Estimate(totals));
+}
+
+/// `Figures` has each arm's lowering, codegen and run times.
+template <typename Figures>
+static std::optional<Payback> findPayback(const PerArm<Figures> &arms,
+                                          const RunComparison &run,
+                                          Interval ratio) {
+  if (run.sameCode == true)
+    return Payback{PaybackStatus::SameCode};
+  const auto &[baseline, candidate] = arms;
+  if (!baseline.lowerNs || !candidate.lowerNs || !baseline.codegenNs ||
+      !candidate.codegenNs)
+    return std::nullopt;
+  double cost = *candidate.lowerNs + *candidate.codegenNs - *baseline.lowerNs -
+                *baseline.codegenNs;
+  if (ratio.high < 1) {
+    double gain = *baseline.runNs * (1 - *run.change.ratio);
+    return Payback{
+        PaybackStatus::After,
+        int64_t(std::clamp(std::ceil(cost / std::max(gain, 1e-3)), 0.0, 1e18))};
+  }
+  if (ratio.low > 1)
+    return Payback{PaybackStatus::Never};
+  if (run.change.verdict != Verdict::Same)
+    return Payback{PaybackStatus::Unclear};
+  return cost > 0 ? Payback{PaybackStatus::Never}
+                  : Payback{PaybackStatus::After, 0};
+}
+
+template <typename Figures>
+static void compareRuns(ArrayRef<KernelResult> kernels,
+                        const PerArm<Figures> &arms, size_t comparisons,
+                        double minEffect, RunComparison &run) {
+  run.change = {};
+  run.payback.reset();
+  std::optional<Estimate> ratio =
+      estimateTotalRatio(asRounds(kernels, {Arm::Baseline, Arm::Candidate}));
+  if (!ratio || !arms.baseline.runNs)
+    return;
+  run.change = describeChange(*ratio, comparisons, minEffect);
+  run.payback = findPayback(arms, run, ratio->interval(comparisons));
+}
+
+static void describeLaunches(ArmResult &arm, const RunComparison &work,
+                             bool takesMean) {
+  if (!arm.run)
+    return;
+  arm.run->times = Distribution::of(arm.run->timing.samplesNs);
+  double time = takesMean ? arm.run->times.mean : arm.run->times.median;
+  arm.runNs = time;
+  arm.run->gflops = time > 0 ? std::optional(work.flops / time) : std::nullopt;
+  arm.run->gbps = time > 0 ? std::optional(work.bytes / time) : std::nullopt;
+}
+
+void bench::analyzeRunTimes(Report &report) {
+  Summary &summary = report.summary;
+  double minEffect = report.options.minEffectPercent;
+  if (!report.timer)
+    return;
+  RunComparison &total = summary.run.emplace();
+  for (KernelResult &kernel : report.kernels) {
+    if (!kernel.run)
+      continue;
+    for (Arm arm : bothArms)
+      describeLaunches(kernel.arms[arm], *kernel.run, report.nodes.has_value());
+    compareRuns(kernel, kernel.arms, report.kernels.size(), minEffect,
+                *kernel.run);
+    total.flops += double(kernel.count) * kernel.run->flops;
+    total.bytes += double(kernel.count) * kernel.run->bytes;
+    if (kernel.run->sameCode)
+      total.sameCode = total.sameCode.value_or(true) && *kernel.run->sameCode;
+  }
+  for (Arm arm : bothArms) {
+    if (!llvm::all_of(report.kernels, [&](const KernelResult &kernel) {
+          return kernel.arms[arm].runNs.has_value();
+        }))
+      continue;
+    summary.totals[arm].runNs = 0;
+    for (const KernelResult &kernel : report.kernels) {
+      addWeighted(summary.totals[arm].runNs, kernel.arms[arm].runNs,
+                  kernel.count);
+      // A kernel is compiled once, however often the model uses it.
+      addWeighted(summary.totals[arm].codegenNs, kernel.arms[arm].codegenNs, 1);
+    }
+  }
+  compareRuns(report.kernels, summary.totals, 1, minEffect, total);
+}

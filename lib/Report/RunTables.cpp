@@ -1,0 +1,159 @@
+//===- RunTables.cpp ------------------------------------------------------===//
+//
+// What a report says to a reader about run times.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "Format.h"
+#include "RewriteBench/Report/Render.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+std::string bench::formatPayback(const std::optional<Payback> &payback) {
+  if (!payback)
+    return "-";
+  if (!payback->launches)
+    return nameOf(payback->status).str();
+  return payback->launches == 0
+             ? "at once"
+             : "after " + plural(*payback->launches, "launch", "launches");
+}
+
+Table bench::tabulatePayback(ArrayRef<KernelResult> kernels) {
+  Table table{{{"kernel"},
+               {"baseline", true},
+               {"candidate", true},
+               {"change", true},
+               {"95% interval", true},
+               {"verdict"},
+               {"GFLOP/s", true},
+               {"codegen", true},
+               {"pays back"}}};
+  for (const KernelResult &kernel : kernels) {
+    if (!kernel.run)
+      continue;
+    const auto &[baseline, candidate] = kernel.arms;
+    const Change &change = kernel.run->change;
+    table.rows.push_back(
+        {{kernel.name},
+         {formatDuration(baseline.runNs)},
+         {formatDuration(candidate.runNs)},
+         {formatChange(change.ratio), toneOf(change.verdict)},
+         {formatChangeInterval(change.ratioCi)},
+         {change.verdict ? nameOf(*change.verdict).str() : "-",
+          toneOf(change.verdict)},
+         {formatRate(candidate.run ? candidate.run->gflops : std::nullopt)},
+         {formatDuration(baseline.codegenNs) + " -> " +
+          formatDuration(candidate.codegenNs)},
+         {formatPayback(kernel.run->payback)}});
+  }
+  return table;
+}
+
+std::string bench::describeTimer(const TimerRecord &timer) {
+  const TimerOptions &options = timer.options;
+  return formatStr("{0} clock; {1}, then {2}{3}{4}; caches {5}{6}",
+                   timer.clock.name, plural(options.warmup, "warm-up"),
+                   plural(options.number, "launch", "launches"),
+                   options.minRepeatMs > 0 ? " or more" : "",
+                   options.repeat > 1 ? ", " + plural(options.repeat, "time")
+                                      : "",
+                   options.clearsCaches ? "evicted before each" : "left warm",
+                   timer.clock.note ? "\n" + *timer.clock.note : "");
+}
+
+std::vector<Line> bench::summarizeRuns(const Report &report) {
+  if (!report.timer || !report.summary.run)
+    return {};
+  const RunComparison &run = *report.summary.run;
+  const auto &[baseline, candidate] = report.summary.totals;
+  std::vector<Line> lines;
+  if (run.change.ratio)
+    lines.push_back({"run",
+                     formatStr("{0} -> {1}, {2} {3} (weighted by count)",
+                               formatDuration(baseline.runNs),
+                               formatDuration(candidate.runNs),
+                               formatChange(run.change.ratio),
+                               formatChangeInterval(run.change.ratioCi)),
+                     toneOf(run.change.verdict)});
+  else if (candidate.runNs || baseline.runNs)
+    lines.push_back({"run", formatDuration(candidate.runNs ? candidate.runNs
+                                                           : baseline.runNs) +
+                                " (weighted by count)"});
+  if (run.payback)
+    lines.push_back(
+        {"pay-back", formatStr("{0}, for the whole model; codegen {1} -> {2}",
+                               formatPayback(run.payback),
+                               formatDuration(baseline.codegenNs),
+                               formatDuration(candidate.codegenNs))});
+  if (!report.timer->clock.name.empty())
+    lines.push_back({"timer", describeTimer(*report.timer)});
+  auto throttled =
+      llvm::count_if(report.kernels, [](const KernelResult &kernel) {
+        return llvm::any_of(bothArms, [&](Arm arm) {
+          return kernel.arms[arm].run &&
+                 kernel.arms[arm].run->timing.throttled == true;
+        });
+      });
+  if (throttled > 0)
+    lines.push_back({"warning",
+                     "the GPU throttled during " + plural(throttled, "kernel"),
+                     Tone::Doubtful});
+  return lines;
+}
+
+static std::optional<double>
+meanOf(const std::optional<std::vector<double>> &repeats) {
+  return repeats && !repeats->empty()
+             ? std::optional(llvm::sum_of(*repeats) / double(repeats->size()))
+             : std::nullopt;
+}
+
+Table bench::tabulateNodes(const Report &report) {
+  ArrayRef<NodeResult> nodes = *report.nodes;
+  bool hasBoth = llvm::any_of(nodes, [](const NodeResult &node) {
+    return node.baselineRepeatsNs.has_value();
+  });
+  double total =
+      llvm::sum_of(llvm::map_range(nodes, [](const NodeResult &node) {
+        return meanOf(node.repeatsNs).value_or(0);
+      }));
+  Table table{{{"index", true},
+               {"kernel"},
+               {"layer"},
+               {"number", true},
+               {hasBoth ? "candidate" : "mean", true},
+               {"share", true},
+               {"median", true},
+               {"stdev", true},
+               {"GFLOP/s", true},
+               {"GB/s", true}}};
+  if (hasBoth)
+    table.columns.insert(table.columns.begin() + 4, {"baseline", true});
+  llvm::StringMap<const ArmRun *> runs;
+  for (const KernelResult &kernel : report.kernels)
+    for (Arm arm : bothArms)
+      if (const std::optional<ArmRun> &run = kernel.arms[arm].run)
+        runs[kernel.name] = &*run;
+  for (const NodeResult &node : nodes) {
+    std::optional<double> mean = meanOf(node.repeatsNs);
+    std::vector<Table::Cell> row{{formatCount(node.index)},
+                                 {node.kernel.value_or("(" + node.kind + ")")},
+                                 {node.layer},
+                                 {formatCount(node.number)}};
+    if (hasBoth)
+      row.push_back({formatDuration(meanOf(node.baselineRepeatsNs))});
+    row.insert(row.end(), {{formatDuration(mean)},
+                           {mean ? formatShare(*mean, total) : "-"}});
+    if (const ArmRun *run = runs.lookup(node.kernel.value_or("")))
+      row.insert(row.end(), {{formatDuration(run->times.median)},
+                             {formatDuration(run->times.stdev)},
+                             {formatRate(run->gflops)},
+                             {formatRate(run->gbps)}});
+    row.resize(table.columns.size());
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}

@@ -1,0 +1,101 @@
+#include "RewriteBench/Report/Sweep.h"
+
+#include "Digest.h"
+#include "Format.h"
+#include "Page.h"
+#include "llvm/Support/Base64.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr StringLiteral pageTemplate =
+#include "sweeps.html.inc"
+    ;
+
+static Digest digestSweep(const SweepResult &sweep) {
+  std::string xLabel = llvm::join(sweep.xNames, ",");
+  Digest digest{sweep.name,
+                {},
+                sweep.yLabel + ", with 95% intervals.",
+                {{{xLabel, true}}}};
+  if (!sweep.device.empty())
+    digest.setup.push_back({"device", sweep.device});
+  for (const SweepResult::Line &line : sweep.lines)
+    digest.table.columns.push_back({line.label, true});
+  for (auto [index, x] : llvm::enumerate(sweep.xValues)) {
+    std::vector<Table::Cell> &row =
+        digest.table.rows.emplace_back(1, Table::Cell{x});
+    for (const SweepResult::Line &line : sweep.lines) {
+      const SweepPoint &point = line.points[index];
+      row.push_back({formatRate(point.value)});
+      if (point.interval)
+        row.back().text +=
+            formatStr(" [{0}, {1}]", formatRate(point.interval->low),
+                      formatRate(point.interval->high));
+      if (point.failure)
+        digest.problems.push_back({"gap",
+                                   formatStr("{0} at {1}={2}: {3}", line.label,
+                                             xLabel, x, *point.failure),
+                                   Tone::Bad});
+    }
+  }
+  return digest;
+}
+
+std::string bench::renderTerminal(const SweepResult &sweep, bool color) {
+  return renderText(digestSweep(sweep), color);
+}
+
+std::string bench::renderCsv(const SweepResult &sweep) {
+  auto header = llvm::map_to_vector(sweep.xNames, csvText);
+  for (const char *suffix : {"", " low", " high", " failure"})
+    for (const SweepResult::Line &line : sweep.lines)
+      header.push_back(csvText(line.label + suffix));
+  std::string text = llvm::join(header, ",") + "\r\n";
+  for (auto [index, x] : llvm::enumerate(sweep.xValues)) {
+    SmallVector<std::string> row(
+        sweep.xNames.size(), llvm::all_of(x, llvm::isDigit) ? x : csvText(x));
+    std::array<SmallVector<std::string>, 4> parts;
+    for (const SweepResult::Line &line : sweep.lines) {
+      const SweepPoint &point = line.points[index];
+      parts[0].push_back(csvNumber(point.value));
+      parts[1].push_back(point.interval ? csvNumber(point.interval->low) : "");
+      parts[2].push_back(point.interval ? csvNumber(point.interval->high) : "");
+      parts[3].push_back(
+          csvText(point.failure.value_or(point.value ? "" : "not measured")));
+    }
+    for (const SmallVector<std::string> &part : parts)
+      row.append(part);
+    text += llvm::join(row, ",") + "\r\n";
+  }
+  return text;
+}
+
+static json::Value describeForPage(const SweepResult &sweep) {
+  Digest digest = digestSweep(sweep);
+  json::Array columns, rows;
+  for (const Table::Column &column : digest.table.columns)
+    columns.push_back(json::Object{{"text", column.title}});
+  for (const std::vector<Table::Cell> &row : digest.table.rows)
+    rows.push_back(json::Object{
+        {"cells", json::Array(llvm::map_range(
+                      row, [](const Table::Cell &cell) -> json::Value {
+                        return json::Object{{"text", cell.text}};
+                      }))}});
+  llvm::append_range(digest.setup, digest.problems);
+  return json::Object{
+      {"name", sweep.name},
+      {"caption", digest.caption},
+      {"lines", toArray(digest.setup)},
+      {"columns", std::move(columns)},
+      {"rows", std::move(rows)},
+      {"plot", sweep.png.empty()
+                   ? json::Value(false)
+                   : json::Object{{"png", llvm::encodeBase64(sweep.png)}}}};
+}
+
+std::string bench::renderHtml(ArrayRef<SweepResult> sweeps) {
+  return fillPage(pageTemplate,
+                  json::Object{{"sweeps", json::Array(llvm::map_range(
+                                              sweeps, describeForPage))}});
+}
