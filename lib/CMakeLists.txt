@@ -9,7 +9,7 @@ rewrite_bench_library(Dialect
   USES Support)
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/HostDevice.cpp
-  Runtime/OpenBlas.cpp Runtime/SimDevice.cpp
+  Runtime/OpenBlas.cpp Runtime/SimDevice.cpp Runtime/SimInstructions.cpp Runtime/SimMemory.cpp
   USES Support LINKS Boost::context ${CMAKE_DL_LIBS})
 if(REWRITE_BENCH_CUDA_ROOT)
   target_sources(RewriteBenchRuntime PRIVATE Runtime/Cublas.cpp Runtime/CudaClock.cpp)
@@ -32,6 +32,7 @@ rewrite_bench_library(Frontend
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
+  Schedule/Storage.cpp
   USES Dialect)
 rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp
@@ -51,9 +52,11 @@ rewrite_bench_library(Rewrite
   USES Lowering)
 rewrite_bench_embed(RewriteBenchRewrite Rewrite/uop.pdll)
 rewrite_bench_library(Codegen
-  Codegen/Arithmetic.cpp Codegen/Compile.cpp Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp
+  Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp Codegen/Compile.cpp
+  Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp Codegen/Emitter.cpp Codegen/Heuristic.cpp
   Codegen/IndexKernel.cpp Codegen/Instrument.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp
-  Codegen/Point.cpp Codegen/TranslateHost.cpp Codegen/TranslatePtx.cpp
+  Codegen/Planner.cpp Codegen/Point.cpp Codegen/Ptx.cpp Codegen/StageCpu.cpp Codegen/StageGpu.cpp
+  Codegen/Strides.cpp Codegen/TensorCores.cpp Codegen/TranslateHost.cpp Codegen/TranslatePtx.cpp
   USES Dialect Runtime)
 
 rewrite_bench_library(Execute
@@ -68,12 +71,17 @@ rewrite_bench_library(Check
   Check/Judge.cpp Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
   USES Execute Reference)
 
+rewrite_bench_library(Tune
+  Tune/Search.cpp Tune/SearchSpace.cpp Tune/TrialService.cpp Tune/TuningCache.cpp
+  Tune/WorkerTrials.cpp
+  USES Check LINKS SQLite::SQLite3)
+
 rewrite_bench_library(Report
   Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/Digest.cpp
   Report/Format.cpp Report/Gates.cpp Report/GemmTable.cpp Report/Html.cpp Report/Ledger.cpp
   Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Report.cpp Report/RunTables.cpp
-  Report/Saved.cpp Report/Sweep.cpp Report/Table.cpp Report/Terminal.cpp
-  USES Check LINKS PkgConfig::PLplot)
+  Report/Saved.cpp Report/Sweep.cpp Report/Table.cpp Report/Terminal.cpp Report/Tuning.cpp
+  USES Tune LINKS PkgConfig::PLplot)
 find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
   PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
   DOC "Chart.js 3, which HTML reports embed")
@@ -81,10 +89,11 @@ rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/p
 rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 
 rewrite_bench_library(Driver
-  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CommandLine.cpp Driver/Diagnose.cpp
-  Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Emit.cpp Driver/FuzzCommand.cpp
-  Driver/GateOptions.cpp Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/LoadedModel.cpp
-  Driver/MergeCommand.cpp Driver/ModelsCommand.cpp Driver/Outputs.cpp Driver/ReportCommand.cpp
-  Driver/RulesCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp Driver/SweepCommand.cpp
-  Driver/SweepPlan.cpp Driver/Verify.cpp Driver/Workload.cpp
+  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CacheCommand.cpp Driver/CommandLine.cpp
+  Driver/Diagnose.cpp Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Emit.cpp
+  Driver/FuzzCommand.cpp Driver/GateOptions.cpp Driver/GemmCommand.cpp Driver/KernelsCommand.cpp
+  Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp Driver/Outputs.cpp
+  Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp
+  Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/Tuner.cpp
+  Driver/Verify.cpp Driver/Workload.cpp
   USES Models Report LINKS Boost::program_options)

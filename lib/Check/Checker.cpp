@@ -40,6 +40,7 @@ private:
   Expected<CheckResult> compare(size_t group, ArrayRef<DeviceTensor> tensors);
   Expected<CheckResult> compareOnSeeded(size_t group, bool allPositive);
   Error checkOnSeeded(size_t group);
+  Expected<double> runAsGraph(const ModelRunner &runner, Arm arm);
   Expected<CheckResult> checkModel(bool withCandidate);
 
   WorkerServer &server;
@@ -67,6 +68,7 @@ Error Checker::load(size_t group, const BuiltGroup &built) {
   Kernel &kernel = kernels[group];
   kernel.check.plan = built.plan;
   kernel.check.fallback = built.fallback;
+  kernel.check.actions = built.actions;
   for (auto [arm, result] : llvm::zip_equal(bothArms, built.arms)) {
     if (result.binary) {
       RB_TRY_ASSIGN(kernel.programs[arm], device.load(*result.binary));
@@ -185,6 +187,18 @@ Error Checker::checkOnSeeded(size_t group) {
   return Error::success();
 }
 
+/// Returns the seconds of the second launch, since the first uploads the graph.
+Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
+  RB_TRY_ASSIGN(std::unique_ptr<Program> graph,
+                runner.record([&](size_t group) -> Program & {
+                  return *kernels.at(group).programs[arm];
+                }));
+  RB_TRY(graph->run({}));
+  Stopwatch stopwatch;
+  RB_TRY(graph->run({}));
+  return stopwatch.seconds();
+}
+
 Expected<CheckResult> Checker::checkModel(bool withCandidate) {
   RB_TRY_ASSIGN(ModelRunner runner,
                 ModelRunner::create(device, job.schedule, job.data));
@@ -210,6 +224,10 @@ Expected<CheckResult> Checker::checkModel(bool withCandidate) {
           seconds += lastLaunchSeconds[arm];
           return Error::success();
         }));
+    // Now that no kernel faults, a GPU runs the model as it would be deployed.
+    if (device.info().kind == DeviceKind::Cuda && !kernels.empty()) {
+      RB_TRY_ASSIGN(seconds, runAsGraph(runner, arm));
+    }
     times.model[arm] = seconds;
     RB_TRY_ASSIGN(outputs[arm], runner.readOutputs());
   }

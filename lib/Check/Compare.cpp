@@ -183,12 +183,26 @@ static double relativeDistance(const TensorRef &a, const TensorRef &b) {
 }
 
 /// 1e-4 for f32, and a few roundings of the coarsest type in a 16-bit model.
-static double modelTolerance(Block &body) {
+static double modelTolerance(Block &body, Precision precision) {
   double tolerance = 1e-4;
+  if (precision != Precision::F32)
+    tolerance = 8 * unitRoundoff(precision == Precision::BF16 ? DType::BF16
+                                                              : DType::F16);
   for (Operation &op : body.without_terminator())
     tolerance = std::max(
         tolerance, 8 * unitRoundoff(specOf(op.getResult(0).getType()).dtype));
   return tolerance;
+}
+
+/// The unscheduled graph does not round its products' operands, so a value may
+/// also be off by `share` of the largest.
+static void loosen(MutableArrayRef<Exact> values, double share) {
+  double largest = 0;
+  for (const Exact &value : values)
+    largest =
+        std::max(largest, std::isfinite(value.real) ? std::abs(value.real) : 0);
+  for (Exact &value : values)
+    value.error += share * largest;
 }
 
 static bool isSmall(Block &body) {
@@ -211,7 +225,7 @@ compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
   for (const Buffer &buffer : schedule.buffers) {
     if (buffer.kind == Buffer::Kind::Computed)
       continue;
-    RB_TRY_ASSIGN(HostTensor contents, data.get(buffer));
+    RB_TRY_ASSIGN(HostTensor contents, data.getOriginal(buffer));
     reference.bind(buffer.value,
                    leaves.emplace_back(std::move(contents)).ref());
   }
@@ -223,10 +237,12 @@ compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
     PerArm<TensorRef> pair{outputs.baseline[index].ref(),
                            outputs.candidate[index].ref()};
     auto positions = llvm::to_vector(llvm::seq(pair.baseline.spec.elements()));
+    std::vector<Exact> expected =
+        evaluateInParallel(reference, value, positions);
+    if (schedule.precision != Precision::F32)
+      loosen(expected, modelTolerance(body, schedule.precision));
     CheckResult result =
-        judgeAt(withTolerance(evaluateInParallel(reference, value, positions),
-                              tolerance),
-                pair, positions);
+        judgeAt(withTolerance(std::move(expected), tolerance), pair, positions);
     if (result.reason)
       return CheckResult{
           CheckStatus::Mismatch,
@@ -247,7 +263,7 @@ bench::compareModelOutputs(ModuleOp model, const Schedule &schedule,
     RB_TRY_ASSIGN(result,
                   compareUnscheduled(body, schedule, data, outputs, tolerance));
   }
-  double worst = 0, limit = modelTolerance(body);
+  double worst = 0, limit = modelTolerance(body, schedule.precision);
   int64_t elements = 0;
   for (auto [index, baseline, candidate] :
        llvm::enumerate(outputs.baseline, outputs.candidate)) {

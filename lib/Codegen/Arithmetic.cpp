@@ -180,6 +180,15 @@ static Value emitFloatOp(KernelBuilder &b, AluKind kind, Value x, Value y) {
     return math::CosOp::create(b, x);
   case AluKind::Floor:
     return math::FloorOp::create(b, x);
+  case AluKind::Tf32: {
+    Value bits = withConstant<AddIOp>(
+        b, convert<BitcastOp>(b, x, b.getI32Type()), 0x1000);
+    Value rounded = convert<BitcastOp>(
+        b, withConstant<AndIOp>(b, bits, ~0x1FFF), b.getF32Type());
+    return b.select(b.binary<CmpFOp>(x, x, CmpFPredicate::UNO),
+                    b.constant(b.getF32Type(), b.getF32FloatAttr(NAN)),
+                    rounded);
+  }
   case AluKind::Rem:
     return b.binary<RemFOp>(x, y);
   case AluKind::Pow:

@@ -6,29 +6,39 @@
 #include "Translate.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/Verifier.h"
+#include "mlir/Transforms/CSE.h"
 #include "llvm/Config/llvm-config.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
+void bench::registerEmittedDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, gpu::GPUDialect, LLVM::LLVMDialect,
+                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
+                  vector::VectorDialect>();
+}
+
 std::unique_ptr<MLIRContext> bench::createCodegenContext() {
   DialectRegistry registry;
   registerTranslations(registry);
+  registerEmittedDialects(registry);
   std::unique_ptr<MLIRContext> context = createContext(registry);
-  context->loadDialect<arith::ArithDialect, gpu::GPUDialect, math::MathDialect,
-                       memref::MemRefDialect, scf::SCFDialect,
-                       vector::VectorDialect>();
+  context->loadAllAvailableDialects();
   return context;
 }
 
 Expected<EmittedKernel> bench::emitKernel(const IndexKernel &kernel,
                                           const Plan &plan,
                                           const Target &target) {
+  RB_TRY(checkPlan(kernel, plan));
   std::optional<Contraction> contraction;
   if (plan.stage) {
     RB_TRY_ASSIGN(contraction, matchContraction(kernel, *plan.stage));
@@ -40,6 +50,9 @@ Expected<EmittedKernel> bench::emitKernel(const IndexKernel &kernel,
   DiagnosticCollector diagnostics(emitted.module->getContext());
   if (failed(verify(*emitted.module)))
     return diagnostics.takeError();
+  IRRewriter rewriter(emitted.module->getContext());
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, *emitted.module);
   return emitted;
 }
 

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -21,6 +22,9 @@ public:
   explicit Instrumenter(ModuleOp module)
       : b(ImplicitLocOpBuilder::atBlockEnd(module.getLoc(), module.getBody())),
         access(declare(simAccessSymbol, 5, 1)),
+        push(declare(simPushSymbol, 2, 0)),
+        execute(declare(simExecuteSymbol, 2, 0)),
+        pull(declare(simPullSymbol, 1, 1)),
         barrier(declare(simBarrierSymbol, 1, 0)) {}
 
   void convert(gpu::GPUFuncOp kernel);
@@ -36,10 +40,11 @@ private:
     return function;
   }
   void watch(Value buffer, OpOperand &index, Type accessed, bool isWrite);
+  void interpret(LLVM::InlineAsmOp op);
   void rewrite(Operation *op);
 
   ImplicitLocOpBuilder b;
-  func::FuncOp access, barrier;
+  func::FuncOp access, push, execute, pull, barrier;
   Value block, thread, state;
 };
 } // namespace
@@ -56,6 +61,44 @@ void Instrumenter::watch(Value buffer, OpOperand &index, Type accessed,
   index.set(func::CallOp::create(b, access, arguments).getResult(0));
 }
 
+void Instrumenter::interpret(LLVM::InlineAsmOp op) {
+  b.setInsertionPoint(op);
+  for (Value operand : op.getOperands()) {
+    if (operand.getType().isF32())
+      operand = arith::BitcastOp::create(b, b.getI32Type(), operand);
+    func::CallOp::create(b, push,
+                         ValueRange{state, arith::IndexCastUIOp::create(
+                                               b, b.getIndexType(), operand)});
+  }
+  auto known = enumNames(SimInstruction());
+  auto *found = llvm::find_if(
+      known, [&](StringRef part) { return op.getAsmString().contains(part); });
+  assert(found != known.end() && "the simulator does not know the instruction");
+  func::CallOp::create(b, execute,
+                       ValueRange{state, arith::ConstantIndexOp::create(
+                                             b, found - known.begin())});
+
+  auto packed = op.getRes()
+                    ? dyn_cast<LLVM::LLVMStructType>(op.getRes().getType())
+                    : nullptr;
+  SmallVector<Value> results;
+  for (Type type :
+       packed ? TypeRange(packed.getBody()) : TypeRange(op->getResults())) {
+    Value bits = arith::IndexCastUIOp::create(
+        b, b.getI32Type(), func::CallOp::create(b, pull, state).getResult(0));
+    results.push_back(type.isF32() ? arith::BitcastOp::create(b, type, bits)
+                                   : bits);
+  }
+  if (!packed)
+    op->replaceAllUsesWith(results);
+  for (Operation *user : llvm::make_early_inc_range(op->getUsers())) {
+    user->replaceAllUsesWith(ValueRange(
+        results[cast<LLVM::ExtractValueOp>(user).getPosition().front()]));
+    user->erase();
+  }
+  op.erase();
+}
+
 void Instrumenter::rewrite(Operation *op) {
   b.setInsertionPoint(op);
   auto replaceWith = [&](ValueRange values) {
@@ -70,6 +113,14 @@ void Instrumenter::rewrite(Operation *op) {
       .Case<memref::StoreOp, vector::StoreOp>([&](auto store) {
         watch(store->getOperand(1), store.getIndicesMutable()[0],
               store->getOperand(0).getType(), /*isWrite=*/true);
+      })
+      .Case([&](memref::ExtractAlignedPointerAsIndexOp address) {
+        if (auto memory = address.getSource()
+                              .getDefiningOp<gpu::DynamicSharedMemoryOp>()) {
+          replaceWith(
+              arith::ConstantIndexOp::create(b, simSharedBase)->getResults());
+          memory.erase();
+        }
       })
       .Case([&](gpu::BlockIdOp) { replaceWith(block); })
       .Case([&](gpu::ThreadIdOp) { replaceWith(thread); })
@@ -95,6 +146,10 @@ void Instrumenter::convert(gpu::GPUFuncOp kernel) {
       b, kernel.getName(), b.getFunctionType(body.getArgumentTypes(), {}));
   function.getBody().takeBody(kernel.getBody());
   function.walk([&](Operation *op) { rewrite(op); });
+  SmallVector<LLVM::InlineAsmOp> instructions;
+  function.walk([&](LLVM::InlineAsmOp op) { instructions.push_back(op); });
+  for (LLVM::InlineAsmOp op : instructions)
+    interpret(op);
 }
 
 void bench::instrumentForSimulator(ModuleOp module) {

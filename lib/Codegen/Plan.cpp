@@ -6,16 +6,45 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::uop;
 
+int64_t Plan::sizeOf(Piece::Kind kind) const {
+  uint64_t size = 1;
+  for (const Piece &piece : pieces)
+    size = llvm::SaturatingMultiply<uint64_t>(
+        size, piece.kind == kind ? piece.extent : 1);
+  return int64_t(std::min<uint64_t>(size, uint64_t(1) << 62));
+}
+
+int64_t Plan::threads() const {
+  if (stage)
+    return stage->tileM / stage->registerM * (stage->tileN / stage->registerN) *
+           (tensorCore ? 32 : 1);
+  int64_t chosen = sizeOf(Piece::Kind::Local) * sizeOf(Piece::Kind::Group);
+  return chosen > 1 ? chosen : split.elementsPerBlock;
+}
+
 std::string Plan::str() const {
-  if (!stage)
-    return formatStr("split {0}", split.elementsPerBlock);
+  constexpr std::array kinds{"global", "local",  "upcast", "reduce",
+                             "group",  "unroll", "part"};
   auto list = [](const Axes &axes) {
     return llvm::interleaved_array(axes, ",").str();
   };
-  return formatStr(
-      "stage batch={0} m={1} n={2} tile={3}x{4}x{5} registers={6}x{7}",
-      list(stage->batch), list(stage->m), list(stage->n), stage->tileM,
-      stage->tileN, stage->tileK, stage->registerM, stage->registerN);
+  std::string text =
+      stage ? formatStr("stage batch={0} m={1} n={2} tile={3}x{4}x{5} "
+                        "registers={6}x{7}",
+                        list(stage->batch), list(stage->m), list(stage->n),
+                        stage->tileM, stage->tileN, stage->tileK,
+                        stage->registerM, stage->registerN)
+            : formatStr("split {0}", split.elementsPerBlock);
+  if (stage && !llvm::is_sorted(stage->k))
+    text += " k=" + list(stage->k);
+  if (tensorCore)
+    text += formatStr(
+        " {0} stages={1}{2}", tensorCore->usesWarpgroups ? "wgmma" : "mma",
+        tensorCore->stages, tensorCore->copiesAsync ? " async" : "");
+  for (const Piece &piece : pieces)
+    text += formatStr(" {0}[{1}]={2}*{3}", kinds[size_t(piece.kind)],
+                      piece.axis, piece.extent, piece.stride);
+  return parts > 1 ? formatStr("{0} parts={1}", text, parts) : text;
 }
 
 /// The product under the kernel's one reduction, if that is a sum in f32.
@@ -37,6 +66,13 @@ Expected<Contraction> bench::matchContraction(const IndexKernel &kernel,
   Contraction result{kernel.reductions.front(), product.getLhs(),
                      product.getRhs()};
   result.k = RangeSet::of(result.sum);
+  auto place = [&](RangeOp range) {
+    return std::pair(llvm::find(stage.k, int64_t(range.getAxis())),
+                     range.getAxis());
+  };
+  if (!stage.k.empty())
+    llvm::sort(result.k.ranges,
+               [&](RangeOp a, RangeOp b) { return place(a) < place(b); });
   for (RangeOp range : kernel.outputs.ranges) {
     auto axis = int64_t(range.getAxis());
     if (llvm::is_contained(stage.m, axis))
@@ -49,19 +85,17 @@ Expected<Contraction> bench::matchContraction(const IndexKernel &kernel,
       return makeError("it has a new axis, {0}", axis);
   }
 
-  auto avoids = [&](Value operand, const RangeSet &set) {
-    return llvm::none_of(set.ranges, [&](RangeOp range) {
-      return kernel.dependsOn(operand, range);
-    });
-  };
   for (int order = 0; order < 2; ++order, std::swap(result.a, result.b))
-    if (avoids(result.a, result.n) && avoids(result.b, result.m))
+    if (!kernel.dependsOnAny(result.a, result.n.ranges) &&
+        !kernel.dependsOnAny(result.b, result.m.ranges))
       return result;
   return makeError("an operand of its product depends on both M and N");
 }
 
-/// Sorts the output ranges by which operand depends on them.
-static StageAction sortAxes(const IndexKernel &kernel, MulOp product) {
+std::optional<StageAction> bench::sortAxes(const IndexKernel &kernel) {
+  MulOp product = findProduct(kernel);
+  if (!product)
+    return std::nullopt;
   StageAction stage;
   for (RangeOp range : kernel.outputs.ranges) {
     bool inLhs = kernel.dependsOn(product.getLhs(), range);
@@ -76,71 +110,70 @@ static StageAction sortAxes(const IndexKernel &kernel, MulOp product) {
 }
 
 std::optional<Contraction> bench::findContraction(const IndexKernel &kernel) {
-  MulOp product = findProduct(kernel);
-  return product ? expectedToOptional(
-                       matchContraction(kernel, sortAxes(kernel, product)))
-                 : std::nullopt;
+  std::optional<StageAction> stage = sortAxes(kernel);
+  return stage ? expectedToOptional(matchContraction(kernel, *stage))
+               : std::nullopt;
 }
 
-static void chooseCpuTiles(StageAction &stage, const Contraction &shape,
-                           const Target &target) {
-  // Three vectors by 8 rows fill 24 of 32 registers, and by 4 rows 12 of 16.
-  stage.registerM = target.vectorRegisters / 4;
-  stage.registerN =
-      target.lanes * std::min<int64_t>(3, llvm::divideCeilSigned(shape.n.size(),
-                                                                 target.lanes));
-
-  // A block's panels share the L2 cache with the packed `a`, and there must be
-  // enough blocks to keep the threads evenly busy.
-  constexpr int64_t panelBudget = 256 << 10, enoughBlocks = 64, maxPanels = 16;
-  int64_t panelBytes =
-      shape.k.size() * stage.registerN * int64_t(sizeof(float));
-  int64_t panels = shape.batch.size() *
-                   llvm::divideCeilSigned(shape.n.size(), stage.registerN);
-  stage.tileN =
-      stage.registerN * std::clamp<int64_t>(std::min(panelBudget / panelBytes,
-                                                     panels / enoughBlocks),
-                                            1, maxPanels);
-}
-
-static void chooseGpuTiles(StageAction &stage) {
-  // Of hand-written f32 tiles, this one was fastest over ResNet50 on an H200.
-  stage.tileM = 64;
-  stage.tileN = 128;
-  stage.tileK = 8;
-  stage.registerM = stage.registerN = 8;
-}
-
-static std::optional<StageAction> chooseStage(const IndexKernel &kernel,
-                                              const Target &target) {
-  MulOp product = findProduct(kernel);
-  if (!product)
+std::optional<NarrowOperand> bench::matchNarrow(Value operand) {
+  if (auto rounded = operand.getDefiningOp<Tf32Op>())
+    return NarrowOperand{rounded.getInput(), operand.getType()};
+  if (auto widened = operand.getDefiningOp<CastOp>();
+      widened && operand.getType().isF32())
+    operand = widened.getInput();
+  if (!operand.getType().isF16() && !operand.getType().isBF16())
     return std::nullopt;
-  StageAction stage = sortAxes(kernel, product);
-  std::optional<Contraction> shape =
-      expectedToOptional(matchContraction(kernel, stage));
-  // Staging pays by reuse, which takes more than one row and column.
-  if (!shape || shape->m.size() < 2 || shape->n.size() < 2)
-    return std::nullopt;
-  if (target.kind != DeviceKind::Cpu) {
-    chooseGpuTiles(stage);
-    return stage;
+  return NarrowOperand{operand, operand.getType()};
+}
+
+static Error checkPieces(const IndexKernel &kernel, const Plan &plan) {
+  auto checkRanges = [&](ArrayRef<RangeOp> ranges, Piece::Kind kind) -> Error {
+    if (llvm::count_if(plan.pieces, [&](const Piece &piece) {
+          return piece.kind == kind;
+        }) != int64_t(ranges.size()))
+      return makeError("it has other axes than its group");
+    DenseSet<uint64_t> seen;
+    for (RangeOp range : ranges) {
+      uint64_t covered = 1;
+      bool isOfKind = false;
+      for (const Piece &piece : plan.pieces) {
+        covered *= piece.axis == int64_t(range.getAxis()) ? piece.extent : 1;
+        isOfKind |=
+            piece.axis == int64_t(range.getAxis()) && piece.kind == kind;
+      }
+      if (!isOfKind || covered < range.getExtent() ||
+          !seen.insert(range.getAxis()).second)
+        return makeError("its axis {0} is not its group's", range.getAxis());
+    }
+    return Error::success();
+  };
+  RB_TRY(checkRanges(kernel.outputs.ranges, Piece::Kind::Global));
+  return checkRanges(kernel.reductions.size() == 1
+                         ? RangeSet::of(kernel.reductions.front()).ranges
+                         : SmallVector<RangeOp>(),
+                     Piece::Kind::Reduce);
+}
+
+Error bench::checkPlan(const IndexKernel &kernel, const Plan &plan) {
+  if (plan.parts > 1 || plan.sizeOf(Piece::Kind::Group) > 1) {
+    Type type = kernel.reductions.size() == 1
+                    ? ReduceOverOp(kernel.reductions.front()).getType()
+                    : Type();
+    if (!isa_and_present<FloatType>(type) || type.isF64())
+      return makeError("only one reduction in f32 can be shared out");
   }
-  // All of `a` is packed at once, and a panel of `b` spans all of K.
-  constexpr double maxPackedElements = 1 << 28, maxTerms = 1 << 20;
-  auto terms = double(shape->k.size());
-  if (terms > maxTerms ||
-      double(shape->batch.size() * (shape->m.size() + 8)) * terms >
-          maxPackedElements)
-    return std::nullopt;
-  chooseCpuTiles(stage, *shape, target);
-  return stage;
-}
-
-Plan bench::choosePlan(const IndexKernel &kernel, const Target &target) {
-  constexpr int64_t threadsPerBlock = 256, vectorsPerTask = 64;
-  SplitAction split{target.kind == DeviceKind::Cpu
-                        ? vectorsPerTask * target.lanes
-                        : threadsPerBlock};
-  return {split, chooseStage(kernel, target)};
+  if (!plan.stage)
+    return plan.pieces.empty() ? Error::success() : checkPieces(kernel, plan);
+  RB_TRY_ASSIGN(Contraction c, matchContraction(kernel, *plan.stage));
+  if (!plan.tensorCore)
+    return Error::success();
+  std::optional<NarrowOperand> a = matchNarrow(c.a), b = matchNarrow(c.b);
+  if (!a || !b || a->type != b->type)
+    return makeError("its operands are not both in f16, bf16 or tf32");
+  int64_t rowBytes = plan.stage->tileK * a->type.getIntOrFloatBitWidth() / 8;
+  if (plan.tensorCore->usesWarpgroups && a->type.isF32())
+    return makeError("wgmma would truncate to tf32, not round");
+  if (rowBytes != 128 && (rowBytes != 64 || plan.tensorCore->usesWarpgroups))
+    return makeError("a tile's row must have 128 bytes, or 64 without wgmma");
+  return Error::success();
 }

@@ -44,7 +44,7 @@ static Value allLanes(KernelBuilder &b, Value like) {
   return b.constant(KernelBuilder::shapedLike(b.getI1Type(), like), 1);
 }
 
-static Value emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate) {
+Value bench::emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate) {
   Type element = getElementTypeOrSelf(buffer);
   if (!isVector(index) && !isVector(gate)) {
     auto load = [&]() -> Value {
@@ -68,7 +68,7 @@ static Value emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate) {
       });
 }
 
-static void emitWrite(KernelBuilder &b, Value value, Value buffer,
+void bench::emitWrite(KernelBuilder &b, Value value, Value buffer,
                       Value index) {
   if (!isVector(index) && !isVector(value)) {
     memref::StoreOp::create(b, value, buffer, b.toIndex(index));
@@ -106,6 +106,14 @@ Point Point::with(Value value, Value known) const {
   return result;
 }
 
+Point Point::moved(uop::RangeOp range, Value known) const {
+  Point result = *this;
+  for (Value value : llvm::make_first_range(values))
+    if (kernel->dependsOn(value, range))
+      result.values.erase(value);
+  return result.with(range, known);
+}
+
 Point Point::at(const RangeSet &set, Value position) const {
   Point result = *this;
   position = b->min(position, set.size() - 1);
@@ -135,31 +143,65 @@ SmallVector<Value> Point::forEach(ValueRange ranges, ValueRange initial,
       });
 }
 
+void Point::shareWith(const Point &other) {
+  SmallVector<uop::RangeOp> differing;
+  for (auto [value, known] : other.values)
+    if (auto range = value.getDefiningOp<uop::RangeOp>();
+        range && values.lookup(value) != known)
+      differing.push_back(range);
+  for (auto [value, known] : other.values)
+    if (!kernel->dependsOnAny(value, differing))
+      values.try_emplace(value, known);
+}
+
+Value Point::outputPosition() const {
+  Value position = b->index(0);
+  for (uop::RangeOp range : kernel->outputs.ranges)
+    position =
+        b->mulAdd(position, int64_t(range.getExtent()), values.at(range));
+  return position;
+}
+
+bool Accumulator::isWide() const {
+  constexpr int64_t longSum = 32;
+  uop::ReduceOverOp reduction = op;
+  return reduction.getKind() == uop::ReduceKind::Sum &&
+         registerType(b, reduction.getType()).isF32() &&
+         RangeSet::of(op).size() > longSum;
+}
+
+Value Accumulator::start() const {
+  uop::ReduceOverOp reduction = op;
+  return emitConstant(b, uop::getReduceIdentity(
+                             reduction.getKind(),
+                             isWide() ? b.getF64Type() : reduction.getType()));
+}
+
+Value Accumulator::add(Value sum, Value term) const {
+  if (isWide())
+    term = arith::ExtFOp::create(
+        b, KernelBuilder::shapedLike(b.getF64Type(), term), term);
+  return emitCombine(b, uop::ReduceOverOp(op).getKind(), sum, term);
+}
+
+Value Accumulator::finish(Value sum) const {
+  return isWide() ? arith::TruncFOp::create(
+                        b, KernelBuilder::shapedLike(b.getF32Type(), sum), sum)
+                  : sum;
+}
+
 Value Point::emitReduction(uop::ReduceOverOp op) {
-  Value initial =
-      emitConstant(*b, uop::getReduceIdentity(op.getKind(), op.getType()));
+  Accumulator sum{*b, op};
+  Value initial = sum.start();
   for (uop::RangeOp range : kernel->outputs.ranges)
     if (kernel->dependsOn(op, range))
       initial = b->broadcastLike(initial, values.at(range));
-  // A long f32 sum of like terms drifts, as its roundings all go the same way.
-  constexpr int64_t longSum = 32;
-  bool inDouble = op.getKind() == uop::ReduceKind::Sum &&
-                  getElementTypeOrSelf(initial).isF32() &&
-                  RangeSet::of(op).size() > longSum;
-  auto widen = [&](Value value) -> Value {
-    return inDouble ? arith::ExtFOp::create(
-                          *b, KernelBuilder::shapedLike(b->getF64Type(), value),
-                          value)
-                    : value;
-  };
   auto step = [&](Point inner, Value, ValueRange carried) {
-    return SmallVector<Value>{emitCombine(*b, op.getKind(), carried.front(),
-                                          widen(inner.emit(op.getInput())))};
+    return SmallVector<Value>{
+        sum.add(carried.front(), inner.emit(op.getInput()))};
   };
-  Value total = forEach(op.getRanges(), widen(initial), step).front();
-  if (inDouble)
-    total = arith::TruncFOp::create(*b, initial.getType(), total);
-  return roundTo(*b, total, op.getType());
+  return roundTo(*b, sum.finish(forEach(op.getRanges(), initial, step).front()),
+                 op.getType());
 }
 
 Value Point::emitOp(Operation *op) {

@@ -21,11 +21,18 @@ public:
 
   /// A copy in which `value` is `known`.
   Point with(Value value, Value known) const;
+  /// A copy in which `range` is `known`, less all that depended on it.
+  Point moved(uop::RangeOp range, Value known) const;
   /// A copy at element `position` of `set`. Past the end it is at the last
   /// element, so that a tile's overhang is safe to load and to store.
   Point at(const RangeSet &set, Value position) const;
 
   Value emit(Value value);
+  /// Takes over what `other`, in the same block, has emitted and would be the
+  /// same here.
+  void shareWith(const Point &other);
+  /// The row-major position of the output that this point is at.
+  Value outputPosition() const;
   /// Emits the kernel's store, if `condition` is null or holds.
   void emitStore(Value condition = nullptr);
 
@@ -42,6 +49,24 @@ private:
   KernelBuilder *b;
   const IndexKernel *kernel;
   DenseMap<Value, Value> values;
+};
+
+/// Loads and stores of scalars or vectors, at any indices. `gate` may be null.
+Value emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate);
+void emitWrite(KernelBuilder &b, Value value, Value buffer, Value index);
+
+/// A reduction's running value, in the registers that it is accumulated in.
+struct Accumulator {
+  Value start() const;
+  Value add(Value sum, Value term) const;
+  /// In the registers of the reduction's own type, and not yet rounded to that.
+  Value finish(Value sum) const;
+  /// Whether an f32 sum is carried in f64. A long sum of like terms drifts, as
+  /// its roundings all go the same way.
+  bool isWide() const;
+
+  KernelBuilder &b;
+  uop::ReduceOverOp op;
 };
 
 /// The types in which generated functions take the kernel's buffers.

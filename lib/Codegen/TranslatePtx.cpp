@@ -25,7 +25,7 @@
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
-#include "mlir/Transforms/Passes.h"
+
 #include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
@@ -47,7 +47,7 @@ void bench::registerTranslations(DialectRegistry &registry) {
 
 static LogicalResult lowerToNVVM(ModuleOp module) {
   PassManager pm(module.getContext());
-  pm.addPass(createCSEPass());
+
   pm.addPass(createSCFToControlFlowPass());
   pm.addNestedPass<gpu::GPUModuleOp>(
       createConvertGpuOpsToNVVMOps({.useBarePtrCallConv = true}));
@@ -68,7 +68,14 @@ Expected<std::string> bench::translateToPtx(ModuleOp module,
     return diagnostics.takeError();
 
   GpuNVVMAttachTargetOptions attach;
-  attach.chip = target.processor;
+  // Code for sm_90a runs on no later card, so only `wgmma` asks for it.
+  bool hasWgmma =
+      module
+          .walk([](LLVM::InlineAsmOp op) {
+            return WalkResult(failure(op.getAsmString().contains("wgmma")));
+          })
+          .wasInterrupted();
+  attach.chip = hasWgmma ? "sm_90a" : target.processor;
   attach.features = "+ptx80";
   attach.optLevel = 3;
   if (callsLibdevice(module)) {

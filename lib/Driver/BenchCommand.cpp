@@ -22,6 +22,8 @@ static constexpr StringLiteral usage =
        rewrite-bench kernels MODEL ...        time each kernel on the device
        rewrite-bench sweep MODEL ...          measure over a parameter, and plot
        rewrite-bench gemm FILE.csv|MODEL ...  the layer-wise GEMM table
+       rewrite-bench tune MODEL ...           search for faster kernels
+       rewrite-bench cache list|clear|merge   work on the tuning cache
        rewrite-bench fuzz ...                 check both arms on random graphs
        rewrite-bench run MODEL ...            run a model once on your inputs
        rewrite-bench report FILE.json ...     render a saved report again
@@ -37,16 +39,6 @@ again. Several models are ranked together. Each command has its own --help.
 Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline
 failed, 4 a budget was exceeded.)";
 
-static Error parseShard(StringRef text, std::optional<Shard> &result) {
-  auto [index, count] = text.split('/');
-  Shard &shard = result.emplace();
-  if (index.getAsInteger(10, shard.index) ||
-      count.getAsInteger(10, shard.count) || shard.index < 1 ||
-      shard.index > shard.count)
-    return makeError("expected I/N, with I from 1 to N");
-  return Error::success();
-}
-
 static void declareOptions(CommandLine &line, BenchmarkOptions &options,
                            bool &splitsInput) {
   RunOptions &recorded = options.recorded;
@@ -55,8 +47,7 @@ static void declareOptions(CommandLine &line, BenchmarkOptions &options,
   line.list("kernel", "GLOB",
             "only kernels with this name or layer, on seeded inputs",
             recorded.kernelGlobs);
-  line.value("shard", "I/N", "only this part of the kernels, counted from 1",
-             [&](StringRef text) { return parseShard(text, options.shard); });
+  declareShard(line, options.shard);
   line.text("against", "OLD_BINARY",
             "the baseline is the candidate pipeline in that build",
             recorded.against);

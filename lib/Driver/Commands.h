@@ -16,11 +16,13 @@ using Command = Expected<ExitCode>(ArrayRef<std::string> arguments,
                                    const Environment &environment);
 
 Command benchCommand, modelsCommand, rulesCommand, kernelsCommand, sweepCommand,
-    gemmCommand, fuzzCommand, runCommand, reportCommand, diffCommand,
-    mergeCommand;
+    gemmCommand, tuneCommand, cacheCommand, fuzzCommand, runCommand,
+    reportCommand, diffCommand, mergeCommand;
 
 /// Prints `error` on standard error, and returns `code`.
 ExitCode fail(Error error, ExitCode code = ExitCode::BadInput);
+
+void warn(const Twine &message);
 
 } // namespace mlir::bench
 

@@ -1,5 +1,6 @@
 #include "Diagnose.h"
 
+#include "Commands.h"
 #include "RewriteBench/Check/Blame.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Schedule/Functions.h"
@@ -125,6 +126,5 @@ void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
   // The results matter more than the reproducer, so the run goes on.
   if (Error error =
           writeReproducer(kernel, smallest).moveInto(kernel.reproducer))
-    llvm::errs() << "rewrite-bench: warning: no reproducer: "
-                 << toString(std::move(error)) << '\n';
+    warn("no reproducer: " + toString(std::move(error)));
 }

@@ -5,6 +5,7 @@
 #include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Support/Config.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Tune/WorkerTrials.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -44,6 +45,10 @@ ExitCode bench::fail(Error error, ExitCode code) {
   return code;
 }
 
+void bench::warn(const Twine &message) {
+  llvm::errs() << "rewrite-bench: warning: " << message << '\n';
+}
+
 static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
                                         const Environment &) {
   WorkerServer server;
@@ -52,6 +57,7 @@ static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
   serveCheck(server);
   serveTiming(server);
   serveGemm(server);
+  serveTrials(server);
   RB_TRY(server.serve());
   return ExitCode::Success;
 }
@@ -65,8 +71,10 @@ static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
 
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
-  constexpr std::array<std::pair<StringLiteral, Command *>, 12> commands{
+  constexpr std::array<std::pair<StringLiteral, Command *>, 14> commands{
       {{"models", modelsCommand},
+       {"tune", tuneCommand},
+       {"cache", cacheCommand},
        {"kernels", kernelsCommand},
        {"sweep", sweepCommand},
        {"gemm", gemmCommand},

@@ -43,7 +43,7 @@ static Error generateCode(ArrayRef<const Group *> groups,
   options.stopAtLlvm = emit.stage == "llvm";
   Target target = options.stopAtLlvm
                       ? Target::host(DeviceKind::Cpu)
-                      : Target{DeviceKind::Cuda, emit.architecture};
+                      : Target::cuda(emit.architecture == "sm_90" ? 9 : 8, 0);
   RB_TRY_ASSIGN(std::vector<BuiltGroup> built,
                 buildGroups(sources, target, options));
   for (auto [group, result, text] : llvm::zip_equal(groups, built, texts)) {
@@ -103,8 +103,11 @@ Expected<ExitCode> bench::emitStage(const Workload &workload,
       text = isCode ? lowered->indexIr : lowered->ir;
     }
   }
+  CompileOptions compile = options.compile;
+  for (const LoadedModel &model : workload.models)
+    compile.actions.insert(model.actions.begin(), model.actions.end());
   if (isCode)
-    RB_TRY(generateCode(groups, texts, emit, options.compile));
+    RB_TRY(generateCode(groups, texts, emit, compile));
   RB_TRY(writeFile(
       "-", joinParts(groups, texts, emit.stage == "llvm" ? ";" : "//")));
   return ExitCode::Success;

@@ -60,9 +60,17 @@ Expected<GemmCell> GemmRunner::measure(const GemmShape &shape) {
     cell.problem = std::move(problem);
     return cell;
   };
-  LoadedModel model{.data = {.seed = options.seed}};
-  model.module = buildGemm(*model.context, shape);
-  RB_TRY_ASSIGN(model.schedule, scheduleModel(*model.module));
+  // The options on shapes and data were for the model that the rows came from.
+  SessionOptions plain = options;
+  plain.recorded = {.precision = options.recorded.precision,
+                    .tuned = options.recorded.tuned};
+  plain.inputs.clear();
+  RB_TRY_ASSIGN(LoadedModel model, loadBuiltModel(
+                                       "gemm",
+                                       [&](MLIRContext &context) {
+                                         return buildGemm(context, shape);
+                                       },
+                                       plain));
   GemmJob job{model.jobOn(device.kind, options),
               shape,
               std::nullopt,
@@ -196,6 +204,10 @@ Expected<ExitCode> bench::gemmCommand(ArrayRef<std::string> arguments,
     return makeError("--beside compares a library with our kernels, so it "
                      "takes no --impl {0}",
                      options.implementation);
+  if (options.recorded.precision.value_or(Precision::F32) != Precision::F32 &&
+      (options.beside || options.implementation != "ours"))
+    return makeError(
+        "the libraries are timed in f32, so they take no other --precision");
   if (options.csv && llvm::sys::fs::equivalent(*options.csv, names->front()))
     return makeError("--csv would replace the input '{0}'", names->front());
   if (options.csv)

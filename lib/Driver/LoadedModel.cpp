@@ -1,5 +1,6 @@
 #include "LoadedModel.h"
 
+#include "Commands.h"
 #include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
@@ -34,6 +35,33 @@ static std::vector<std::string> inputNamesOf(const LoadedModel &model) {
   return names;
 }
 
+static Error findTunedActions(const SessionOptions &options,
+                              LoadedModel &model) {
+  RB_TRY_ASSIGN(DeviceChoice device,
+                probeDevice(options.program, options.device));
+  std::vector<TuningEntry> entries;
+  if (llvm::sys::fs::exists(options.tuningCachePath())) {
+    RB_TRY_ASSIGN(TuningCache cache, options.openTuningCache());
+    RB_TRY_ASSIGN(entries, cache.list());
+  }
+  // The widest beam comes first.
+  for (const auto &[key, name, actions, defaultNs, bestNs, timeLimit] : entries)
+    if (key.device == device.info.name &&
+        key.precision == nameOf(model.schedule.precision) &&
+        key.version == codegenVersion &&
+        llvm::is_contained(
+            llvm::map_range(model.schedule.groups, std::mem_fn(&Group::key)),
+            key.kernel))
+      model.actions.try_emplace(key.kernel, actions);
+  if (size_t missing = model.schedule.groups.size() - model.actions.size();
+      missing > 0)
+    warn(formatStr("{0} of the {1} kernels of {2} are not tuned for {3}, and "
+                   "have the default actions",
+                   missing, model.schedule.groups.size(), model.name,
+                   device.info.name));
+  return Error::success();
+}
+
 /// Has `fill` set the module, or else the schedule, and does the rest. Files
 /// for inputs that the model lacks are left to other models.
 static Expected<LoadedModel> load(StringRef name, const SessionOptions &options,
@@ -42,18 +70,25 @@ static Expected<LoadedModel> load(StringRef name, const SessionOptions &options,
   LoadedModel model{name.str()};
   RB_TRY_ASSIGN(model.data, collectDataOptions(options));
   RB_TRY(fill(model));
+  Precision precision = options.recorded.precision.value_or(Precision::F32);
   if (model.module) {
     model.isForeign = isForeign(*model.module);
-    RB_TRY_ASSIGN(model.schedule, model.isForeign
-                                      ? scheduleFunctions(*model.module)
-                                      : scheduleModel(*model.module));
+    RB_TRY_ASSIGN(model.schedule,
+                  model.isForeign ? scheduleFunctions(*model.module)
+                                  : scheduleModel(*model.module, precision));
   }
+  if (model.schedule.precision != precision)
+    return makeError(
+        "--precision takes a model in the uop dialect, and '{0}' is not one",
+        name);
   model.scheduleSeconds = stopwatch.seconds();
   std::erase_if(model.data.inputs,
                 [names = inputNamesOf(model)](const auto &input) {
                   return !llvm::is_contained(names, input.first);
                 });
   RB_TRY(ModelData::open(model.schedule, model.data).takeError());
+  if (options.recorded.tuned)
+    RB_TRY(findTunedActions(options, model));
   return model;
 }
 
@@ -262,7 +297,11 @@ std::vector<std::string> bench::splitInput(StringRef text) {
 
 DeviceJob LoadedModel::jobOn(DeviceKind device,
                              const SessionOptions &options) const {
-  DeviceJob job{.device = device, .data = data, .compile = options.compile};
+  DeviceJob job{.device = device,
+                .data = data,
+                .compile = options.compile,
+                .precision = schedule.precision};
+  job.compile.actions = actions;
   if (module)
     job.model = printIR(*module);
   else

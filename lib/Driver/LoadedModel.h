@@ -31,6 +31,8 @@ struct LoadedModel {
   std::optional<PerArm<std::string>> savedPipelines;
   Schedule schedule;
   DataOptions data;
+  /// The tuned actions of its groups, by key.
+  std::map<std::string, std::string> actions;
   /// What building or parsing it, and scheduling it, took.
   double scheduleSeconds = 0;
 };

@@ -41,6 +41,10 @@ void SessionOptions::declare(CommandLine &line) {
   line.integer("seed", "seed for inputs, weights and the order of samples (0)",
                seed, 0, llvm::maxUIntN(64));
 
+  line.choice("precision", "what the operands of products are rounded to (f32)",
+              {"f32", "tf32", "f16", "bf16"}, [this](StringRef name) {
+                recorded.precision = parseEnum<Precision>(name);
+              });
   line.section("Pipelines");
   line.text("baseline", "PASSES",
             "passes inside builtin.module(...) (uop-lower-direct)",
@@ -85,11 +89,27 @@ void SessionOptions::declare(CommandLine &line) {
   line.text("cache-dir", "DIR",
             "where compiled kernels are kept ($XDG_CACHE_HOME/rewrite-bench)",
             compile.cacheDir);
+  line.flag("tuned", "compile both arms with the actions that tune found",
+            [this] { recorded.tuned = true; });
+  declareTuningCache(line);
   line.number("rtol", "X",
               "with --atol, replaces the derived tolerance of the check",
               recorded.tolerance.rtol, Sign::NonNegative);
   line.number("atol", "X", "a float may be off by atol + rtol * |reference|",
               recorded.tolerance.atol, Sign::NonNegative);
+}
+
+void SessionOptions::declareTuningCache(CommandLine &line) {
+  line.text("tuning-cache", "FILE",
+            "where tuning results are kept (the cache's tuning.sqlite)",
+            tuningCache);
+}
+
+Expected<TuningCache> SessionOptions::openTuningCache() const {
+  if (!tuningCache && compile.cacheDir.empty())
+    return makeError("there is no cache folder; give --tuning-cache FILE");
+  return TuningCache::open(tuningCachePath(),
+                           [](StringRef message) { warn(message); });
 }
 
 void SessionOptions::declareTimer(CommandLine &line) {
@@ -135,6 +155,19 @@ ExitCode bench::failLowering(const Group &group, Arm arm, Error error) {
   return fail(
       makeError("{0}: {1}", group.name, describeFailure(arm, std::move(error))),
       ExitCode::PipelineFailed);
+}
+
+void bench::declareShard(CommandLine &line, std::optional<Shard> &result) {
+  line.value("shard", "I/N", "only this part of the kernels, counted from 1",
+             [&result](StringRef text) -> Error {
+               auto [index, count] = text.split('/');
+               Shard &shard = result.emplace();
+               if (index.getAsInteger(10, shard.index) ||
+                   count.getAsInteger(10, shard.count) || shard.index < 1 ||
+                   shard.index > shard.count)
+                 return makeError("expected I/N, with I from 1 to N");
+               return Error::success();
+             });
 }
 
 void bench::declareArm(CommandLine &line, StringRef help, Arm &arm) {

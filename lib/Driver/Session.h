@@ -12,6 +12,7 @@
 #include "RewriteBench/Execute/DeviceWorker.h"
 #include "RewriteBench/Execute/LoweringWorker.h"
 #include "RewriteBench/Report/Report.h"
+#include "RewriteBench/Tune/TuningCache.h"
 
 namespace mlir::bench {
 
@@ -31,6 +32,13 @@ struct SessionOptions {
   /// Caches are evicted on a GPU, and on the CPU only on request.
   TimerOptions timerFor(DeviceKind kind) const;
 
+  void declareTuningCache(CommandLine &line);
+  std::string tuningCachePath() const {
+    return tuningCache.value_or(compile.cacheDir + "/tuning.sqlite");
+  }
+  /// Warns if it had to set a damaged one aside.
+  Expected<TuningCache> openTuningCache() const;
+
   Error setDimension(StringRef name, StringRef extent);
   std::map<std::string, int64_t> dimensions() const {
     return recorded.dimensions.value_or(std::map<std::string, int64_t>());
@@ -45,7 +53,7 @@ struct SessionOptions {
   std::string program;
   PerArm<std::optional<std::string>> pipelines;
   std::vector<std::string> ruleFiles, disabledRules, enabledRules;
-  std::optional<std::string> triedRule, reproducerDir;
+  std::optional<std::string> triedRule, reproducerDir, tuningCache;
   uint64_t memoryLimitMiB = 4096;
   /// Null picks CUDA where it works.
   std::optional<DeviceKind> device;
@@ -66,6 +74,9 @@ std::string describeFailure(Arm arm, Error error);
 
 /// Prints that, for a command that cannot go on without the kernel.
 ExitCode failLowering(const Group &group, Arm arm, Error error);
+
+/// Declares `--shard`.
+void declareShard(CommandLine &line, std::optional<Shard> &shard);
 
 /// Declares `--arm`.
 void declareArm(CommandLine &line, StringRef help, Arm &arm);

@@ -28,6 +28,7 @@ static void recordKernels(const CheckOutcome &outcome, ArrayRef<size_t> places,
       kernel.check = found->second.result;
       kernel.plan = found->second.plan;
       kernel.planFallback = found->second.fallback;
+      kernel.actions = found->second.actions;
     } else if (outcome.error && !kernel.error &&
                kernel.check.status == CheckStatus::Skipped) {
       kernel.check.reason = outcome.error;
@@ -97,6 +98,8 @@ static void recordTimes(KernelTimes times, ArrayRef<Arm> arms,
     return;
   }
   kernel.plan = times.plan;
+  kernel.planFallback = times.fallback;
+  kernel.actions = times.actions;
   kernel.run = {times.flops, times.bytes,
                 arms.size() > 1 ? std::optional(times.sameCode) : std::nullopt};
   for (auto [arm, timing] : llvm::zip_equal(arms, times.arms))

@@ -5,6 +5,8 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/ThreadPool.h"
 
+#include "RewriteBench/Codegen/Actions.h"
+#include "RewriteBench/Support/Files.h"
 #include <ctime>
 #include <mutex>
 
@@ -59,6 +61,44 @@ static double threadNanoseconds() {
   return double(now.tv_sec) * 1e9 + double(now.tv_nsec);
 }
 
+/// The first plan that suits every arm: the given actions', the default, or
+/// none.
+static Plan chooseCommonPlan(const IndexKernel &neutral,
+                             ArrayRef<ParsedArm> arms, const std::string *given,
+                             const Target &target, BuiltGroup &result) {
+  auto attempt = [&](Expected<Actions> actions) -> Expected<Plan> {
+    RB_TRY(actions.takeError());
+    RB_TRY_ASSIGN(Plan plan, applyActions(neutral, *actions, target));
+    for (const ParsedArm &arm : arms)
+      if (arm.kernel)
+        RB_TRY(withContext(plan.stage ? "an arm cannot be staged"
+                                      : "an arm has other loops",
+                           checkPlan(*arm.kernel, plan)));
+    result.actions = printActions(*actions);
+    return plan;
+  };
+  if (given) {
+    Expected<Plan> tuned = attempt(parseActions(*given));
+    if (tuned)
+      return *tuned;
+    result.fallback = "both arms have the default, not the tuned actions: " +
+                      toString(tuned.takeError());
+  }
+  Expected<Plan> usual = attempt(chooseActions(neutral, target));
+  if (usual)
+    return *usual;
+  result.fallback = toString(usual.takeError());
+  return cantFail(attempt(Actions()));
+}
+
+static int64_t countEmittedOps(ModuleOp module) {
+  int64_t count = 0;
+  module.walk([&](Operation *op) {
+    count += op->hasTrait<OpTrait::ConstantLike>() ? 0 : 1;
+  });
+  return count;
+}
+
 static Expected<BuiltGroup> buildGroup(const GroupSource &source,
                                        const Target &target,
                                        const CompileOptions &options) {
@@ -67,25 +107,20 @@ static Expected<BuiltGroup> buildGroup(const GroupSource &source,
                 parseModule(*context, source.ir, "<group>"));
   RB_TRY(finishLowering(*direct));
   RB_TRY_ASSIGN(IndexKernel neutral, IndexKernel::analyze(*direct));
-  Plan plan = choosePlan(neutral, target);
 
   BuiltGroup result{.flops = neutral.countFlops(),
                     .bytes = neutral.countBytes()};
   result.arms.resize(source.arms.size());
   SmallVector<ParsedArm, 2> parsed(source.arms.size());
   for (auto [ir, arm, built] :
-       llvm::zip_equal(source.arms, parsed, result.arms)) {
+       llvm::zip_equal(source.arms, parsed, result.arms))
     built.problem =
         toString(parseArm(*context, ir, neutral, arm, built.isWrong));
-    if (!arm.kernel || !plan.stage)
-      continue;
-    if (Error illegal =
-            matchContraction(*arm.kernel, *plan.stage).takeError()) {
-      result.fallback =
-          "an arm cannot be staged: " + toString(std::move(illegal));
-      plan.stage.reset();
-    }
-  }
+  auto given = options.actions.find(hashContents(source.ir));
+  Plan plan = chooseCommonPlan(neutral, parsed,
+                               given == options.actions.end() ? nullptr
+                                                              : &given->second,
+                               target, result);
   result.plan = plan.str();
 
   for (auto [ir, arm, built] :
@@ -96,6 +131,7 @@ static Expected<BuiltGroup> buildGroup(const GroupSource &source,
       double start = threadNanoseconds();
       RB_TRY_ASSIGN(EmittedKernel emitted,
                     emitKernel(*arm.kernel, plan, target));
+      built.emittedOps = countEmittedOps(*emitted.module);
       RB_TRY_ASSIGN(built.binary,
                     compileKernel(std::move(emitted), target, options));
       built.codegenNs = threadNanoseconds() - start;

@@ -13,7 +13,7 @@ Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
   if (job.model) {
     RB_TRY_ASSIGN(result.model,
                   parseModule(*result.context, *job.model, "<model>"));
-    RB_TRY_ASSIGN(result.schedule, scheduleModel(*result.model));
+    RB_TRY_ASSIGN(result.schedule, scheduleModel(*result.model, job.precision));
   } else {
     std::vector<Group> groups;
     groups.reserve(job.savedGroups.size());

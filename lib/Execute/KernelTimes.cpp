@@ -82,7 +82,9 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
                     .sameCode = true,
                     .flops = built.flops,
                     .bytes = built.bytes,
-                    .plan = built.plan};
+                    .plan = built.plan,
+                    .actions = built.actions,
+                    .fallback = built.fallback};
   RB_TRY_ASSIGN(NodeBuffers buffers,
                 NodeBuffers::create(*job.device, job.schedule,
                                     job.schedule.firstUse(group), job.data));

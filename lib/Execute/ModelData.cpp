@@ -37,7 +37,8 @@ Expected<ModelData> ModelData::open(const Schedule &schedule,
   std::vector<std::string> inputNames;
   for (const Buffer &buffer : schedule.buffers) {
     if (buffer.kind == Buffer::Kind::Parameter && data.weights)
-      RB_TRY(data.weights->find(buffer.name, buffer.spec).takeError());
+      RB_TRY(data.weights->find(buffer.name, specOf(buffer.value.getType()))
+                 .takeError());
     if (buffer.kind != Buffer::Kind::Input)
       continue;
     inputNames.push_back(buffer.name);
@@ -52,20 +53,30 @@ Expected<ModelData> ModelData::open(const Schedule &schedule,
 }
 
 Expected<HostTensor> ModelData::get(const Buffer &buffer) const {
+  RB_TRY_ASSIGN(HostTensor tensor, getOriginal(buffer));
+  if (!buffer.order.empty())
+    tensor = permuteTensor(tensor.ref(), buffer.order);
+  if (tensor.spec.dtype != buffer.spec.dtype)
+    tensor = convertTensor(tensor.ref(), buffer.spec.dtype);
+  return tensor;
+}
+
+Expected<HostTensor> ModelData::getOriginal(const Buffer &buffer) const {
   assert(buffer.kind != Buffer::Kind::Computed && "a kernel computes that");
+  TensorSpec spec = specOf(buffer.value.getType());
   if (auto constant = buffer.value.getDefiningOp<uop::ConstOp>())
     return toHostTensor(cast<DenseElementsAttr>(constant.getValue()));
   if (buffer.kind == Buffer::Kind::Parameter && weights)
-    return weights->read(buffer.name, buffer.spec);
+    return weights->read(buffer.name, spec);
   if (buffer.kind == Buffer::Kind::Parameter && options.onnx) {
     if (!onnx) {
       RB_TRY_ASSIGN(onnx, OnnxWeights::open(*options.onnx));
     }
     if (options.keepsPlaceholders || !onnx->isPlaceholder(buffer.name))
-      return onnx->read(buffer.name, buffer.spec);
+      return onnx->read(buffer.name, spec);
   }
   if (buffer.kind == Buffer::Kind::Input &&
       options.inputs.contains(buffer.name))
     return readInput(buffer, options.inputs.at(buffer.name));
-  return seededTensor(buffer.spec, buffer.range, options.seed, buffer.name);
+  return seededTensor(spec, buffer.range, options.seed, buffer.name);
 }

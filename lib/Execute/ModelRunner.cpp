@@ -72,6 +72,17 @@ Error ModelRunner::run(
   return Error::success();
 }
 
+Expected<std::unique_ptr<Program>>
+ModelRunner::record(function_ref<Program &(size_t)> programOf) const {
+  std::vector<Device::Step> steps;
+  RB_TRY(run([&](const Node &node, ArrayRef<DeviceTensor> tensors) {
+    steps.push_back(
+        {&programOf(node.group), SmallVector<DeviceTensor>(tensors)});
+    return Error::success();
+  }));
+  return device->record(std::move(steps));
+}
+
 Expected<std::vector<HostTensor>> ModelRunner::readOutputs() const {
   std::vector<HostTensor> outputs;
   std::vector<char> staging;

@@ -10,7 +10,7 @@ Expected<HostTensor> bench::readTensorFile(StringRef path) {
   if (!path.ends_with_insensitive(".pb"))
     return readNpy(path);
   onnx::TensorProto proto;
-  RB_TRY(parseMessage(path, proto, "tensor"));
+  RB_TRY(parseTensor(path, proto));
   Expected<HostTensor> tensor = TensorReader(path).read(proto);
   if (!tensor)
     return withContext("cannot read '" + path + "'", tensor.takeError());

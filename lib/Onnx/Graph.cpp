@@ -226,7 +226,7 @@ static Expected<std::vector<GraphNode>> sortNodes(const onnx::GraphProto &graph,
 Expected<std::unique_ptr<OnnxGraph>> OnnxGraph::open(StringRef path) {
   auto graph = std::make_unique<OnnxGraph>();
   const onnx::ModelProto &model = graph->model;
-  RB_TRY(parseMessage(path, graph->model, "model"));
+  RB_TRY(parseModel(path, graph->model));
   if (!model.has_graph() || model.opset_import_size() == 0)
     return makeError(
         "'{0}' is truncated, or is not an ONNX model: it has no {1}", path,

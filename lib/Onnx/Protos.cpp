@@ -3,6 +3,8 @@
 #include "RewriteBench/Support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -56,8 +58,8 @@ Expected<DType> bench::decodeElementType(int64_t code) {
   return makeError("the element type {0} is not supported", name);
 }
 
-Error bench::parseMessage(StringRef path, google::protobuf::Message &message,
-                          StringRef what) {
+static Error parseFile(StringRef path, StringRef what,
+                       function_ref<bool(StringRef)> parse) {
   if (uint64_t size = 0; !fs::file_size(path, size) && !llvm::isUInt<31>(size))
     return makeError("'{0}' has {1} bytes, and the format's limit is 2 GiB; "
                      "larger weights go in external files",
@@ -68,9 +70,75 @@ Error bench::parseMessage(StringRef path, google::protobuf::Message &message,
     return makeError(
         "'{0}' is a Git LFS pointer, not the {1}; run `git lfs pull`", path,
         what);
-  if (bytes.empty() || !message.ParseFromArray(bytes.data(), int(bytes.size())))
+  if (bytes.empty() || !parse(bytes))
     return makeError("'{0}' is truncated, or is not an ONNX {1}", path, what);
   return Error::success();
+}
+
+Error bench::parseTensor(StringRef path, TensorProto &tensor) {
+  return parseFile(path, "tensor", [&](StringRef bytes) {
+    return tensor.ParseFromArray(bytes.data(), int(bytes.size()));
+  });
+}
+
+/// Merges `bytes` into `message`, but gives the contents of the field `number`
+/// to `take`.
+static bool parseAround(StringRef bytes, google::protobuf::Message &message,
+                        int number, function_ref<bool(StringRef)> take) {
+  using google::protobuf::internal::WireFormatLite;
+  google::protobuf::io::CodedInputStream input(bytes.bytes_begin(),
+                                               int(bytes.size()));
+  std::string rest;
+  for (int start = 0; size_t(start) < bytes.size();
+       start = input.CurrentPosition()) {
+    uint32_t tag = input.ReadTag();
+    if (int size = 0;
+        tag == WireFormatLite::MakeTag(
+                   number, WireFormatLite::WIRETYPE_LENGTH_DELIMITED)) {
+      if (!input.ReadVarintSizeAsInt(&size) || !input.Skip(size) ||
+          !take(bytes.substr(input.CurrentPosition() - size, size)))
+        return false;
+    } else if (WireFormatLite::SkipField(&input, tag)) {
+      rest += bytes.slice(start, input.CurrentPosition());
+    } else {
+      return false;
+    }
+  }
+  return message.MergeFromString(rest);
+}
+
+// Copying the weights would be most of the cost of an import.
+Error bench::parseModel(StringRef path, onnx::ModelProto &model) {
+  return parseFile(path, "model", [&](StringRef file) {
+    auto addInitializer = [&](StringRef bytes) {
+      TensorProto &tensor = *model.mutable_graph()->add_initializer();
+      std::optional<StringRef> data;
+      if (!parseAround(bytes, tensor, TensorProto::kRawDataFieldNumber,
+                       [&](StringRef raw) { return (data = raw).has_value(); }))
+        return false;
+      if (data && (data->size() < 4096 ||
+                   tensor.data_location() == TensorProto::EXTERNAL ||
+                   !fs::is_regular_file(path))) {
+        tensor.set_raw_data(data->str());
+      } else if (data) {
+        tensor.set_data_location(TensorProto::EXTERNAL);
+        for (const auto &[key, value] :
+             {std::pair("location", llvm::sys::path::filename(path).str()),
+              {"offset", std::to_string(data->data() - file.data())},
+              {"length", std::to_string(data->size())}}) {
+          tensor.add_external_data()->set_key(key);
+          tensor.mutable_external_data()->rbegin()->set_value(value);
+        }
+      }
+      return true;
+    };
+    return parseAround(
+        file, model, onnx::ModelProto::kGraphFieldNumber, [&](StringRef graph) {
+          return parseAround(graph, *model.mutable_graph(),
+                             onnx::GraphProto::kInitializerFieldNumber,
+                             addInitializer);
+        });
+  });
 }
 
 /// Whether `file`, a real path, lies in or under the folder of `neighbour`.

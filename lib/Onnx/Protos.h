@@ -23,8 +23,10 @@ Error checkShape(ArrayRef<int64_t> shape);
 
 Expected<DType> decodeElementType(int64_t code);
 
-Error parseMessage(StringRef path, google::protobuf::Message &message,
-                   StringRef what);
+Error parseTensor(StringRef path, onnx::TensorProto &tensor);
+
+/// Leaves the data of large initializers in the file, as if it were external.
+Error parseModel(StringRef path, onnx::ModelProto &model);
 
 /// Reads the tensors of one file, and of the data files beside it.
 class TensorReader {

@@ -111,6 +111,8 @@ static double evaluate(AluKind kind, double x, double y) {
     return std::cos(x);
   case AluKind::Floor:
     return std::floor(x);
+  case AluKind::Tf32:
+    return roundToTf32(float(x));
   case AluKind::Rem:
     return std::fmod(x, y);
   case AluKind::Pow:
@@ -163,7 +165,7 @@ static bool mayJump(AluKind kind, const Exact &x, const Exact &y) {
 /// Arithmetic rounds once. Math libraries promise 2 ulp, and 4 for `pow`.
 static double roundingsOf(AluKind kind) {
   if (llvm::is_contained({AluKind::Neg, AluKind::Max, AluKind::Min,
-                          AluKind::Floor, AluKind::Rem},
+                          AluKind::Floor, AluKind::Tf32, AluKind::Rem},
                          kind))
     return 0;
   if (llvm::is_contained(
@@ -261,19 +263,22 @@ static int64_t saturate(double value, DType to) {
   return value <= double(least) ? least : int64_t(value);
 }
 
-/// Whether `value` survives conversion to the float type `dtype`.
-static bool fitsExactly(double value, DType dtype) {
+static double roundedTo(double value, DType dtype) {
   HostTensor probe(TensorSpec{dtype, {}});
   probe.set(0, value);
-  return probe.ref().real(0) == value;
+  return probe.ref().real(0);
 }
 
 static Exact castTo(const Exact &x, DType from, DType to) {
   if (isFloat(to)) {
     Exact real = isFloat(from) ? x : Exact{double(x.integer)};
     bool widens = isFloat(from) && byteWidth(to) > byteWidth(from);
-    if (from == to || widens || (real.error == 0 && fitsExactly(real.real, to)))
+    if (from == to || widens ||
+        (real.error == 0 && roundedTo(real.real, to) == real.real))
       return real;
+    // Every device rounds an exact operand alike.
+    if (real.error == 0 && isFloat(from) && from != DType::F64)
+      return {roundedTo(real.real, to)};
     // Integers and f64 reach the 16-bit floats by way of f32.
     return rounded(real, to, isFloat(from) && from != DType::F64 ? 1 : 2);
   }

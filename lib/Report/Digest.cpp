@@ -24,6 +24,10 @@ static std::string describeModel(const Report &report) {
   std::string batch = report.options.batch
                           ? formatStr(", batch {0}", *report.options.batch)
                           : "";
+  if (report.options.precision)
+    batch += ", " + nameOf(*report.options.precision).str();
+  if (report.options.tuned == true)
+    batch += ", tuned";
   if (report.options.dimensions)
     for (const auto &[name, extent] : *report.options.dimensions)
       batch += formatStr(", {0} {1}", name, extent);
@@ -219,6 +223,7 @@ static std::string describeTimes(const PhaseTimes &seconds) {
   add("run", seconds.run);
   add("compare", seconds.compare);
   add("blame", seconds.blame);
+  add("search", seconds.search);
   add("time kernels", seconds.timeKernels);
   add("set-up", std::max(other, 0.0));
   return formatStr("{0:F2} s: {1}", seconds.total, llvm::join(parts, ", "));
@@ -256,6 +261,8 @@ static std::vector<Line> summarize(const Report &report) {
     lines.push_back({"verdicts", formatTally(summary.verdicts)});
   }
   llvm::append_range(lines, summarizeRuns(report));
+  if (summary.seconds.search)
+    lines.push_back(summarizeTuning(report.kernels));
   if (const Tolerance &given = report.options.tolerance; given.isGiven())
     lines.push_back(
         {"tolerance",
@@ -269,6 +276,14 @@ static std::vector<Line> summarize(const Report &report) {
 }
 
 Digest bench::digestReport(const Report &report, size_t top) {
+  if (report.summary.seconds.search)
+    return {describeModel(report),
+            describeSetup(report),
+            "The time of one launch, with the default actions and with the "
+            "best that passed the check.",
+            tabulateTuning(report.kernels),
+            listProblems(report),
+            summarize(report)};
   if (report.nodes)
     return {describeModel(report),
             describeSetup(report),

@@ -94,6 +94,7 @@ static json::Object describeRun(const Report &report) {
       {"--kernel", options.kernelGlobs},
       {"--min-effect", options.minEffectPercent},
       {"--seed", report.seed},
+      {"--tuned", options.tuned},
       {"--rtol or --atol", options.tolerance},
       {"--time-kernels",
        report.timer ? json::Value(report.timer->options) : nullptr},
@@ -133,7 +134,7 @@ static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
   for (auto phase :
        {&PhaseTimes::sample, &PhaseTimes::compile, &PhaseTimes::run,
         &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame,
-        &PhaseTimes::timeKernels})
+        &PhaseTimes::timeKernels, &PhaseTimes::search})
     if (part.*phase)
       sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
 }

@@ -24,13 +24,15 @@ Target Target::host(DeviceKind kind) {
   if (has.lookup("avx512f") ||
       llvm::Triple(llvm::sys::getProcessTriple()).isAArch64())
     target.vectorRegisters = 32;
+  target.isHopper = kind == DeviceKind::Sim;
   return target;
 }
 
 Target Target::cuda(int major, int minor) {
   // A driver compiles PTX for any later card, so two baselines cover them all.
   int capability = major * 10 + minor;
-  return {
-      DeviceKind::Cuda,
-      formatStr("sm_{0}", capability >= 90 ? 90 : std::min(capability, 80))};
+  return {.kind = DeviceKind::Cuda,
+          .processor = formatStr(
+              "sm_{0}", capability >= 90 ? 90 : std::min(capability, 80)),
+          .isHopper = capability == 90};
 }

@@ -36,6 +36,15 @@ struct CudaDriver : SharedLibrary {
   RB_ENTRY_POINT(cuModuleUnload);
   RB_ENTRY_POINT(cuModuleGetFunction);
   RB_ENTRY_POINT(cuLaunchKernel);
+  RB_ENTRY_POINT(cuFuncSetAttribute);
+  RB_ENTRY_POINT(cuStreamCreate);
+  RB_ENTRY_POINT(cuStreamDestroy);
+  RB_ENTRY_POINT(cuStreamBeginCapture);
+  RB_ENTRY_POINT(cuStreamEndCapture);
+  RB_ENTRY_POINT(cuGraphInstantiateWithFlags);
+  RB_ENTRY_POINT(cuGraphLaunch);
+  RB_ENTRY_POINT(cuGraphDestroy);
+  RB_ENTRY_POINT(cuGraphExecDestroy);
   RB_ENTRY_POINT(cuEventCreate);
   RB_ENTRY_POINT(cuEventDestroy);
   RB_ENTRY_POINT(cuEventRecord);

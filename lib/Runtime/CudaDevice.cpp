@@ -23,6 +23,7 @@ Expected<std::unique_ptr<Device>> bench::openCuda() {
 
 #include "Cuda.h"
 #include "RewriteBench/Support/Config.h"
+#include "llvm/ADT/ScopeExit.h"
 
 Error CudaDriver::check(CUresult result, const Twine &action) const {
   if (result == CUDA_SUCCESS)
@@ -52,10 +53,15 @@ public:
   Error add(const Launch &launch) {
     if (!llvm::isInt<32>(launch.blocks))
       return makeError("a grid cannot have {0} blocks", launch.blocks);
+    CUfunction &function = launches.emplace_back(launch, nullptr).second;
+    RB_TRY(cuda.check(
+        cuda.cuModuleGetFunction(&function, module, launch.entry.c_str()),
+        "finding a kernel"));
     return cuda.check(
-        cuda.cuModuleGetFunction(&launches.emplace_back(launch, nullptr).second,
-                                 module, launch.entry.c_str()),
-        "finding a kernel");
+        cuda.cuFuncSetAttribute(function,
+                                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                int(launch.dynamicSharedBytes)),
+        "reserving shared memory");
   }
 
   Error run(ArrayRef<DeviceTensor> buffers) override {
@@ -64,25 +70,54 @@ public:
   }
 
   Error enqueue(ArrayRef<DeviceTensor> buffers) override {
+    return enqueueOn(nullptr, buffers);
+  }
+
+  Error enqueueOn(CUstream stream, ArrayRef<DeviceTensor> buffers) {
     auto addresses =
         llvm::map_to_vector(buffers, [](const DeviceTensor &buffer) {
           return CUdeviceptr(buffer.span.address);
         });
+    for (const Allocation &memory : scratch)
+      addresses.push_back(memory.span().address);
     auto arguments = llvm::map_to_vector(
         addresses, [](CUdeviceptr &address) -> void * { return &address; });
     for (auto &[launch, function] : launches)
-      RB_TRY(cuda.check(cuda.cuLaunchKernel(
-                            function, launch.blocks, 1, 1, launch.threads, 1, 1,
-                            /*sharedMemBytes=*/0, /*hStream=*/nullptr,
-                            arguments.data(), nullptr),
+      RB_TRY(cuda.check(cuda.cuLaunchKernel(function, launch.blocks, 1, 1,
+                                            launch.threads, 1, 1,
+                                            launch.dynamicSharedBytes, stream,
+                                            arguments.data(), nullptr),
                         "launching"));
     return Error::success();
   }
+
+  std::vector<Allocation> scratch;
 
 private:
   const CudaDriver &cuda;
   CUmodule module;
   std::vector<std::pair<Launch, CUfunction>> launches;
+};
+
+class CudaGraph : public Program {
+public:
+  CudaGraph(const CudaDriver &cuda, CUgraphExec graph)
+      : cuda(cuda), graph(graph) {}
+  CudaGraph(const CudaGraph &) = delete;
+  CudaGraph &operator=(const CudaGraph &) = delete;
+  ~CudaGraph() override { cuda.cuGraphExecDestroy(graph); }
+
+  Error enqueue(ArrayRef<DeviceTensor>) override {
+    return cuda.check(cuda.cuGraphLaunch(graph, nullptr), "launching a graph");
+  }
+  Error run(ArrayRef<DeviceTensor> buffers) override {
+    RB_TRY(enqueue(buffers));
+    return cuda.wait();
+  }
+
+private:
+  const CudaDriver &cuda;
+  CUgraphExec graph;
 };
 
 class CudaDevice : public Device {
@@ -116,6 +151,7 @@ public:
     return staging.data();
   }
   Expected<std::unique_ptr<Program>> load(const Binary &binary) override;
+  Expected<std::unique_ptr<Program>> record(std::vector<Step> steps) override;
   Expected<std::unique_ptr<LaunchClock>> createClock() override {
     return createCudaClock(cuda, device, *this);
   }
@@ -155,7 +191,7 @@ Error CudaDevice::open() {
 }
 
 Expected<std::unique_ptr<Program>> CudaDevice::load(const Binary &binary) {
-  assert(binary.scratchBuffers.empty() && "no GPU kernel uses scratch buffers");
+
   std::array<char, 4096> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER,
                      CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -168,7 +204,32 @@ Expected<std::unique_ptr<Program>> CudaDevice::load(const Binary &binary) {
   auto program = std::make_unique<CudaProgram>(cuda, module);
   for (const Launch &launch : binary.launches)
     RB_TRY(program->add(launch));
+  for (int64_t bytes : binary.scratchBuffers) {
+    RB_TRY_ASSIGN(Allocation memory, allocate(bytes));
+    program->scratch.push_back(std::move(memory));
+  }
   return program;
+}
+
+Expected<std::unique_ptr<Program>> CudaDevice::record(std::vector<Step> steps) {
+  auto check = [&](CUresult result) {
+    return cuda.check(result, "recording a graph");
+  };
+  // The default stream cannot be captured.
+  CUstream stream = nullptr;
+  RB_TRY(check(cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING)));
+  llvm::scope_exit destroyStream([&] { cuda.cuStreamDestroy(stream); });
+  RB_TRY(check(
+      cuda.cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)));
+  for (const Step &step : steps)
+    RB_TRY(static_cast<CudaProgram *>(step.program)
+               ->enqueueOn(stream, step.buffers));
+  CUgraph graph = nullptr;
+  RB_TRY(check(cuda.cuStreamEndCapture(stream, &graph)));
+  llvm::scope_exit destroyGraph([&] { cuda.cuGraphDestroy(graph); });
+  CUgraphExec ready = nullptr;
+  RB_TRY(check(cuda.cuGraphInstantiateWithFlags(&ready, graph, 0)));
+  return std::make_unique<CudaGraph>(cuda, ready);
 }
 
 Expected<std::unique_ptr<Device>> bench::openCuda() {

@@ -24,6 +24,19 @@ Expected<std::unique_ptr<Device>> bench::openDevice(DeviceKind kind) {
   return kind == DeviceKind::Cpu ? openCpu() : openSimulator();
 }
 
+Expected<std::unique_ptr<Program>> Device::record(std::vector<Step> steps) {
+  struct Sequence : Program {
+    explicit Sequence(std::vector<Step> steps) : steps(std::move(steps)) {}
+    Error run(ArrayRef<DeviceTensor>) override {
+      for (const Step &step : steps)
+        RB_TRY(step.program->run(step.buffers));
+      return Error::success();
+    }
+    std::vector<Step> steps;
+  };
+  return std::make_unique<Sequence>(std::move(steps));
+}
+
 Expected<std::unique_ptr<LaunchClock>> Device::createClock() {
   return makeError("the {0} device cannot time kernels", nameOf(info().kind));
 }

@@ -26,9 +26,10 @@ std::string bench::layerOf(Location loc) {
 namespace {
 class Outliner {
 public:
-  Outliner(Operation *root, function_ref<bool(Value)> isStored)
-      : root(root), isStored(isStored), builder(root->getContext()),
-        module(ModuleOp::create(root->getLoc())) {}
+  Outliner(Operation *root, function_ref<bool(Value)> isStored,
+           const StoragePlan &storage)
+      : root(root), isStored(isStored), storage(storage),
+        builder(root->getContext()), module(ModuleOp::create(root->getLoc())) {}
 
   OutlinedGroup run();
 
@@ -44,6 +45,7 @@ private:
 
   Operation *root;
   function_ref<bool(Value)> isStored;
+  const StoragePlan &storage;
   OpBuilder builder;
   OwningOpRef<ModuleOp> module;
   IRMapping copies;
@@ -54,7 +56,9 @@ private:
 } // namespace
 
 Value Outliner::addBuffer(Value tensor) {
-  auto type = MemRefType::get(shapeOf(tensor), getElementTypeOrSelf(tensor));
+  TensorSpec spec = storage.specOf(tensor);
+  auto type =
+      MemRefType::get(spec.shape, typeOf(builder.getContext(), spec.dtype));
   return builder.getBlock()->addArgument(type, tensor.getLoc());
 }
 
@@ -69,9 +73,14 @@ Value Outliner::inputBuffer(Value tensor) {
 
 Value Outliner::copy(Value value) {
   Operation *op = value.getDefiningOp();
-  if (op != root && isStored(value))
-    return LoadOp::create(builder, value.getLoc(), value.getType(),
-                          inputBuffer(value), contiguous(value));
+  if (op != root && isStored(value)) {
+    Value buffer = inputBuffer(value);
+    auto type =
+        RankedTensorType::get(shapeOf(buffer), getElementTypeOrSelf(buffer));
+    return storage.unpack(builder, value,
+                          LoadOp::create(builder, value.getLoc(), type, buffer,
+                                         contiguous(buffer)));
+  }
   auto reduce = dyn_cast<ReduceOp>(op);
   if (readsNothing(op)) {
     ReduceKind kind = reduce ? reduce.getKind() : ReduceKind::Sum;
@@ -86,6 +95,7 @@ Value Outliner::copy(Value value) {
   Operation *clone = builder.clone(*op, copies);
   if (auto gather = dyn_cast<GatherOp>(op))
     clone->setOperand(0, inputBuffer(skipReshapes(gather.getSource())));
+  storage.roundOperands(builder, op, clone);
   clone->setDiscardableAttrs(builder.getDictionaryAttr({}));
   return clone->getResult(0);
 }
@@ -138,13 +148,15 @@ OutlinedGroup Outliner::run() {
         cast<RankedTensorType>(stored.getType()).clone(shapeOf(reduction));
     stored = ReshapeOp::create(builder, loc, type, stored);
   }
+  // A kernel keeps its name in any layout.
+  result.group.name = shapeName(stored);
+  stored = storage.pack(builder, root->getResult(0), stored);
   StoreOp::create(builder, loc, stored, output, contiguous(stored));
   func::ReturnOp::create(builder, loc);
   function.setType(
       builder.getFunctionType(function.front().getArgumentTypes(), {}));
 
   Group &group = result.group;
-  group.name = shapeName(stored);
   group.ir = printIR(*module);
   group.key = hashContents(group.ir);
   group.layers.push_back(layerOf(reduction ? reduction.getLoc() : loc));
@@ -152,6 +164,7 @@ OutlinedGroup Outliner::run() {
 }
 
 OutlinedGroup bench::outlineGroup(Operation *root,
-                                  function_ref<bool(Value)> isStored) {
-  return Outliner(root, isStored).run();
+                                  function_ref<bool(Value)> isStored,
+                                  const StoragePlan &storage) {
+  return Outliner(root, isStored, storage).run();
 }

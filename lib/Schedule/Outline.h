@@ -8,6 +8,7 @@
 #define REWRITEBENCH_LIB_SCHEDULE_OUTLINE_H
 
 #include "RewriteBench/Schedule/Schedule.h"
+#include "Storage.h"
 
 namespace mlir::bench {
 
@@ -20,7 +21,8 @@ struct OutlinedGroup {
 
 /// Outlines `root` and what it uses, back to the values that are `isStored`.
 /// Groups that are structurally equal come out as the same text.
-OutlinedGroup outlineGroup(Operation *root, function_ref<bool(Value)> isStored);
+OutlinedGroup outlineGroup(Operation *root, function_ref<bool(Value)> isStored,
+                           const StoragePlan &storage);
 
 /// The layer that `loc` names, or else its file and line.
 std::string layerOf(Location loc);

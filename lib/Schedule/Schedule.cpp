@@ -73,8 +73,10 @@ static FailureOr<func::FuncOp> findGraph(ModuleOp module) {
 namespace {
 class Scheduler {
 public:
-  explicit Scheduler(func::FuncOp model)
-      : model(model), roots(findGroupRoots(model.front())) {}
+  Scheduler(func::FuncOp model, Precision precision)
+      : model(model), roots(findGroupRoots(model.front())),
+        storage(model.front(), roots, precision),
+        schedule{.precision = precision} {}
 
   Schedule run();
 
@@ -89,6 +91,7 @@ private:
 
   func::FuncOp model;
   DenseSet<Operation *> roots;
+  StoragePlan storage;
   DenseMap<Value, size_t> bufferOf;
   llvm::StringMap<size_t> groupOfKey;
   llvm::StringMap<int> usesOfName;
@@ -97,9 +100,10 @@ private:
 } // namespace
 
 size_t Scheduler::addBuffer(Value value, Buffer::Kind kind) {
-  TensorSpec spec = specOf(value.getType());
-  schedule.buffers.push_back(
-      {kind, spec, "", defaultDistribution(spec.dtype), value});
+  TensorSpec spec = storage.specOf(value);
+  schedule.buffers.push_back({kind, spec, "", defaultDistribution(spec.dtype),
+                              value,
+                              llvm::to_vector<4>(storage.orderOf(value))});
   return bufferOf[value] = schedule.buffers.size() - 1;
 }
 
@@ -139,8 +143,8 @@ void Scheduler::addKernel(Operation *root) {
   if (schedule.buffers[output].spec.elements() == 0)
     return addNode(Node::Kind::Empty, output, root->getLoc());
 
-  auto [use, inputs] =
-      outlineGroup(root, [&](Value value) { return bufferOf.contains(value); });
+  auto [use, inputs] = outlineGroup(
+      root, [&](Value value) { return bufferOf.contains(value); }, storage);
   Node node{Node::Kind::Kernel, {output}, 0, use.layers.front()};
   for (Value input : inputs)
     node.buffers.push_back(bufferOf.at(input));
@@ -175,12 +179,12 @@ Schedule Scheduler::run() {
   return std::move(schedule);
 }
 
-Expected<Schedule> bench::scheduleModel(ModuleOp model) {
+Expected<Schedule> bench::scheduleModel(ModuleOp model, Precision precision) {
   DiagnosticCollector diagnostics(model.getContext());
   FailureOr<func::FuncOp> graph = findGraph(model);
   if (failed(graph))
     return diagnostics.takeError();
-  return Scheduler(*graph).run();
+  return Scheduler(*graph, precision).run();
 }
 
 static Expected<Node> addSavedGroup(MLIRContext &context, const Group &group,

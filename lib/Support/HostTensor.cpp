@@ -39,6 +39,13 @@ double bench::unitRoundoff(DType dtype) {
   return units[size_t(dtype)];
 }
 
+float bench::roundToTf32(float value) {
+  return std::isnan(value)
+             ? NAN
+             : llvm::bit_cast<float>(
+                   (llvm::bit_cast<uint32_t>(value) + 0x1000) & ~0x1FFFU);
+}
+
 static const llvm::fltSemantics &halfSemantics(DType dtype) {
   return dtype == DType::F16 ? APFloat::IEEEhalf() : APFloat::BFloat();
 }
@@ -165,6 +172,28 @@ HostTensor bench::convertTensor(const TensorRef &tensor, DType dtype) {
   for (int64_t i = 0, e = tensor.spec.elements(); i < e; ++i)
     converted.set(i, tensor.real(i));
   return converted;
+}
+
+HostTensor bench::permuteTensor(const TensorRef &tensor,
+                                ArrayRef<int64_t> order) {
+  ArrayRef<int64_t> shape = tensor.spec.shape;
+  HostTensor result(TensorSpec{tensor.spec.dtype,
+                               llvm::map_to_vector<4>(order, [&](int64_t axis) {
+                                 return shape[axis];
+                               })});
+  auto strides = llvm::map_to_vector(order, [&](int64_t axis) {
+    return llvm::product_of(shape.drop_front(axis + 1));
+  });
+  for (int64_t position = 0, end = tensor.spec.elements(); position < end;
+       ++position) {
+    int64_t source = 0, rest = position;
+    for (size_t axis = order.size(); axis-- > 0;
+         rest /= result.spec.shape[axis])
+      source += rest % result.spec.shape[axis] * strides[axis];
+    llvm::copy(tensor.elementBytes(source),
+               &result.data[position * byteWidth(tensor.spec.dtype)]);
+  }
+  return result;
 }
 
 HostTensor bench::seededTensor(const TensorSpec &spec, Uniform range,

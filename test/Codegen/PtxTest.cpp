@@ -22,30 +22,37 @@ protected:
   }
 
   /// Assembles both arms of every group. A spill counts as a failure.
-  void assemble(ModuleOp model) {
+  void assemble(ModuleOp model, Precision precision = Precision::F32,
+                StringRef only = "", const std::string &actions = "") {
     Target target = Target::cuda(GetParam(), 0);
     SmallString<128> path;
     ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("kernel", "ptx", path));
     llvm::FileRemover remover(path);
     std::string ptxas = (cudaRoot + "/bin/ptxas").str();
-    for (const Group &group : must(scheduleModel(model)).groups) {
+    for (const Group &group : must(scheduleModel(model, precision)).groups) {
+      if (!StringRef(group.name).starts_with(only))
+        continue;
+      CompileOptions options{"", cudaRoot.str()};
+      if (!actions.empty())
+        options.actions[group.key] = actions;
       std::string direct =
           lowerWith(*context, "uop-lower-direct", group.ir).indexIr;
       std::string rewritten =
           lowerWith(*context, "uop-graph-rewrite", group.ir).indexIr;
-      BuiltGroup built =
-          must(buildGroups(GroupSource{group.ir, {direct, rewritten}}, target,
-                           {"", cudaRoot.str()}))[0];
+      BuiltGroup built = must(buildGroups(
+          GroupSource{group.ir, {direct, rewritten}}, target, options))[0];
+      EXPECT_EQ(built.fallback, std::nullopt);
+      std::string architecture =
+          StringRef(actions).contains("wgmma") ? "sm_90a" : target.processor;
       staged += StringRef(built.plan).starts_with("stage") ? group.count() : 0;
       std::set<std::string> images;
       for (const BuiltArm &arm : built.arms)
         images.insert(arm.binary.value_or(Binary()).image);
       for (const std::string &image : images) {
         cantFail(writeFile(path, image));
-        EXPECT_EQ(llvm::sys::ExecuteAndWait(ptxas, {ptxas, "--warning-as-error",
-                                                    "--warn-on-spills", "-arch",
-                                                    target.processor, path,
-                                                    "-o", "/dev/null"}),
+        EXPECT_EQ(llvm::sys::ExecuteAndWait(
+                      ptxas, {ptxas, "--warning-as-error", "--warn-on-spills",
+                              "-arch", architecture, path, "-o", "/dev/null"}),
                   0)
             << group.name;
       }
@@ -60,6 +67,17 @@ protected:
 TEST_P(PtxTest, EveryResNet50KernelAssembles) {
   assemble(*findBuiltinModel("resnet50")->build(*context, 64));
   EXPECT_EQ(staged, 53 + 1);
+}
+
+TEST_P(PtxTest, TensorCoreKernelsAssemble) {
+  OwningOpRef<ModuleOp> model =
+      findBuiltinModel("resnet50")->build(*context, 64);
+  assemble(*model, GetParam() == 8 ? Precision::TF32 : Precision::F16);
+  assemble(*model, Precision::BF16, "r_64_256_14_14_256_3_3",
+           GetParam() == 8
+               ? ""
+               : "swap:4:6,wgmma:128x128:3,async-copy,split-reduce:2");
+  EXPECT_EQ(staged, 54 + 6);
 }
 
 TEST_P(PtxTest, EveryOtherKindOfModelAssembles) {

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 // The names and parameters are cuda.h's.
@@ -155,6 +156,43 @@ CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart,
                             CUevent hEnd) {
   *pMilliseconds = 5.2e-3F;
   return require(hStart != hEnd);
+}
+
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int value) {
+  return require(value <= 227 << 10);
+}
+
+struct CUstream_st {
+  bool isCapturing = false;
+};
+
+CUresult cuStreamCreate(CUstream *phStream, unsigned) {
+  *phStream = new CUstream_st;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamDestroy(CUstream hStream) {
+  delete hStream;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode) {
+  std::fprintf(stderr, "capture\n");
+  return require(hStream && !std::exchange(hStream->isCapturing, true));
+}
+
+CUresult cuStreamEndCapture(CUstream hStream, CUgraph *) {
+  return require(std::exchange(hStream->isCapturing, false));
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *, CUgraph,
+                                     unsigned long long) {
+  return CUDA_SUCCESS;
+}
+CUresult cuGraphDestroy(CUgraph) { return CUDA_SUCCESS; }
+CUresult cuGraphExecDestroy(CUgraphExec) { return CUDA_SUCCESS; }
+
+CUresult cuGraphLaunch(CUgraphExec, CUstream) {
+  return require(std::fprintf(stderr, "graph\n") > 0);
 }
 
 CUresult cuStreamSynchronize(CUstream) {

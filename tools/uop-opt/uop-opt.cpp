@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "RewriteBench/Codegen/Actions.h"
 #include "RewriteBench/Rewrite/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -17,6 +18,7 @@ int main(int argc, char **argv) {
   registry.insert<mlir::uop::UOpDialect>();
   mlir::registerAllPasses();
   mlir::uop::registerPassesAndPipelines();
+  mlir::bench::registerCodegenPasses();
   return mlir::asMainReturnCode(
       mlir::MlirOptMain(argc, argv, "uop optimizer driver\n", registry));
 }

@@ -48,12 +48,13 @@ struct CheckJob {
 struct KernelCheck {
   CheckResult result;
   /// As in `BuiltGroup`.
-  std::optional<std::string> plan, fallback;
+  std::optional<std::string> plan, fallback, actions;
 
   static void fields(auto &self, auto field) {
     field("result", self.result);
     field("plan", self.plan);
     field("fallback", self.fallback);
+    field("actions", self.actions);
   }
 };
 

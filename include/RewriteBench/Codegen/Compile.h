@@ -9,14 +9,22 @@
 
 #include "RewriteBench/Codegen/Plan.h"
 #include "mlir/IR/OwningOpRef.h"
+#include <map>
 
 namespace mlir::bench {
 
 /// A context that has what emitting and translating need.
 std::unique_ptr<MLIRContext> createCodegenContext();
 
+void registerEmittedDialects(DialectRegistry &registry);
+
+/// Raise this with any change to what some actions emit, or to which are legal,
+/// since tuning results are kept under it.
+constexpr int64_t codegenVersion = 1;
+
 struct EmittedKernel {
-  /// In scf, arith, math, memref and vector, and in gpu unless for the CPU.
+  /// In scf, arith, math, memref and vector, and unless for the CPU in gpu,
+  /// with inline PTX.
   OwningOpRef<ModuleOp> module;
   /// Has no image yet.
   Binary binary;
@@ -34,6 +42,8 @@ struct CompileOptions {
   std::string cudaRoot;
   /// Makes a host binary's image LLVM IR, to be read and not run.
   bool stopAtLlvm = false;
+  /// Actions to use in place of the default ones, by their group's key.
+  std::map<std::string, std::string> actions;
 };
 
 Expected<Binary> compileKernel(EmittedKernel kernel, const Target &target,

@@ -37,6 +37,11 @@ public:
   }
 
   bool dependsOn(Value value, uop::RangeOp range) const;
+  /// As `dependsOn`, for any of `others`.
+  bool dependsOnAny(Value value, ArrayRef<uop::RangeOp> others) const {
+    return llvm::any_of(
+        others, [&](uop::RangeOp range) { return dependsOn(value, range); });
+  }
   /// Whether an index is never negative, wherever the ranges are in bounds.
   bool isNonNegative(Value index) const { return nonNegative.contains(index); }
 

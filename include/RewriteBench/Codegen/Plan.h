@@ -24,10 +24,34 @@ struct StageAction {
   /// on `n`. Neighbours along `n` should be neighbours in the output.
   Axes batch, m, n;
   /// What one block computes, and how much of K it stages at a time. On the
-  /// CPU, `tileM` and `tileK` are 0, for everything.
+  /// CPU, `tileM` and `tileK` may be 0, for everything.
   int64_t tileM = 0, tileN = 0, tileK = 0;
-  /// What one thread accumulates in registers.
+  /// What one thread accumulates in registers, or with tensor cores one warp.
   int64_t registerM = 1, registerN = 1;
+  /// The order in which K counts through its ranges, or else the kernel's own.
+  Axes k;
+  /// Whether an operand's neighbours along K are neighbours in memory.
+  bool aAlongK = true, bAlongK = false;
+};
+
+/// Has tensor cores multiply the staged tiles.
+struct TensorCoreAction {
+  /// `wgmma`, and otherwise `mma.sync`.
+  bool usesWarpgroups = false;
+  /// The tiles that shared memory holds at once.
+  int64_t stages = 3;
+  bool copiesAsync = false;
+};
+
+/// One digit of a range, whose value is the sum of each digit times its stride.
+struct Piece {
+  /// Of an output range: across blocks, across a block's threads, or within one
+  /// thread. Of a reduced one: in a loop, across a block's threads, unrolled,
+  /// or across blocks.
+  enum class Kind { Global, Local, Upcast, Reduce, Group, Unroll, Part };
+
+  Kind kind;
+  int64_t axis, extent, stride = 1;
 };
 
 /// Cuts the output, counted through as one axis, into blocks.
@@ -39,7 +63,16 @@ struct Plan {
   /// Used where there is no `stage`.
   SplitAction split;
   std::optional<StageAction> stage;
+  std::optional<TensorCoreAction> tensorCore;
+  /// Without a stage, how the ranges are cut up, outermost first. Empty if they
+  /// are left whole.
+  std::vector<Piece> pieces;
+  /// Into how many the reduction is split. A second launch adds them up.
+  int64_t parts = 1;
 
+  int64_t sizeOf(Piece::Kind kind) const;
+  /// The threads of a GPU's block.
+  int64_t threads() const;
   std::string str() const;
 };
 
@@ -53,6 +86,22 @@ struct Contraction {
 /// Proves that `stage` is legal for `kernel`, or says why it is not.
 Expected<Contraction> matchContraction(const IndexKernel &kernel,
                                        const StageAction &stage);
+
+/// The type in which tensor cores can take `operand` without changing it: f16,
+/// bf16, or f32 for tf32. `source` is the operand before it is widened or
+/// rounded.
+struct NarrowOperand {
+  Value source;
+  Type type;
+};
+std::optional<NarrowOperand> matchNarrow(Value operand);
+
+/// Proves that `plan` is legal for `kernel`, or says why it is not.
+Error checkPlan(const IndexKernel &kernel, const Plan &plan);
+
+/// The output ranges sorted by which operand depends on them, with no tiles
+/// yet.
+std::optional<StageAction> sortAxes(const IndexKernel &kernel);
 
 /// The kernel as a contraction, if it is one sum of products.
 std::optional<Contraction> findContraction(const IndexKernel &kernel);

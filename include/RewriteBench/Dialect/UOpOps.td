@@ -96,6 +96,8 @@ def UOp_TanhOp : UOp_UnaryOp<"Tanh", "hyperbolic tangent", UOp_Float>;
 def UOp_SinOp : UOp_UnaryOp<"Sin", "sine", UOp_Float>;
 def UOp_CosOp : UOp_UnaryOp<"Cos", "cosine", UOp_Float>;
 def UOp_FloorOp : UOp_UnaryOp<"Floor", "rounds down to a whole number", UOp_Float>;
+def UOp_Tf32Op : UOp_UnaryOp<"Tf32", "rounds to 10 bits of fraction, ties away from zero",
+    UOp_ValueOf<[F32]>>;
 
 def UOp_AddOp : UOp_BinaryOp<"Add", "sum; integers wrap", UOp_Number, [Commutative]>;
 def UOp_SubOp : UOp_BinaryOp<"Sub", "difference; integers wrap", UOp_Number>;

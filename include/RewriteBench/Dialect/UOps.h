@@ -47,7 +47,8 @@ enum class AluKind {
   Cos,
   Floor,
   Rem,
-  Pow
+  Pow,
+  Tf32
 };
 
 /// The argument attribute that names an input of a model.

@@ -26,6 +26,8 @@ struct BuiltArm {
   bool isWrong = false;
   /// The processor time that emitting and compiling took, or the cache did.
   double codegenNs = 0;
+  /// The ops of the emitted loops, constants aside.
+  int64_t emittedOps = 0;
 };
 
 struct BuiltGroup {
@@ -35,6 +37,8 @@ struct BuiltGroup {
   SmallVector<BuiltArm, 2> arms;
   /// Of the group as the direct passes lower it.
   double flops = 0, bytes = 0;
+  /// Those that made the plan.
+  std::string actions;
 };
 
 /// Says how `module` is plainly not a kernel for buffers of these types.

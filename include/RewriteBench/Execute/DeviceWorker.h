@@ -33,6 +33,7 @@ struct DeviceJob {
   std::vector<std::string> savedGroups;
   DataOptions data;
   CompileOptions compile;
+  Precision precision = Precision::F32;
 
   static void fields(auto &self, auto field) {
     field("device", self.device);
@@ -41,6 +42,8 @@ struct DeviceJob {
     field("data", self.data);
     field("cache_dir", self.compile.cacheDir);
     field("cuda_root", self.compile.cudaRoot);
+    field("actions", self.compile.actions);
+    field("precision", self.precision);
   }
 };
 

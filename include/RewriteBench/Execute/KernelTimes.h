@@ -61,7 +61,8 @@ struct KernelTimes {
   /// Whether every arm compiled to the same bytes.
   bool sameCode = false;
   double flops = 0, bytes = 0;
-  std::string plan;
+  std::string plan, actions;
+  std::optional<std::string> fallback;
   ClockRecord clock;
 
   static void fields(auto &self, auto field) {
@@ -73,6 +74,8 @@ struct KernelTimes {
     field("flops", self.flops);
     field("bytes", self.bytes);
     field("plan", self.plan);
+    field("actions", self.actions);
+    field("fallback", self.fallback);
     ClockRecord::fields(self.clock, field);
   }
 };

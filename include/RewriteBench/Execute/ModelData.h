@@ -46,6 +46,8 @@ public:
 
   /// The contents of a buffer that is not computed.
   Expected<HostTensor> get(const Buffer &buffer) const;
+  /// Likewise, but in the model's own type and layout.
+  Expected<HostTensor> getOriginal(const Buffer &buffer) const;
   uint64_t seed() const { return options.seed; }
 
 private:

@@ -38,6 +38,10 @@ public:
   Error
   run(function_ref<Error(const Node &, ArrayRef<DeviceTensor>)> launch) const;
 
+  /// The whole model as one program, from that of each group.
+  Expected<std::unique_ptr<Program>>
+  record(function_ref<Program &(size_t group)> programOf) const;
+
   Expected<std::vector<HostTensor>> readOutputs() const;
 
 private:

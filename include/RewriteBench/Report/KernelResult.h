@@ -112,6 +112,21 @@ struct ViewStage {
   }
 };
 
+/// What `tune` found for a kernel.
+struct Tuning {
+  double defaultNs = 0, bestNs = 0;
+  /// How many candidates this run compiled.
+  int64_t candidates = 0;
+  bool wasCached = false;
+
+  static void fields(auto &self, auto field) {
+    field("default_ns", self.defaultNs);
+    field("best_ns", self.bestNs);
+    field("candidates", self.candidates);
+    field("cached", self.wasCached);
+  }
+};
+
 struct KernelResult {
   std::string name, key;
   /// Its place among the model's distinct kernels.
@@ -139,6 +154,9 @@ struct KernelResult {
   /// In a run of several models, its count in each that has it.
   std::optional<std::map<std::string, int64_t>> uses;
   std::optional<RunComparison> run;
+  /// Those that both arms were compiled with, separated by commas.
+  std::optional<std::string> actions;
+  std::optional<Tuning> tuning;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -167,6 +185,8 @@ struct KernelResult {
     field("instability", self.instability);
     field("uses", self.uses);
     field("run", self.run);
+    field("actions", self.actions);
+    field("tuning", self.tuning);
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include "RewriteBench/Execute/RuleChoice.h"
 #include "RewriteBench/Report/Report.h"
+#include "RewriteBench/Tune/TuningCache.h"
 
 namespace mlir::bench {
 
@@ -23,6 +24,10 @@ std::string renderLedger(const Report &report, size_t top, bool color);
 /// Why `rule` did not match.
 std::string renderReasons(const Report &report, StringRef rule, bool color);
 std::string renderRuleReference(ArrayRef<RuleInfo> rules);
+
+/// One line on a round of a search, whose trials are best first.
+std::string renderRound(StringRef kernel, int round, ArrayRef<Trial> timed);
+std::string renderTuningCache(ArrayRef<TuningEntry> entries, bool color);
 
 /// Only what is exact, one kernel to a line, in the schedule's order.
 std::string renderCounts(const Report &report);

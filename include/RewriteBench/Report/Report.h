@@ -36,7 +36,7 @@ struct ScheduleCounts {
 struct PhaseTimes {
   double total = 0, schedule = 0, lower = 0;
   std::optional<double> sample, compile, run, compare, profile, blame,
-      timeKernels;
+      timeKernels, search;
 
   static void fields(auto &self, auto field) {
     field("total", self.total);
@@ -49,6 +49,7 @@ struct PhaseTimes {
     field("profile", self.profile);
     field("blame", self.blame);
     field("time_kernels", self.timeKernels);
+    field("search", self.search);
   }
 };
 
@@ -211,6 +212,8 @@ struct RunOptions {
   bool cold = false, verify = true, countsOnly = false;
   std::optional<std::map<std::string, int64_t>> dimensions;
   Tolerance tolerance;
+  std::optional<Precision> precision;
+  std::optional<bool> tuned;
 
   static void fields(auto &self, auto field) {
     field("batch", self.batch);
@@ -228,6 +231,8 @@ struct RunOptions {
     field("against", self.against);
     field("dim", self.dimensions);
     Tolerance::fields(self.tolerance, field);
+    field("precision", self.precision);
+    field("tuned", self.tuned);
   }
 };
 

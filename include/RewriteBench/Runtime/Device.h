@@ -104,6 +104,14 @@ public:
 
   virtual Expected<std::unique_ptr<Program>> load(const Binary &binary) = 0;
 
+  struct Step {
+    Program *program;
+    SmallVector<DeviceTensor> buffers;
+  };
+  /// One program, taking no buffers, that runs `steps` in order. On CUDA it is
+  /// a graph.
+  virtual Expected<std::unique_ptr<Program>> record(std::vector<Step> steps);
+
   /// The device must outlive it.
   virtual Expected<std::unique_ptr<LaunchClock>> createClock();
   /// cuBLAS on CUDA, and OpenBLAS on the CPU.

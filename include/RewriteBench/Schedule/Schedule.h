@@ -30,6 +30,13 @@ struct Group {
   int64_t count() const { return int64_t(layers.size()); }
 };
 
+/// What the operands of convolutions and matmuls are rounded to. Sums, and all
+/// other arithmetic, stay in f32.
+enum class Precision { F32, TF32, F16, BF16 };
+constexpr auto enumNames(Precision) {
+  return std::array{"f32", "tf32", "f16", "bf16"};
+}
+
 struct Buffer {
   enum class Kind { Input, Parameter, Constant, Computed };
 
@@ -41,6 +48,8 @@ struct Buffer {
   Uniform range;
   /// What it holds, in the model.
   Value value;
+  /// If not empty, axis i of `spec` is axis `order[i]` of `value`.
+  SmallVector<int64_t, 4> order;
 };
 
 struct Node {
@@ -69,6 +78,7 @@ struct Schedule {
   std::vector<Node> nodes;
   /// The buffers of the model's arguments are the first ones, in order.
   std::vector<Output> outputs;
+  Precision precision = Precision::F32;
 
   int64_t count(Node::Kind kind) const;
   /// Whether running the nodes in order computes a model's outputs.
@@ -79,7 +89,8 @@ struct Schedule {
 
 /// Cuts the one function of `model`, in graph form, into groups. The schedule
 /// refers to the model's context.
-Expected<Schedule> scheduleModel(ModuleOp model);
+Expected<Schedule> scheduleModel(ModuleOp model,
+                                 Precision precision = Precision::F32);
 
 /// A schedule of groups that were saved, each with buffers of its own. It has
 /// no outputs, and nothing fills its inputs, so only single kernels can be run.

@@ -42,6 +42,9 @@ bool isFloat(DType dtype);
 /// Half the distance from 1 to the next value, or 0 for an integer type.
 double unitRoundoff(DType dtype);
 
+/// Rounds to 10 bits of fraction, with ties away from zero.
+float roundToTf32(float value);
+
 /// The least and the greatest value of an integer type.
 std::pair<int64_t, int64_t> limitsOf(DType dtype);
 
@@ -98,6 +101,9 @@ struct HostTensor {
 
 /// A copy of `tensor` with elements of `dtype`, rounded as by `set`.
 HostTensor convertTensor(const TensorRef &tensor, DType dtype);
+
+/// A copy whose axis i is axis `order[i]` of `tensor`.
+HostTensor permuteTensor(const TensorRef &tensor, ArrayRef<int64_t> order);
 
 /// A uniform distribution over [low, high).
 struct Uniform {

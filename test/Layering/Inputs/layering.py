@@ -12,6 +12,7 @@ LAYERS = [
     ["Onnx", "Rewrite", "Codegen"],
     ["Execute"],
     ["Check"],
+    ["Tune"],
     ["Report"],
     ["Driver"],
 ]

@@ -1,0 +1,308 @@
+//===- Planner.cpp --------------------------------------------------------===//
+//
+// Making a plan from actions, each of which must be legal.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Codegen/Actions.h"
+#include "Strides.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using llvm::divideCeilSigned;
+using Kind = Action::Kind;
+
+static Error require(bool holds, const char *otherwise) {
+  return holds ? Error::success() : makeError("{0}", otherwise);
+}
+
+namespace {
+class Planner {
+public:
+  Planner(const IndexKernel &kernel, const Target &target);
+
+  Error apply(const Action &action);
+  Expected<Plan> finish();
+
+private:
+  /// What is left of `axis` after any splits.
+  Expected<Piece *> findRest(int64_t axis);
+  Error split(Piece &rest, Piece::Kind kind, int64_t amount, bool fromTop);
+  Error applySplit(const Action &action);
+  Error pad(Piece &rest, int64_t multiple);
+  Error chooseTiles(const Action &action);
+  Error finishStage();
+  Error fitCpuTiles(StageAction &stage, const Contraction &c) const;
+  Error checkGpuTiles(const StageAction &stage, const Contraction &c) const;
+  Error finishLoops();
+
+  const IndexKernel &kernel;
+  const Target &target;
+  bool isCpu;
+  Plan plan;
+  bool hasMovedAxes = false, hasCutAxes = false, isTransposed = false,
+       copiesAsync = false;
+};
+} // namespace
+
+Planner::Planner(const IndexKernel &kernel, const Target &target)
+    : kernel(kernel), target(target), isCpu(target.kind == DeviceKind::Cpu) {
+  constexpr int64_t threadsPerBlock = 256, vectorsPerTask = 64;
+  plan.split = {isCpu ? vectorsPerTask * target.lanes : threadsPerBlock};
+  auto add = [&](const RangeSet &set, Piece::Kind kind) {
+    for (uop::RangeOp range : set.ranges)
+      plan.pieces.push_back(
+          {kind, int64_t(range.getAxis()), int64_t(range.getExtent())});
+  };
+  add(kernel.outputs, Piece::Kind::Global);
+  if (kernel.reductions.size() == 1)
+    add(RangeSet::of(kernel.reductions.front()), Piece::Kind::Reduce);
+}
+
+Expected<Piece *> Planner::findRest(int64_t axis) {
+  for (Piece &piece : plan.pieces)
+    if (piece.axis == axis && (piece.kind == Piece::Kind::Global ||
+                               piece.kind == Piece::Kind::Reduce))
+      return &piece;
+  return makeError("there is no axis {0}", axis);
+}
+
+Error Planner::split(Piece &rest, Piece::Kind kind, int64_t amount,
+                     bool fromTop) {
+  amount = amount == 0 ? rest.extent : amount;
+  RB_TRY(require(amount > 1 && rest.extent % amount == 0,
+                 "the amount does not divide what is left of the axis"));
+  rest.extent /= amount;
+  Piece piece{kind, rest.axis, amount,
+              fromTop ? rest.stride * rest.extent : rest.stride};
+  rest.stride *= fromTop ? 1 : amount;
+  plan.pieces.push_back(piece);
+  hasCutAxes = true;
+  return Error::success();
+}
+
+Error Planner::applySplit(const Action &action) {
+  constexpr std::array kinds{Piece::Kind::Upcast, Piece::Kind::Unroll,
+                             Piece::Kind::Local, Piece::Kind::Group};
+  RB_TRY_ASSIGN(Piece * rest, findRest(action.numbers[0]));
+  bool takesOutput = action.kind == Kind::Upcast || action.kind == Kind::Local;
+  RB_TRY(
+      require(takesOutput == (rest->kind == Piece::Kind::Global),
+              takesOutput ? "the axis is reduced" : "the axis is not reduced"));
+  RB_TRY(require(!isCpu || action.kind <= Kind::Unroll,
+                 "a block on the CPU has one thread"));
+  return split(*rest, kinds[size_t(action.kind)], action.numbers[1],
+               action.fromTop);
+}
+
+Error Planner::pad(Piece &rest, int64_t multiple) {
+  RB_TRY(require(llvm::count_if(plan.pieces,
+                                [&](const Piece &piece) {
+                                  return piece.axis == rest.axis;
+                                }) == 1,
+                 "the axis is already split"));
+  RB_TRY(require(multiple > 1 && rest.extent % multiple != 0,
+                 "it would add nothing"));
+  rest.extent = divideCeilSigned(rest.extent, multiple) * multiple;
+  hasCutAxes = true;
+  return Error::success();
+}
+
+Error Planner::chooseTiles(const Action &action) {
+  ArrayRef<int64_t> n = action.numbers;
+  plan.stage = sortAxes(kernel);
+  RB_TRY(require(plan.stage.has_value(), "it is not one sum of products"));
+  auto tiles = std::tie(plan.stage->tileM, plan.stage->tileN, plan.stage->tileK,
+                        plan.stage->registerM, plan.stage->registerN);
+  plan.tensorCore.reset();
+  if (action.kind == Kind::Wgmma) {
+    tiles = std::tuple(n[0], n[1], 64, 16, n[1]);
+    plan.tensorCore = {/*usesWarpgroups=*/true, n.back()};
+    return require(target.isHopper, "only Hopper has wgmma");
+  }
+  tiles = std::tuple(n[0], n[1], n[2], n[3], n[4]);
+  if (action.kind == Kind::Stage)
+    return Error::success();
+  plan.tensorCore = {/*usesWarpgroups=*/false, n.back()};
+  return require(target.hasTensorCores(), "the device has no tensor cores");
+}
+
+Error Planner::apply(const Action &action) {
+  if (action.kind <= Kind::Group)
+    return applySplit(action);
+  if (action.choosesTiles())
+    return chooseTiles(action);
+  switch (action.kind) {
+  case Kind::Swap: {
+    RB_TRY_ASSIGN(Piece * first, findRest(action.numbers[0]));
+    RB_TRY_ASSIGN(Piece * second, findRest(action.numbers[1]));
+    RB_TRY(require(first != second && first->kind == second->kind,
+                   "it needs two output axes, or two reduced ones"));
+    std::swap(*first, *second);
+    hasMovedAxes = true;
+    hasCutAxes |= first->kind == Piece::Kind::Global;
+    return Error::success();
+  }
+  case Kind::Pad: {
+    RB_TRY_ASSIGN(Piece * rest, findRest(action.numbers[0]));
+    return pad(*rest, action.numbers[1]);
+  }
+  case Kind::SplitReduce:
+    return require(std::exchange(plan.parts, action.numbers[0]) == 1 &&
+                       plan.parts > 1,
+                   "it needs two parts or more, and is done once");
+  default:
+    return require(!std::exchange(action.kind == Kind::Transpose ? isTransposed
+                                                                 : copiesAsync,
+                                  true),
+                   "it is done once");
+  }
+}
+
+/// Rounds the tiles to whole register tiles, and to no more than there is.
+Error Planner::fitCpuTiles(StageAction &stage, const Contraction &c) const {
+  RB_TRY(require(stage.registerN % target.lanes == 0 &&
+                     stage.registerM * stage.registerN <= 64 * target.lanes,
+                 "a register tile has up to 64 whole vectors"));
+  auto fit = [](int64_t &tile, int64_t size, int64_t unit) {
+    tile = divideCeilSigned(std::min(tile, size), unit) * unit;
+  };
+  fit(stage.tileM, c.m.size(), stage.registerM);
+  fit(stage.tileN, c.n.size(), stage.registerN);
+  fit(stage.tileK, c.k.size(), target.lanes);
+  if (stage.tileK >= c.k.size())
+    stage.tileK = 0;
+  constexpr double maxPacked = 1 << 28, maxPerBlock = 1 << 26;
+  auto rows = double(stage.tileM > 0 ? stage.tileM : c.m.size()),
+       terms = double(stage.tileK > 0 ? stage.tileK : c.k.size());
+  double packed = stage.tileM > 0 ? 0
+                                  : double(c.batch.size()) * (rows + 64) *
+                                        double(c.k.size() + 64);
+  return require(packed <= maxPacked && (terms + (stage.tileK > 0 ? rows : 0)) *
+                                                double(stage.tileN + 64) <=
+                                            maxPerBlock,
+                 "its packed copies would be too large");
+}
+
+Error Planner::checkGpuTiles(const StageAction &stage,
+                             const Contraction &c) const {
+  int64_t unit = plan.tensorCore ? 16 : 4;
+  RB_TRY(require(stage.tileM > 0 && stage.tileK > 0 && stage.tileM <= 512 &&
+                     stage.tileN <= 512 && stage.tileK <= 64,
+                 "a tile has 1 to 512 rows and columns, and 1 to 64 terms"));
+  RB_TRY(require(stage.registerM % unit == 0 && stage.registerN % unit == 0 &&
+                     stage.tileM % stage.registerM == 0 &&
+                     stage.tileN % stage.registerN == 0,
+                 "the register tile does not suit the tile"));
+  int64_t threads = plan.threads(), sums = stage.tileM * stage.tileN / threads;
+  RB_TRY(require(threads <= 1024 && sums <= 128 &&
+                     threads * (sums + 48) <= 1 << 16,
+                 "a block would have too many threads or registers"));
+  if (!plan.tensorCore) {
+    for (auto [width, alongK] : {std::pair(stage.tileM, stage.aAlongK),
+                                 std::pair(stage.tileN, stage.bAlongK)})
+      RB_TRY(require(threads % (alongK ? stage.tileK : width) == 0 &&
+                         width * stage.tileK % threads == 0,
+                     "the threads cannot share a tile's copy evenly"));
+    return require(8 * stage.tileK * (stage.tileM + stage.tileN + 8) <=
+                       48 << 10,
+                   "the tiles do not fit in shared memory");
+  }
+  std::optional<NarrowOperand> operand = matchNarrow(c.a);
+  int64_t rowBytes = stage.tileK * (operand && operand->type.isF32() ? 4 : 2),
+          stages = plan.tensorCore->stages;
+  RB_TRY(require(stage.tileM * rowBytes / 16 % threads == 0 &&
+                     stage.tileN * rowBytes / 16 % threads == 0,
+                 "the threads cannot share a tile's copy evenly"));
+  RB_TRY(require(!plan.tensorCore->usesWarpgroups || stage.tileM % 64 == 0,
+                 "a warpgroup has 64 rows"));
+  return require(stages >= 2 && stages <= 8 &&
+                     stages * (stage.tileM + stage.tileN) * rowBytes <=
+                         (target.isHopper ? 226 : 98) << 10,
+                 "it needs 2 to 8 stages that fit in shared memory");
+}
+
+Error Planner::finishStage() {
+  StageAction &stage = *plan.stage;
+  RB_TRY(require(!hasCutAxes, "a staged kernel's axes cannot be split or "
+                              "padded, nor its outputs swapped"));
+  RB_TRY(require(stage.tileN > 0 && stage.registerM > 0 && stage.registerN > 0,
+                 "a tile cannot be empty"));
+  for (const Piece &piece : std::exchange(plan.pieces, {}))
+    if (piece.kind == Piece::Kind::Reduce)
+      stage.k.push_back(piece.axis);
+  if (isTransposed)
+    std::swap(stage.m, stage.n);
+  if (plan.tensorCore)
+    plan.tensorCore->copiesAsync = copiesAsync;
+  RB_TRY_ASSIGN(Contraction c, matchContraction(kernel, stage));
+  RB_TRY(require(!c.k.ranges.empty(), "it sums nothing"));
+  // A strided convolution still reads nearly in order along its own axis.
+  auto liesAlongK = [&](Value operand, const RangeSet &own) {
+    return strideOf(kernel, operand, c.k.ranges.back()) == 1 &&
+           (own.ranges.empty() ||
+            strideOf(kernel, operand, own.ranges.back()) > 4);
+  };
+  stage.aAlongK = liesAlongK(c.a, c.m);
+  stage.bAlongK = liesAlongK(c.b, c.n);
+  RB_TRY(require(plan.parts <= std::max<int64_t>(c.k.size() / 8, 1),
+                 "the sum is too short for that many parts"));
+  return isCpu ? fitCpuTiles(stage, c) : checkGpuTiles(stage, c);
+}
+
+Error Planner::finishLoops() {
+  RB_TRY(require(!isTransposed, "only a staged kernel can be transposed"));
+  if (plan.parts > 1) {
+    auto longest =
+        llvm::max_element(plan.pieces, [&](const Piece &a, const Piece &b) {
+          auto length = [&](const Piece &piece) {
+            return piece.kind == Piece::Kind::Reduce &&
+                           piece.extent % plan.parts == 0
+                       ? piece.extent
+                       : 0;
+          };
+          return length(a) < length(b);
+        });
+    RB_TRY(require(longest != plan.pieces.end() &&
+                       longest->kind == Piece::Kind::Reduce,
+                   "no reduced axis divides into that many parts"));
+    RB_TRY(split(*longest, Piece::Kind::Part, plan.parts, /*fromTop=*/true));
+  }
+  auto sizeOf = [&](Piece::Kind kind) { return double(plan.sizeOf(kind)); };
+  double threads = sizeOf(Piece::Kind::Local) * sizeOf(Piece::Kind::Group),
+         copies = sizeOf(Piece::Kind::Upcast);
+  RB_TRY(require(
+      threads <= 1024 && copies * sizeOf(Piece::Kind::Unroll) <= 4096,
+      "a block has up to 1024 threads, and a thread up to 4096 copies"));
+  RB_TRY(
+      require(sizeOf(Piece::Kind::Group) == 1 || threads * copies <= 12 << 10,
+              "the group's sums do not fit in shared memory"));
+  RB_TRY(require(!hasCutAxes ||
+                     sizeOf(Piece::Kind::Global) * sizeOf(Piece::Kind::Part) <
+                         0x1p30,
+                 "the kernel is too large for that"));
+  if (!hasCutAxes && !hasMovedAxes)
+    plan.pieces.clear();
+  return Error::success();
+}
+
+Expected<Plan> Planner::finish() {
+  RB_TRY(require(!copiesAsync || plan.tensorCore,
+                 "only tensor cores take asynchronous copies"));
+  RB_TRY(
+      require(plan.parts == 1 ||
+                  double(plan.parts) * double(kernel.outputs.size()) <= 1 << 28,
+              "the parts' sums would be too large"));
+  RB_TRY(plan.stage ? finishStage() : finishLoops());
+  RB_TRY(checkPlan(kernel, plan));
+  return plan;
+}
+
+Expected<Plan> bench::applyActions(const IndexKernel &kernel,
+                                   ArrayRef<Action> actions,
+                                   const Target &target) {
+  Planner planner(kernel, target);
+  for (const Action &action : actions)
+    RB_TRY(withContext(action.str(), planner.apply(action)));
+  return planner.finish();
+}

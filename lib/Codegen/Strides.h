@@ -1,0 +1,21 @@
+//===- Strides.h ------------------------------------------------*- C++ -*-===//
+//
+// How far apart an operand's elements lie. This guides choices, and proves
+// nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_CODEGEN_STRIDES_H
+#define REWRITEBENCH_LIB_CODEGEN_STRIDES_H
+
+#include "RewriteBench/Codegen/IndexKernel.h"
+
+namespace mlir::bench {
+
+/// The size of the step that the first load of `operand` to depend on `range`
+/// takes along it, in the middle of the kernel. 0 if there is no such load.
+int64_t strideOf(const IndexKernel &kernel, Value operand, uop::RangeOp range);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_CODEGEN_STRIDES_H

@@ -1,0 +1,89 @@
+//===- Tuning.cpp ---------------------------------------------------------===//
+//
+// What searches found, for a reader.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "Format.h"
+#include "RewriteBench/Report/Render.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static Table::Cell describeGain(double defaultNs, double bestNs) {
+  return {formatChange(defaultNs > 0 ? bestNs / defaultNs : 1),
+          bestNs < defaultNs ? Tone::Good : Tone::Plain};
+}
+
+Table bench::tabulateTuning(ArrayRef<KernelResult> kernels) {
+  Table table{{{"kernel"},
+               {"count", true},
+               {"default", true},
+               {"tuned", true},
+               {"change", true},
+               {"candidates", true},
+               {"check"},
+               {"actions"}}};
+  for (const KernelResult &kernel : kernels)
+    if (const std::optional<Tuning> &found = kernel.tuning)
+      table.rows.push_back(
+          {{kernel.name},
+           {formatCount(kernel.count)},
+           {formatDuration(found->defaultNs)},
+           {formatDuration(found->bestNs)},
+           describeGain(found->defaultNs, found->bestNs),
+           {found->wasCached ? "cached" : formatCount(found->candidates)},
+           {nameOf(kernel.check.status).str(), toneOf(kernel.check.status)},
+           {kernel.actions.value_or("")}});
+  return table;
+}
+
+Line bench::summarizeTuning(ArrayRef<KernelResult> kernels) {
+  Tuning total;
+  for (const KernelResult &kernel : kernels) {
+    Tuning found = kernel.tuning.value_or(Tuning());
+    total.defaultNs += double(kernel.count) * found.defaultNs;
+    total.bestNs += double(kernel.count) * found.bestNs;
+    total.candidates += found.candidates;
+  }
+  return {"tuned",
+          formatStr("{0} -> {1}, {2} (weighted by count); {3} compiled",
+                    formatDuration(total.defaultNs),
+                    formatDuration(total.bestNs),
+                    describeGain(total.defaultNs, total.bestNs).text,
+                    plural(total.candidates, "candidate"))};
+}
+
+std::string bench::renderRound(StringRef kernel, int round,
+                               ArrayRef<Trial> timed) {
+  return formatStr("{0}: round {1}, {2} timed, the best at {3}\n", kernel,
+                   round, timed.size(), formatDuration(timed.front().ns));
+}
+
+std::string bench::renderTuningCache(ArrayRef<TuningEntry> entries,
+                                     bool color) {
+  Table table{{{"kernel"},
+               {"device"},
+               {"precision"},
+               {"beam", true},
+               {"version", true},
+               {"default", true},
+               {"tuned", true},
+               {"change", true},
+               {"search"},
+               {"actions"}}};
+  for (const TuningEntry &entry : entries)
+    table.rows.push_back({{entry.name},
+                          {entry.key.device},
+                          {entry.key.precision},
+                          {formatCount(entry.key.beam)},
+                          {formatCount(entry.key.version)},
+                          {formatDuration(entry.defaultNs)},
+                          {formatDuration(entry.bestNs)},
+                          describeGain(entry.defaultNs, entry.bestNs),
+                          {entry.timeLimit ? "cut short" : "complete"},
+                          {entry.actions}});
+  return (entries.empty() ? "" : table.renderText(color)) +
+         plural(int64_t(entries.size()), "entry", "entries") + "\n";
+}
