@@ -4,6 +4,7 @@ project(RewriteBench VERSION 0.1.0 LANGUAGES C CXX
 
 option(REWRITE_BENCH_CUDA "Build the CUDA runtime if the toolkit is found" ON)
 option(REWRITE_BENCH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+set(REWRITE_BENCH_SANITIZERS "" CACHE STRING "What to give -fsanitize=, if anything")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -29,6 +30,7 @@ find_package(ONNX REQUIRED CONFIG)
 find_package(SQLite3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PLplot REQUIRED IMPORTED_TARGET plplot)
+pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
 if(REWRITE_BENCH_CUDA)
   find_package(CUDAToolkit)
 endif()
@@ -38,6 +40,10 @@ endif()
 
 include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(REWRITE_BENCH_SANITIZERS)
+  add_compile_options(-fsanitize=${REWRITE_BENCH_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${REWRITE_BENCH_SANITIZERS})
+endif()
 include(tools/cmake/AddRewriteBench.cmake)
 
 add_subdirectory(include/RewriteBench)

@@ -4,8 +4,8 @@ rewrite_bench_library(Support
   Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
-  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/UOpDialect.cpp Dialect/UOps.cpp Dialect/View.cpp
-  Dialect/ViewBuilders.cpp
+  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/UOpDialect.cpp Dialect/UOps.cpp
+  Dialect/UniqueOps.cpp Dialect/View.cpp Dialect/ViewBuilders.cpp
   USES Support)
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/HostDevice.cpp
@@ -22,8 +22,9 @@ rewrite_bench_library(Measure
   Measure/Sampler.cpp Measure/Statistics.cpp Measure/Timer.cpp
   USES Support LINKS Boost::headers)
 rewrite_bench_library(Reference
-  Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
-  USES Dialect)
+  Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp Reference/Prover.cpp
+  Reference/Terms.cpp
+  USES Dialect LINKS PkgConfig::Z3)
 
 rewrite_bench_library(Frontend
   Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/GemmRows.cpp Frontend/Indexing.cpp
@@ -48,7 +49,7 @@ rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
   Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
   Rewrite/Passes.cpp Rewrite/ReduceRules.cpp Rewrite/RuleDriver.cpp Rewrite/RuleFile.cpp
-  Rewrite/Rules.cpp Rewrite/ViewRules.cpp
+  Rewrite/Rules.cpp Rewrite/Sweep.cpp Rewrite/ViewRules.cpp
   USES Lowering)
 rewrite_bench_embed(RewriteBenchRewrite Rewrite/uop.pdll)
 rewrite_bench_library(Codegen
@@ -62,8 +63,8 @@ rewrite_bench_library(Codegen
 rewrite_bench_library(Execute
   Execute/Build.cpp Execute/DeviceWorker.cpp Execute/FunctionRunner.cpp Execute/KernelTimes.cpp
   Execute/LoweringService.cpp Execute/LoweringWorker.cpp Execute/Memory.cpp Execute/ModelData.cpp
-  Execute/ModelRunner.cpp Execute/Pipeline.cpp Execute/Profile.cpp Execute/RuleChoice.cpp
-  Execute/Steps.cpp Execute/Tracer.cpp Execute/WeightGradients.cpp
+  Execute/ModelRunner.cpp Execute/Pipeline.cpp Execute/Profile.cpp Execute/Proofs.cpp
+  Execute/RuleChoice.cpp Execute/Steps.cpp Execute/Tracer.cpp Execute/WeightGradients.cpp
   USES Codegen Measure Onnx Rewrite Schedule)
 
 rewrite_bench_library(Check
@@ -79,8 +80,9 @@ rewrite_bench_library(Tune
 rewrite_bench_library(Report
   Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/Digest.cpp
   Report/Format.cpp Report/Gates.cpp Report/GemmTable.cpp Report/Html.cpp Report/Ledger.cpp
-  Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Report.cpp Report/RunTables.cpp
-  Report/Saved.cpp Report/Sweep.cpp Report/Table.cpp Report/Terminal.cpp Report/Tuning.cpp
+  Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Proofs.cpp Report/Report.cpp
+  Report/RunTables.cpp Report/Saved.cpp Report/Sweep.cpp Report/Table.cpp Report/Terminal.cpp
+  Report/Tuning.cpp
   USES Tune LINKS PkgConfig::PLplot)
 find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
   PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
@@ -93,7 +95,7 @@ rewrite_bench_library(Driver
   Driver/Diagnose.cpp Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Emit.cpp
   Driver/FuzzCommand.cpp Driver/GateOptions.cpp Driver/GemmCommand.cpp Driver/KernelsCommand.cpp
   Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp Driver/Outputs.cpp
-  Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp Driver/Session.cpp
-  Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/Tuner.cpp
-  Driver/Verify.cpp Driver/Workload.cpp
+  Driver/Prove.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
+  Driver/Session.cpp Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp
+  Driver/Tuner.cpp Driver/Verify.cpp Driver/Workload.cpp
   USES Models Report LINKS Boost::program_options)

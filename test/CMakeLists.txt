@@ -14,6 +14,16 @@ target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
 
 rewrite_bench_precompile(FaultPasses)
 
+# Every build compiles these, and one with libFuzzer links them.
+add_library(FuzzReaders OBJECT Fuzz/Readers.cpp)
+target_link_libraries(FuzzReaders PUBLIC RewriteBenchReport)
+rewrite_bench_precompile(FuzzReaders)
+if(REWRITE_BENCH_SANITIZERS MATCHES fuzzer)
+  add_executable(fuzz-readers)
+  target_link_libraries(fuzz-readers PRIVATE FuzzReaders)
+  target_link_options(fuzz-readers PRIVATE -fsanitize=fuzzer)
+endif()
+
 if(REWRITE_BENCH_CUDA_ROOT)
   add_library(MockCuda SHARED Plugins/MockCuda.cpp Plugins/MockToolkit.cpp)
   target_include_directories(MockCuda SYSTEM PRIVATE

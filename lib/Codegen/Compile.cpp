@@ -75,10 +75,21 @@ static Expected<std::string> translate(ModuleOp module, const Target &target,
   return translateToObject(module, target, options.stopAtLlvm);
 }
 
+static std::string cacheFolder(const CompileOptions &options) {
+  return options.cacheDir + "/kernels";
+}
+
+Error bench::checkCompileCache(const CompileOptions &options) {
+  if (options.cacheDir.empty())
+    return Error::success();
+  RB_TRY(createFolder(cacheFolder(options)));
+  return checkWritable(cacheFolder(options) + "/entry");
+}
+
 Expected<Binary> bench::compileKernel(EmittedKernel kernel,
                                       const Target &target,
                                       const CompileOptions &options) {
-  std::string folder = options.cacheDir + "/kernels", path;
+  std::string folder = cacheFolder(options), path;
   if (!options.cacheDir.empty() && !options.stopAtLlvm) {
     path = folder + "/" +
            hashContents(formatStr("{0} {1} {2} {3} {4}\n{5}",

@@ -34,3 +34,28 @@ int64_t bench::strideOf(const IndexKernel &kernel, Value operand,
   }
   return 0;
 }
+
+bool bench::readsAlignedRuns(const IndexKernel &kernel, LoadAtOp load,
+                             RangeOp range, int64_t length) {
+  if (load.getGate() && kernel.dependsOn(load.getGate(), range))
+    return false;
+  // The index must be a sum of the range itself, and of multiples of `length`.
+  constexpr int maxSteps = 256;
+  int occurrences = 0;
+  SmallVector<Value> terms{load.getIndex()};
+  for (int step = 0; !terms.empty() && step < maxSteps; ++step) {
+    Value term = terms.pop_back_val();
+    if (auto sum = term.getDefiningOp<AddOp>()) {
+      terms.append({sum.getLhs(), sum.getRhs()});
+      continue;
+    }
+    auto product = term.getDefiningOp<MulOp>();
+    int64_t factor =
+        getIntegerConstant(product ? product.getRhs() : term).value_or(1);
+    if (term == range)
+      ++occurrences;
+    else if (factor % length != 0 || kernel.dependsOn(term, range))
+      return false;
+  }
+  return terms.empty() && occurrences == 1;
+}

@@ -11,6 +11,7 @@
 #include "Arithmetic.h"
 #include "GpuEmitter.h"
 #include "Ptx.h"
+#include "Strides.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -103,7 +104,7 @@ Value TensorCoreEmitter::packWord(const Tile &tile, const Point &point,
 }
 
 // Testing at run time that a chunk is one aligned run serves any index
-// expression. For a simplified one, LLVM decides the test.
+// expression. A simplified one needs no test.
 void TensorCoreEmitter::copyChunkAsync(const Tile &tile, const Point &point,
                                        Value k, Value address) {
   uop::LoadAtOp load = tile.load;
@@ -111,20 +112,8 @@ void TensorCoreEmitter::copyChunkAsync(const Tile &tile, const Point &point,
   Point start =
       point.at(c.k, b.mul(b.min(b.div(k, perChunk), c.k.size() / perChunk - 1),
                           perChunk));
-  auto equal = [&](Value x, Value y) {
-    return b.binary<arith::CmpIOp>(x, y, arith::CmpIPredicate::eq);
-  };
   Value index = start.emit(load.getIndex()),
         gate = load.getGate() ? start.emit(load.getGate()) : Value();
-  Value isRun = equal(b.rem(index, perChunk), b.index(0));
-  for (int64_t offset = 1; offset < perChunk; ++offset) {
-    Point next = start.moved(fastest, b.add(start.emit(fastest), offset));
-    isRun = b.binary<arith::AndIOp>(
-        isRun, equal(next.emit(load.getIndex()), b.add(index, offset)));
-    if (gate)
-      isRun = b.binary<arith::AndIOp>(isRun,
-                                      equal(next.emit(load.getGate()), gate));
-  }
   auto copy = [&] {
     Value isRead = gate ? b.binary<arith::AndIOp>(gate, b.less(k, c.k.size()))
                         : b.less(k, c.k.size());
@@ -141,6 +130,22 @@ void TensorCoreEmitter::copyChunkAsync(const Tile &tile, const Point &point,
                             b.constant(b.getI32Type(), 0)));
     return Value();
   };
+  if (readsAlignedRuns(kernel, load, fastest, perChunk)) {
+    copy();
+    return;
+  }
+  auto equal = [&](Value x, Value y) {
+    return b.binary<arith::CmpIOp>(x, y, arith::CmpIPredicate::eq);
+  };
+  Value isRun = equal(b.rem(index, perChunk), b.index(0));
+  for (int64_t offset = 1; offset < perChunk; ++offset) {
+    Point next = start.moved(fastest, b.add(start.emit(fastest), offset));
+    isRun = b.binary<arith::AndIOp>(
+        isRun, equal(next.emit(load.getIndex()), b.add(index, offset)));
+    if (gate)
+      isRun = b.binary<arith::AndIOp>(isRun,
+                                      equal(next.emit(load.getGate()), gate));
+  }
   b.ifElse(isRun, copy, [&] {
     b.loop(b.index(4), [&](Value word) {
       ptx::storeShared(b, b.add(address, toWord(b.mul(word, 4))),

@@ -106,18 +106,24 @@ void BoundsAnalysis::assume(Value value, Bounds bounds) {
 
 Bounds BoundsAnalysis::get(Value value) {
   assert(value.getType().isIndex() && "only indices have bounds");
+  constexpr size_t maxNear = 256;
   SmallVector<Value, 16> stack{value};
   while (!stack.empty()) {
     Value top = stack.back();
+    if (known.contains(top)) {
+      stack.pop_back();
+      continue;
+    }
     size_t depth = stack.size();
-    if (Operation *op = top.getDefiningOp())
+    bool isDistant = distant && depth + known.size() > maxNear;
+    if (Operation *op = top.getDefiningOp(); op && !isDistant)
       for (Value operand : op->getOperands())
         if (operand.getType().isIndex() && !known.contains(operand))
           stack.push_back(operand);
     if (stack.size() > depth)
       continue;
     stack.pop_back();
-    Bounds bounds = compute(top);
+    Bounds bounds = isDistant ? distant->get(top) : compute(top);
     Bounds narrowed = bounds.intersect(assumed.lookup(top));
     // An assumption that cannot hold teaches nothing.
     known[top] = narrowed.min <= narrowed.max ? narrowed : bounds;

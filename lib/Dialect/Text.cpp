@@ -1,6 +1,7 @@
 #include "RewriteBench/Dialect/Text.h"
 
 #include "RewriteBench/Dialect/UOps.h"
+#include "TextLimits.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
 
@@ -35,35 +36,9 @@ Error DiagnosticCollector::takeError() {
   return makeError("{0}", std::exchange(messages, ""));
 }
 
-/// MLIR's parser recurses on brackets, and has no limit of its own.
-static Error checkNesting(StringRef text, StringRef name) {
-  constexpr int maxDepth = 1000;
-  int depth = 0;
-  SmallVector<StringRef> lines;
-  text.split(lines, '\n');
-  for (auto [number, line] : llvm::enumerate(lines)) {
-    bool inString = false;
-    for (size_t i = 0;
-         i < line.size() && (inString || line.substr(i, 2) != "//"); ++i) {
-      char c = line[i];
-      if (c == '"')
-        inString = !inString;
-      else if (inString)
-        i += c == '\\' ? 1 : 0;
-      else if (StringRef(")]}>").contains(c))
-        depth = std::max(depth - (line.substr(i - 1, 2) == "->" ? 0 : 1), 0);
-      else if (StringRef("([{<").contains(c) && line.substr(i, 2) != "<=" &&
-               ++depth > maxDepth)
-        return makeError("{0}:{1}: brackets are nested more than {2} deep",
-                         name, number + 1, maxDepth);
-    }
-  }
-  return Error::success();
-}
-
 Expected<OwningOpRef<ModuleOp>>
 bench::parseModule(MLIRContext &context, StringRef text, StringRef name) {
-  RB_TRY(checkNesting(text, name));
+  RB_TRY(checkTextLimits(text, name));
   DiagnosticCollector diagnostics(&context);
   // The lexer needs a terminating null, which `text` may lack.
   OwningOpRef<ModuleOp> module =

@@ -6,6 +6,7 @@
 
 #include "RewriteBench/Dialect/UOps.h"
 
+#include "RewriteBench/Support/Limits.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/InterleavedRange.h"
@@ -59,7 +60,7 @@ static bool isSupportedShape(ArrayRef<int64_t> shape) {
     if (extent < 0 ||
         llvm::MulOverflow(size, std::max<int64_t>(extent, 1), size))
       return false;
-  return size < int64_t(1) << 56;
+  return size < bench::elementLimit && int64_t(shape.size()) <= bench::maxRank;
 }
 
 bool uop::hasSupportedShape(Type type) {
@@ -139,7 +140,8 @@ LogicalResult ViewAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (!llvm::all_equal({shape.size(), strides.size(), low.size(), high.size()}))
     return emitError() << "the shape, strides and mask differ in rank";
   if (!isSupportedShape(shape) || llvm::is_contained(shape, 0))
-    return emitError() << "a view has between 1 and 2^56 elements";
+    return emitError()
+           << "a view has between 1 and 2^56 elements, in up to 128 axes";
   for (auto [extent, from, to] : llvm::zip_equal(shape, low, high))
     if (from < 0 || from > to || to > extent)
       return emitError() << "the mask [" << from << ", " << to
@@ -149,6 +151,7 @@ LogicalResult ViewAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 
 ViewStack uop::toViews(ArrayAttr views) {
   ViewStack stack;
+  stack.reserve(views.size());
   for (auto attr : views.getAsRange<ViewAttr>()) {
     View &view = stack.emplace_back();
     view.offset = attr.getOffset();

@@ -176,19 +176,33 @@ std::optional<View> uop::mergeViews(const View &outer, const View &inner) {
   return merged.isEmpty() ? emptyLike(outer) : merged;
 }
 
-ViewStack uop::composeViews(ArrayRef<View> outer, ArrayRef<View> inner) {
-  ViewStack stack(outer);
+void uop::appendViews(ViewStack &outer, ArrayRef<View> inner) {
   for (const View &view : inner) {
-    stack.push_back(view);
-    while (stack.size() > 1) {
-      std::optional<View> merged = mergeViews(stack.end()[-2], stack.back());
+    if (!outer.empty() && view.isContiguous())
+      continue;
+    outer.push_back(view);
+    while (outer.size() > 1) {
+      std::optional<View> merged = mergeViews(outer.end()[-2], outer.back());
       if (!merged)
         break;
-      stack.pop_back();
-      stack.back() = std::move(*merged);
+      outer.pop_back();
+      outer.back() = std::move(*merged);
     }
   }
+}
+
+ViewStack uop::composeViews(ArrayRef<View> outer, ArrayRef<View> inner) {
+  ViewStack stack(outer);
+  appendViews(stack, inner);
   return stack;
+}
+
+bool uop::isIdentity(ArrayRef<View> views, ArrayRef<int64_t> shape) {
+  return views.size() == 1 && views.front().isContiguous() &&
+         llvm::equal(views.front().axes, shape,
+                     [](const View::Axis &axis, int64_t extent) {
+                       return axis.extent == extent;
+                     });
 }
 
 ViewStack uop::viewsBeforeReduce(ArrayRef<View> views, ArrayRef<int64_t> shape,

@@ -25,6 +25,27 @@ ViewStack uop::getOperandViews(Operation *op, ArrayRef<View> views) {
   return ViewStack(views);
 }
 
+Operation *uop::descendMovement(MovementOp op, ViewStack &views) {
+  while (true) {
+    if (!isa<ReshapeOp>(op))
+      appendViews(views, op.asViews());
+    auto next = op->getOperand(0).getDefiningOp<MovementOp>();
+    if (!next || !next->hasOneUse() || next->getBlock() != op->getBlock() ||
+        llvm::is_contained(shapeOf(next->getOperand(0)), 0))
+      return op;
+    op = next;
+  }
+}
+
+static bool isUnchanged(Operation *op, ArrayRef<View> views,
+                        ValueRange operands) {
+  if (auto load = dyn_cast<LoadOp>(op);
+      isa<ReduceOp>(op) || (load && load.getViews().size() > 1))
+    return false;
+  return llvm::equal(op->getOperands().take_back(operands.size()), operands) &&
+         isIdentity(views, shapeOf(op->getResult(0)));
+}
+
 /// Whether the op yields +0 when all its operands are +0.
 static bool keepsZero(AluKind kind) {
   return !llvm::is_contained({AluKind::Neg, AluKind::Exp, AluKind::Log,
@@ -49,7 +70,8 @@ Value uop::buildViewed(OpBuilder &builder, Operation *op, ArrayRef<View> views,
   assert(isViewable(op) && "no view passes through this op");
   if (isa<MovementOp>(op))
     return operands.front();
-
+  if (isUnchanged(op, views, operands))
+    return op->getResult(0);
   Location loc = op->getLoc();
   auto type = RankedTensorType::get(views.front().shape(),
                                     getElementTypeOrSelf(op->getResult(0)));

@@ -59,6 +59,7 @@ static void declareOptions(CommandLine &line, BenchmarkOptions &options,
   line.flag("cold", "give each sample a fresh MLIR context", recorded.cold);
   line.flag("no-verify", "time only, and run no kernel", recorded.verify,
             /*whenGiven=*/false);
+  options.proving.declare(line);
   line.flag("counts", "time nothing, and print exact figures for FileCheck",
             recorded.countsOnly);
   line.flag("split-input-file",

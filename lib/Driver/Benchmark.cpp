@@ -120,9 +120,8 @@ Error Benchmark::chooseDevice(ArrayRef<size_t> selected) {
   if (!runsKernels && options.device != DeviceKind::Cuda)
     return Error::success();
   RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(options.program, workload.isForeign()
-                                                 ? DeviceKind::Cpu
-                                                 : options.device));
+                options.prepareDevice(workload.isForeign() ? DeviceKind::Cpu
+                                                           : options.device));
   if (!runsKernels)
     return Error::success();
   report.device = {device.info.kind, device.info.name, device.note};
@@ -157,6 +156,8 @@ void Benchmark::lower() {
       pair.ir[arm] = result->indexIr;
       kernel.steps = std::move(result->steps);
     }
+    options.proving.apply(ownWorker, report.pipelines.candidate,
+                          groupOf(kernel), kernel);
     if (!kernel.error)
       lowered.push_back(std::move(pair));
   }

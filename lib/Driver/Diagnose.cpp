@@ -91,6 +91,8 @@ Expected<std::string> Diagnoser::writeReproducer(const KernelResult &kernel,
 
   std::string text =
       "// This test fails until the pipeline lowers this kernel correctly.\n";
+  if (kernel.proofs)
+    flags += " --prove";
   if (kernel.error)
     flags += formatStr(" --timeout {0} --memory-limit {1}",
                        llvm::format("%g", options.recorded.timeoutSeconds),

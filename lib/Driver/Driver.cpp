@@ -9,6 +9,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include <csignal>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -94,6 +95,11 @@ int bench::runDriver(ArrayRef<std::string> arguments,
       break;
     }
   }
-  Expected<ExitCode> code = command(arguments, environment);
-  return int(code ? *code : fail(code.takeError()));
+  // A closed pipe is then an error like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  Expected<ExitCode> result = command(arguments, environment);
+  ExitCode code = result ? *result : fail(result.takeError());
+  // LLVM would abort at exit over a message that it could not write.
+  llvm::errs().clear_error();
+  return int(code);
 }

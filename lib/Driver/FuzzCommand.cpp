@@ -32,6 +32,7 @@ public:
   Expected<std::optional<KernelResult>> check(const LoadedModel &model);
 
   int64_t kernels = 0, judged = 0;
+  Proofs proofs;
 
 private:
   KernelResult interpret(const Group &group,
@@ -59,6 +60,7 @@ KernelResult Fuzzer::interpret(const Group &group,
   kernel.check =
       Judge{worker, options.seed, Seconds(options.kernelTimeoutSeconds)}.both(
           group, lowered);
+  options.proving.apply(worker, pipelines.candidate, group, kernel);
   return kernel;
 }
 
@@ -92,6 +94,7 @@ Expected<std::optional<KernelResult>> Fuzzer::check(const LoadedModel &model) {
     if (kernel.hasGoneWrong())
       return std::move(kernel);
     ++kernels;
+    proofs.add(kernel.proofs.value_or(Proofs()));
     judged += kernel.check.status == CheckStatus::Match ? 1 : 0;
   }
   return std::nullopt;
@@ -107,6 +110,7 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
   line.integer("count",
                "how many graphs to make; --seed is the first one's (1000)",
                count, 1);
+  options.proving.declare(line);
   options.declare(line);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 0, 1));
   if (!paths)
@@ -148,5 +152,8 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
       "-", formatStr("{0} passed, {1}; kernels: {2} match, {3} prove nothing\n",
                      subject, compiles ? "compiled" : "interpreted",
                      fuzzer.judged, fuzzer.kernels - fuzzer.judged)));
+  if (options.proving.isEnabled)
+    RB_TRY(
+        writeFile("-", renderProofs(fuzzer.proofs, environment.colorOutput)));
   return ExitCode::Success;
 }

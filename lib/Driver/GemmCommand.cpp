@@ -174,7 +174,7 @@ static Expected<DeviceInfo> chooseDevice(const GemmOptions &options) {
   }
   if (kind == DeviceKind::Sim)
     return makeError("the simulator cannot time kernels");
-  RB_TRY_ASSIGN(DeviceChoice device, probeDevice(options.program, kind));
+  RB_TRY_ASSIGN(DeviceChoice device, options.prepareDevice(kind));
   return device.info;
 }
 

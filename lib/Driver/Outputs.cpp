@@ -46,7 +46,7 @@ Error OutputFiles::write(function_ref<std::string(StringRef)> render) const {
   for (const auto &[path, format] : files)
     if (path != "-")
       errors = joinErrors(std::move(errors), writeFile(path, render(format)));
-  // This comes last, since a closed pipe ends the program.
+  // This comes last, so that a pager holds up no file.
   return joinErrors(
       std::move(errors),
       writeFile("-", render(files.contains("-") ? files.at("-") : "terminal")));

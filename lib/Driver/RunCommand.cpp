@@ -69,8 +69,7 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   LoweringWorker worker = options.createWorker(options.program);
   RB_TRY_ASSIGN(ChosenPipelines pipelines,
                 options.choosePipelines(worker, model.isForeign));
-  RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(options.program, options.device));
+  RB_TRY_ASSIGN(DeviceChoice device, options.prepareDevice(options.device));
   RB_TRY(checkFits(MemoryPlan(model.schedule).totalBytes(), device.info));
   RunJob job{model.jobOn(device.info.kind, options)};
   RB_TRY_ASSIGN(job.outputPaths,

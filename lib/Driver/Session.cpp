@@ -245,3 +245,11 @@ SessionOptions::choosePipelines(LoweringWorker &worker, bool isForeign) const {
     chosen.text.baseline = chosen.text.candidate;
   return chosen;
 }
+
+Expected<DeviceChoice>
+SessionOptions::prepareDevice(std::optional<DeviceKind> kind) const {
+  RB_TRY_ASSIGN(DeviceChoice choice, probeDevice(program, kind));
+  if (Error error = checkCompileCache(compile))
+    warn("compiled kernels will not be kept: " + toString(std::move(error)));
+  return choice;
+}

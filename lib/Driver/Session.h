@@ -8,6 +8,7 @@
 #define REWRITEBENCH_LIB_DRIVER_SESSION_H
 
 #include "CommandLine.h"
+#include "Prove.h"
 #include "RewriteBench/Driver/Driver.h"
 #include "RewriteBench/Execute/DeviceWorker.h"
 #include "RewriteBench/Execute/LoweringWorker.h"
@@ -49,6 +50,9 @@ struct SessionOptions {
   Expected<ChosenPipelines> choosePipelines(LoweringWorker &worker,
                                             bool isForeign) const;
   LoweringWorker createWorker(StringRef workerProgram) const;
+  /// As `probeDevice`, for a command that will compile kernels. Warns if they
+  /// cannot be cached.
+  Expected<DeviceChoice> prepareDevice(std::optional<DeviceKind> kind) const;
 
   std::string program;
   PerArm<std::optional<std::string>> pipelines;
@@ -63,6 +67,7 @@ struct SessionOptions {
   CompileOptions compile;
   RunOptions recorded;
   TimerOptions timer;
+  ProveOptions proving;
   bool clearsCaches = false, keepsCaches = false;
 };
 

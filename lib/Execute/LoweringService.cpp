@@ -27,7 +27,7 @@ template <typename Plugin>
 static Expected<Plugin> loadPlugin(const std::string &path) {
   std::string own =
       formatStr("{0}.{1}", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR);
-  if (auto file = expectedToOptional(readFile(path))) {
+  if (auto file = expectedToOptional(readFile(path, maxDataBytes))) {
     for (StringRef library : {"libMLIR.so.", "libLLVM.so.", "libLLVM-"}) {
       StringRef version =
           (*file)
@@ -137,6 +137,12 @@ public:
       }
     });
   }
+  Expected<Proofs> prove(const LoweringRequest &request) {
+    RB_TRY_ASSIGN(auto job, prepare(request));
+    return job.first->prove(job.second, request.seconds.value_or(1),
+                            [&] { server.sendEvent(nullptr); });
+  }
+
   Expected<std::vector<RuleInfo>>
   listRules(const std::vector<std::string> &files) const;
   const DialectRegistry &dialects() const { return registry; }
@@ -222,6 +228,8 @@ bench::serveLowering(WorkerServer &server) {
                              std::bind_front(&LoweringService::time, service));
   server.on<LoweringRequest>(
       "profile", std::bind_front(&LoweringService::profile, service));
+  server.on<LoweringRequest>("prove",
+                             std::bind_front(&LoweringService::prove, service));
   server.on<std::vector<std::string>>(
       "rules", std::bind_front(&LoweringService::listRules, service));
   return {service, &service->dialects()};

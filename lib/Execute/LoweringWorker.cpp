@@ -1,4 +1,5 @@
 #include "RewriteBench/Execute/LoweringService.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -67,4 +68,11 @@ Expected<Ledger> LoweringWorker::profile(StringRef pipeline, const Group &group,
                                          double seconds) {
   return call<Ledger>("profile",
                       {.pipeline = pipeline.str(), .seconds = seconds}, group);
+}
+
+Expected<Proofs> LoweringWorker::prove(StringRef pipeline, const Group &group,
+                                       double seconds) {
+  llvm::SaveAndRestore longer(timeout, timeout + Seconds(seconds));
+  return call<Proofs>("prove", {.pipeline = pipeline.str(), .seconds = seconds},
+                      group);
 }

@@ -58,6 +58,9 @@ static Expected<Header> parseHeader(StringRef text) {
     if (!shape.trim().empty() &&
         extent.trim().getAsInteger(10, header.spec.shape.emplace_back()))
       return makeError("its shape ({0}) is malformed", shape);
+  if (int64_t(header.spec.shape.size()) > maxRank)
+    return makeError("it has {0} axes, and the limit is {1}",
+                     header.spec.shape.size(), maxRank);
   if (!header.spec.isRepresentable())
     return makeError("its shape ({0}) is too large", shape);
   return header;
@@ -87,6 +90,9 @@ Expected<HostTensor> bench::decodeNpy(StringRef contents) {
   contents = contents.drop_front(version == 1 ? 4 : 6);
   if (contents.size() < headerSize)
     return makeError("it is truncated in its header");
+  if (!llvm::isUInt<16>(headerSize))
+    return makeError("its header has {0} bytes, and the limit is 65535",
+                     headerSize);
   RB_TRY_ASSIGN(Header header, parseHeader(contents.take_front(headerSize)));
 
   StringRef data = contents.drop_front(headerSize);
@@ -112,7 +118,7 @@ Expected<HostTensor> bench::decodeNpy(StringRef contents) {
 }
 
 Expected<HostTensor> bench::readNpy(StringRef path) {
-  RB_TRY_ASSIGN(auto file, readFile(path));
+  RB_TRY_ASSIGN(auto file, readFile(path, maxDataBytes));
   Expected<HostTensor> tensor = decodeNpy(file->getBuffer());
   if (!tensor)
     return withContext("cannot read '" + path + "'", tensor.takeError());

@@ -19,6 +19,8 @@ Error Safetensors::readHeader() {
     return makeError(
         "it is truncated: the header takes {0} bytes, but {1} follow", size,
         contents.size());
+  if (size > maxTextBytes)
+    return makeError("its header is larger than the limit of 1 GiB");
   data = contents.drop_front(size);
 
   Expected<json::Value> header = parseJson(contents.take_front(size));
@@ -52,7 +54,7 @@ Safetensors::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
 }
 
 Expected<Safetensors> Safetensors::open(StringRef path) {
-  RB_TRY_ASSIGN(auto file, readFile(path));
+  RB_TRY_ASSIGN(auto file, readFile(path, maxDataBytes));
   return parse(std::move(file));
 }
 

@@ -7,6 +7,7 @@
 #include "RewriteBench/Lowering/Passes.h"
 
 #include "Rebuilder.h"
+#include "RewriteBench/Dialect/UniqueOps.h"
 
 using namespace mlir;
 using namespace mlir::uop;
@@ -31,7 +32,7 @@ public:
                        : RangeOp::create(builder, loc, nextAxis++, extent);
   }
 
-  Coordinates enterReduce(ReduceOp op, Coordinates outer);
+  void enterReduce(ReduceOp op, Coordinates &at);
   Value build(Operation *op, const Coordinates &at, const Coordinates &inner,
               ValueRange operands);
   void buildStore(StoreOp store, const Coordinates &at, Value value);
@@ -70,26 +71,25 @@ private:
   OpBuilder builder;
   Location loc;
   int64_t nextAxis = 0;
-  DenseMap<Attribute, Value> constants;
-  DenseMap<std::tuple<OperationName, Type, Value, Value, Value>, Value> shared;
+  UniqueOps built;
 };
 } // namespace
 
 Value IndexBuilder::constant(TypedAttr value) {
-  Value &known = constants[value];
-  if (!known)
-    known = ConstOp::create(builder, loc, value.getType(), value);
-  return known;
+  Operation *known = built.find({builder.getBlock(), value});
+  return (known ? known
+                : built.insert(
+                      ConstOp::create(builder, loc, value.getType(), value)))
+      ->getResult(0);
 }
 
 Value IndexBuilder::share(OperationName name, Type type, ValueRange operands) {
-  std::array<Value, 3> key;
-  llvm::copy(operands, key.begin());
-  Value &known = shared[{name, type, key[0], key[1], key[2]}];
-  if (!known)
-    known =
-        builder.create(OperationState(loc, name, operands, type))->getResult(0);
-  return known;
+  Operation *known =
+      built.find({builder.getBlock(), name.getTypeID(), type, operands});
+  return (known ? known
+                : built.insert(builder.create(
+                      OperationState(loc, name, operands, type))))
+      ->getResult(0);
 }
 
 Coordinates IndexBuilder::unflatten(Value position, const View &view) {
@@ -137,12 +137,10 @@ Address IndexBuilder::address(ArrayRef<View> views, Coordinates at) {
   return result;
 }
 
-Coordinates IndexBuilder::enterReduce(ReduceOp op, Coordinates outer) {
+void IndexBuilder::enterReduce(ReduceOp op, Coordinates &at) {
   for (int64_t axis : llvm::seq(op.getInput().getType().getRank()))
     if (llvm::is_contained(op.getAxes(), axis))
-      outer.insert(outer.begin() + axis,
-                   createRange(shapeOf(op.getInput())[axis]));
-  return outer;
+      at.insert(at.begin() + axis, createRange(shapeOf(op.getInput())[axis]));
 }
 
 Value IndexBuilder::buildIota(IotaOp op, const Coordinates &at) {
@@ -226,8 +224,9 @@ LogicalResult uop::lowerToIndex(StoreOp store) {
   Rebuilder<Coordinates> rebuilder;
   FailureOr<Value> value = rebuilder.run(
       store, output,
-      [&](Operation *op, const Coordinates &at) {
-        return builder.enterReduce(cast<ReduceOp>(op), at);
+      [&](Operation *op, Coordinates &at) {
+        builder.enterReduce(cast<ReduceOp>(op), at);
+        return op;
       },
       [&](Operation *op, const Coordinates &at, const Coordinates &inner,
           ValueRange operands) {

@@ -23,7 +23,13 @@ LogicalResult uop::pushViews(StoreOp store) {
   OpBuilder builder(store);
   Rebuilder<ViewStack> rebuilder;
   FailureOr<Value> value = rebuilder.run(
-      store, {View::contiguous(shapeOf(store.getValue()))}, getOperandViews,
+      store, {View::contiguous(shapeOf(store.getValue()))},
+      [](Operation *op, ViewStack &views) {
+        if (auto movement = dyn_cast<MovementOp>(op))
+          return descendMovement(movement, views);
+        views = getOperandViews(op, views);
+        return op;
+      },
       [&](Operation *op, const ViewStack &views, const ViewStack &,
           ValueRange operands) {
         return buildViewed(builder, op, views, operands);

@@ -19,8 +19,10 @@ namespace mlir::uop {
 template <typename Context>
 class Rebuilder {
 public:
-  /// Gives the context of the tensor operands of an op that is needed in one.
-  using Descend = function_ref<Context(Operation *, const Context &)>;
+  /// Turns the context of an op into that of its tensor operands. It may go on
+  /// through ops that have no other use, and returns the last op that it
+  /// passed.
+  using Descend = function_ref<Operation *(Operation *, Context &)>;
   /// Builds an op, given its context and its operands' context and values.
   using Build = function_ref<Value(Operation *, const Context &,
                                    const Context &, ValueRange)>;
@@ -29,28 +31,31 @@ public:
                        Build build) {
     block = store->getBlock();
     contexts.push_back(std::move(context));
-    if (failed(require(store.getValue(), contexts.back())))
+    FailureOr<Need *> result = require(store.getValue(), contexts.back());
+    if (failed(result))
       return failure();
-
-    for (Operation *op = store; op; op = op->getPrevNode()) {
-      auto found = needsOf.find(op);
-      if (found == needsOf.end())
+    for (Operation *op = store; !waiting.empty(); op = op->getPrevNode()) {
+      auto found = waiting.find(op);
+      if (found == waiting.end())
         continue;
-      visited.push_back(op);
-      // A copy, since `require` adds to the map.
-      for (Need *need : SmallVector<Need *, 1>(found->second))
-        if (failed(expand(op, *need, descend)))
+      SmallVector<Need *, 1> own = std::move(found->second);
+      waiting.erase(found);
+      Operation *last = op;
+      for (Need *need : own)
+        if (failed(expand(op, *need, descend, last)))
           return failure();
+      order.insert(order.end(), own.rbegin(), own.rend());
+      for (visited.push_back(op); visited.back() != last;)
+        visited.push_back(visited.back()->getOperand(0).getDefiningOp());
     }
-
-    for (Operation *op : llvm::reverse(visited)) {
-      for (Need *need : needsOf[op]) {
-        auto operands = llvm::map_to_vector<3>(
-            need->operands, [](Need *operand) { return operand->value; });
-        need->value = build(op, *need->context, *need->inner, operands);
-      }
+    for (Need *need : llvm::reverse(order)) {
+      SmallVector<Value, 3> operands;
+      for (Need *operand : need->operands)
+        if (operand)
+          operands.push_back(operand->value);
+      need->value = build(need->op, *need->context, *need->inner, operands);
     }
-    return needs.front().value;
+    return (*result)->value;
   }
 
   /// Erases those of the original ops that nothing uses any more.
@@ -62,21 +67,28 @@ public:
 
 private:
   struct Need {
+    Operation *op;
     const Context *context, *inner;
-    SmallVector<Need *, 3> operands;
+    /// Null for a buffer.
+    std::array<Need *, 3> operands;
     Value value;
   };
 
-  LogicalResult expand(Operation *op, Need &need, Descend descend) {
-    if (isa<ReduceOp, MovementOp>(op))
-      need.inner = &contexts.emplace_back(descend(op, *need.context));
-    for (Value operand : op->getOperands()) {
+  /// `last` becomes the op whose operands are needed.
+  LogicalResult expand(Operation *op, Need &need, Descend descend,
+                       Operation *&last) {
+    if (isa<ReduceOp, MovementOp>(op)) {
+      last = descend(op, contexts.emplace_back(*need.context));
+      need.inner = &contexts.back();
+    }
+    for (auto [operand, operandNeed] :
+         llvm::zip(last->getOperands(), need.operands)) {
       if (isa<MemRefType>(operand.getType()))
         continue;
-      FailureOr<Need *> operandNeed = require(operand, *need.inner);
-      if (failed(operandNeed))
+      FailureOr<Need *> found = require(operand, *need.inner);
+      if (failed(found))
         return failure();
-      need.operands.push_back(*operandNeed);
+      operandNeed = *found;
     }
     return success();
   }
@@ -87,20 +99,22 @@ private:
       return emitError(tensor.getLoc(),
                        "cannot lower this tensor: a kernel "
                        "computes from loads and uniform constants");
-    SmallVector<Need *, 1> &existing = needsOf[op];
+    SmallVector<Need *, 1> &existing = waiting[op];
     for (Need *need : existing)
       if (need->context == &context || *need->context == context)
         return need;
-    needs.push_back({&context, &context});
+    needs.push_back({op, &context, &context});
     return existing.emplace_back(&needs.back());
   }
 
   Block *block = nullptr;
   std::deque<Context> contexts;
   std::deque<Need> needs;
-  DenseMap<Operation *, SmallVector<Need *, 1>> needsOf;
-  /// Users come before the ops that they use.
-  SmallVector<Operation *, 32> visited;
+  /// The needs of the ops that the walk has yet to reach.
+  llvm::SmallDenseMap<Operation *, SmallVector<Need *, 1>, 16> waiting;
+  /// In both, users come before the ops that they use.
+  std::deque<Need *> order;
+  std::deque<Operation *> visited;
 };
 
 } // namespace mlir::uop

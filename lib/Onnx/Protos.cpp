@@ -64,7 +64,7 @@ static Error parseFile(StringRef path, StringRef what,
     return makeError("'{0}' has {1} bytes, and the format's limit is 2 GiB; "
                      "larger weights go in external files",
                      path, size);
-  RB_TRY_ASSIGN(auto file, readFile(path));
+  RB_TRY_ASSIGN(auto file, readFile(path, maxDataBytes));
   StringRef bytes = file->getBuffer();
   if (bytes.starts_with(lfsSignature))
     return makeError(

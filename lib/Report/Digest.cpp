@@ -270,6 +270,7 @@ static std::vector<Line> summarize(const Report &report) {
                    llvm::format("%g", given.rtol.value_or(0)),
                    llvm::format("%g", given.atol.value_or(0))),
          Tone::Doubtful});
+  llvm::append_range(lines, summarizeProofs(report.kernels));
   addCheckSummary(report, lines);
   lines.push_back({"time", describeTimes(summary.seconds)});
   return lines;

@@ -42,6 +42,8 @@ std::vector<Line> listProblems(const Report &report);
 Table tabulatePayback(ArrayRef<KernelResult> kernels);
 Table tabulateTuning(ArrayRef<KernelResult> kernels);
 Line summarizeTuning(ArrayRef<KernelResult> kernels);
+/// Nothing, unless some kernel has proofs.
+std::vector<Line> summarizeProofs(ArrayRef<KernelResult> kernels);
 /// For a report that has nodes.
 Table tabulateNodes(const Report &report);
 std::vector<Line> summarizeRuns(const Report &report);

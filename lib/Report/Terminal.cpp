@@ -129,6 +129,7 @@ std::string bench::renderCounts(const Report &report) {
   std::vector<Line> problems = listProblems(report);
   if (summary.modelCheck.status > CheckStatus::Skipped)
     problems.push_back({"model", summary.modelCheck.reason.value_or("")});
+  llvm::append_range(problems, summarizeProofs(report.kernels));
   return text + renderText(problems, /*color=*/false) +
          formatStr("total kernels={0} distinct={1} {2} check={3} model={4}\n",
                    uses, kernels.size(), describeCounts(summary.totals),

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ConstantFolding.h"
+#include "Memo.h"
 #include "RewriteBench/Rewrite/Rules.h"
 
 using namespace mlir;
@@ -53,6 +54,13 @@ static bool widens(Type narrow, Type wide) {
 
 /// Replaces `op` with an equal one in its block, or that one with `op`.
 static LogicalResult shareEqual(Operation *op, PatternRewriter &rewriter) {
+  if (MemoRewriter *memo = MemoRewriter::of(rewriter)) {
+    Operation *first = memo->ops.insert(op);
+    if (first == op)
+      return rewriter.notifyMatchFailure(op, "no other op is equal");
+    rewriter.replaceOp(op, first);
+    return success();
+  }
   // Constants have many users, so look among those of the first variable.
   Value anchor = op->getOperand(0);
   if (anchor.getDefiningOp<ConstOp>())
@@ -91,31 +99,32 @@ static void addConstantRules(RuleSet &rules) {
         return success();
       });
 
-  rules.add<AluOp>("constant-to-right", "f(c, x) -> f(x, c)  if f commutes",
-                   [](AluOp op, PatternRewriter &rewriter) {
-                     if (!op->getOperand(0).getDefiningOp<ConstOp>() ||
-                         !op->hasTrait<OpTrait::IsCommutative>() ||
-                         op->getOperand(1).getDefiningOp<ConstOp>())
-                       return rewriter.notifyMatchFailure(
-                           op, "the operands are in order");
-                     rewriter.modifyOpInPlace(op, [&] {
-                       op->setOperands({op->getOperand(1), op->getOperand(0)});
-                     });
-                     return success();
-                   });
-
-  rules.add<AluOp>(
-      "drop-identity", "x + 0, x * 1, x & true, max(x, -inf), ... -> x",
+  rules.add<AluOp, AddOp, MulOp, MaxOp, MinOp, AndOp, OrOp, XorOp, EqOp, NeOp>(
+      "constant-to-right", "f(c, x) -> f(x, c)  if f commutes",
       [](AluOp op, PatternRewriter &rewriter) {
-        TypedAttr rhs = getUniformConstant(op->getOperands().back());
-        if (!rhs || !isRightIdentity(op.getAluKind(), rhs))
-          return rewriter.notifyMatchFailure(
-              op, "the right operand is no identity");
-        rewriter.replaceOp(op, op->getOperand(0));
+        if (!op->getOperand(0).getDefiningOp<ConstOp>() ||
+
+            op->getOperand(1).getDefiningOp<ConstOp>())
+          return rewriter.notifyMatchFailure(op, "the operands are in order");
+        rewriter.modifyOpInPlace(op, [&] {
+          op->setOperands({op->getOperand(1), op->getOperand(0)});
+        });
         return success();
       });
 
-  rules.add<AluOp>(
+  rules
+      .add<AluOp, AddOp, SubOp, MulOp, DivOp, MaxOp, MinOp, AndOp, OrOp, XorOp>(
+          "drop-identity", "x + 0, x * 1, x & true, max(x, -inf), ... -> x",
+          [](AluOp op, PatternRewriter &rewriter) {
+            TypedAttr rhs = getUniformConstant(op->getOperands().back());
+            if (!rhs || !isRightIdentity(op.getAluKind(), rhs))
+              return rewriter.notifyMatchFailure(
+                  op, "the right operand is no identity");
+            rewriter.replaceOp(op, op->getOperand(0));
+            return success();
+          });
+
+  rules.add<AluOp, MulOp, AndOp, OrOp>(
       "absorb",
       "x * 0 -> 0;  x & false -> false;  x | true -> true  for integers",
       [](AluOp op, PatternRewriter &rewriter) {
@@ -130,15 +139,14 @@ static void addConstantRules(RuleSet &rules) {
 }
 
 static void addIdentityRules(RuleSet &rules) {
-  rules.add<AluOp>("idempotent", "max(x, x), min(x, x), x & x, x | x -> x",
-                   [](AluOp op, PatternRewriter &rewriter) {
-                     if (!llvm::all_equal(op->getOperands()) ||
-                         !isa<MaxOp, MinOp, AndOp, OrOp>(op.getOperation()))
-                       return rewriter.notifyMatchFailure(
-                           op, "not an idempotent op on one value");
-                     rewriter.replaceOp(op, op->getOperand(0));
-                     return success();
-                   });
+  rules.add<AluOp, MaxOp, MinOp, AndOp, OrOp>(
+      "idempotent", "max(x, x), min(x, x), x & x, x | x -> x",
+      [](AluOp op, PatternRewriter &rewriter) {
+        if (!llvm::all_equal(op->getOperands()))
+          return rewriter.notifyMatchFailure(op, "the operands differ");
+        rewriter.replaceOp(op, op->getOperand(0));
+        return success();
+      });
 
   rules.add<NegOp>(
       "neg-neg", "-(-x) -> x", [](NegOp op, PatternRewriter &rewriter) {

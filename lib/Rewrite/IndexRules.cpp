@@ -22,6 +22,7 @@ struct Match {
   PatternRewriter &rewriter;
   LinearForm x;
   int64_t n;
+  BoundsAnalysis &analysis;
 
   LogicalResult fail(const char *reason) const {
     return rewriter.notifyMatchFailure(op, reason);
@@ -30,8 +31,8 @@ struct Match {
   template <typename Op>
   Value build(const LinearForm &form, int64_t divisor) const {
     Value dividend = form.build(rewriter, op->getLoc());
-    return Op::create(rewriter, op->getLoc(), dividend,
-                      createIndex(rewriter, op->getLoc(), divisor));
+    return createIndexOp<Op>(rewriter, op->getLoc(), dividend,
+                             createIndex(rewriter, op->getLoc(), divisor));
   }
   LogicalResult replace(Value value) const {
     rewriter.replaceOp(op, value);
@@ -52,15 +53,16 @@ static LogicalResult byConstant(Op op, PatternRewriter &rewriter) {
   if (!x)
     return rewriter.notifyMatchFailure(op,
                                        "not an index over a positive constant");
-  Match match{op, rewriter, std::move(*x), division->divisor};
+  std::optional<BoundsAnalysis> own;
+  Match match{op, rewriter, std::move(*x), division->divisor,
+              boundsFor(rewriter, own)};
   return Body(match);
 }
 
 /// Returns (q, r) with x = n * q + r and 0 <= r < n, if both are linear in the
 /// terms of x. Each coefficient of r is tried in [0, n), then nearest to zero.
 static std::optional<std::pair<LinearForm, LinearForm>>
-divideExactly(const LinearForm &x, int64_t n) {
-  BoundsAnalysis analysis;
+divideExactly(const LinearForm &x, int64_t n, BoundsAnalysis &analysis) {
   for (int64_t lowest : {int64_t(0), -(n / 2)}) {
     LinearForm q, r;
     for (auto [value, coefficient] : x.terms) {
@@ -92,7 +94,8 @@ struct Factored {
 
 /// Finds the largest proper factor of n that a coefficient shares with it, and
 /// by which x divides exactly.
-static std::optional<Factored> factorOut(const LinearForm &x, int64_t n) {
+static std::optional<Factored> factorOut(const LinearForm &x, int64_t n,
+                                         BoundsAnalysis &analysis) {
   SmallVector<int64_t> factors;
   int64_t common = n;
   for (auto [value, coefficient] : x.terms) {
@@ -104,7 +107,7 @@ static std::optional<Factored> factorOut(const LinearForm &x, int64_t n) {
   factors.erase(llvm::unique(factors), factors.end());
   for (int64_t factor : factors)
     if (factor > 1 && factor < n)
-      if (auto parts = divideExactly(x, factor))
+      if (auto parts = divideExactly(x, factor, analysis))
         return Factored{factor, parts->first, parts->second};
   return std::nullopt;
 }
@@ -112,7 +115,8 @@ static std::optional<Factored> factorOut(const LinearForm &x, int64_t n) {
 template <typename Op>
 static LogicalResult inRange(Op op, PatternRewriter &rewriter) {
   std::optional<Division> division = matchDivision<Op>(op);
-  if (!division || !boundsOf(division->dividend).within(0, division->divisor))
+  if (!division ||
+      !boundsOf(rewriter, division->dividend).within(0, division->divisor))
     return rewriter.notifyMatchFailure(op, "the dividend can leave [0, n)");
   rewriter.replaceOp(op, isa<ModOp>(op.getOperation())
                              ? division->dividend
@@ -121,7 +125,7 @@ static LogicalResult inRange(Op op, PatternRewriter &rewriter) {
 }
 
 static LogicalResult byCongruence(Match &m) {
-  auto parts = divideExactly(m.x, m.n);
+  auto parts = divideExactly(m.x, m.n, m.analysis);
   if (!parts)
     return m.fail("the remainders can carry");
   return m.replace(isa<DivOp>(m.op) ? parts->first : parts->second);
@@ -143,7 +147,7 @@ static LogicalResult modDropMultiples(Match &m) {
 }
 
 static LogicalResult byCommonFactor(Match &m) {
-  std::optional<Factored> x = factorOut(m.x, m.n);
+  std::optional<Factored> x = factorOut(m.x, m.n, m.analysis);
   if (!x)
     return m.fail("no factor of n divides the dividend exactly");
   if (isa<DivOp>(m.op))
@@ -191,7 +195,7 @@ static bool endsSum(Operation *op) {
 }
 
 static LogicalResult combineLikeTerms(AluOp op, PatternRewriter &rewriter) {
-  if (!isa<AddOp, SubOp>(op.getOperation()) || !endsSum(op))
+  if (!endsSum(op))
     return rewriter.notifyMatchFailure(op, "not the end of a sum");
   std::optional<LinearForm> sum = LinearForm::of(op->getResult(0));
   if (!sum || !sum->combined)
@@ -252,8 +256,8 @@ void uop::addIndexRules(RuleSet &rules) {
       "mod-of-mod",
       "(a * (x % m) + y) % n -> (a * x + y) % n  if n divides a * m",
       byConstant<modOfMod>);
-  rules.add<AluOp>("combine-like-terms", "a * x + b * x -> (a + b) * x",
-                   combineLikeTerms);
+  rules.add<AluOp, AddOp, SubOp>(
+      "combine-like-terms", "a * x + b * x -> (a + b) * x", combineLikeTerms);
   rules.add<AddOp>("div-mod-recombine",
                    "a * n * (x / n) + a * (x % n) -> a * x", recombine);
 }

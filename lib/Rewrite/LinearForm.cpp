@@ -93,17 +93,7 @@ Bounds LinearForm::bounds(BoundsAnalysis &analysis) const {
   return sum;
 }
 
-Bounds LinearForm::bounds() const {
-  BoundsAnalysis analysis;
-  return bounds(analysis);
-}
-
-Value uop::createIndex(OpBuilder &builder, Location loc, int64_t value) {
-  return ConstOp::create(builder, loc, builder.getIndexType(),
-                         builder.getIndexAttr(value));
-}
-
-Value LinearForm::build(OpBuilder &builder, Location loc) const {
+Value LinearForm::build(PatternRewriter &rewriter, Location loc) const {
   auto precedes = [](const Term &a, const Term &b) {
     return std::abs(a.coefficient) > std::abs(b.coefficient);
   };
@@ -112,17 +102,17 @@ Value LinearForm::build(OpBuilder &builder, Location loc) const {
     sorted.insert(llvm::upper_bound(sorted, term, precedes), term);
   Value sum;
   auto accumulate = [&](Value part) {
-    sum = sum ? AddOp::create(builder, loc, sum, part) : part;
+    sum = sum ? createIndexOp<AddOp>(rewriter, loc, sum, part) : part;
   };
   for (auto [value, coefficient] : sorted) {
     if (coefficient == 1)
       accumulate(value);
     else
-      accumulate(MulOp::create(builder, loc, value,
-                               createIndex(builder, loc, coefficient)));
+      accumulate(createIndexOp<MulOp>(rewriter, loc, value,
+                                      createIndex(rewriter, loc, coefficient)));
   }
   if (constant != 0 || !sum)
-    accumulate(createIndex(builder, loc, constant));
+    accumulate(createIndex(rewriter, loc, constant));
   return sum;
 }
 

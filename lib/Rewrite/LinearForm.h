@@ -7,6 +7,7 @@
 #ifndef REWRITEBENCH_LIB_REWRITE_LINEARFORM_H
 #define REWRITEBENCH_LIB_REWRITE_LINEARFORM_H
 
+#include "Memo.h"
 #include "RewriteBench/Dialect/Bounds.h"
 #include "mlir/IR/Builders.h"
 
@@ -32,11 +33,10 @@ struct LinearForm {
   std::pair<LinearForm, LinearForm> splitMultiples(int64_t divisor) const;
 
   Bounds bounds(BoundsAnalysis &analysis) const;
-  Bounds bounds() const;
 
   /// Emits the terms by falling size of coefficient, so that equal forms tend
   /// to become equal ops.
-  Value build(OpBuilder &builder, Location loc) const;
+  Value build(PatternRewriter &rewriter, Location loc) const;
 
   SmallVector<Term, 8> terms;
   int64_t constant = 0;
@@ -46,8 +46,6 @@ struct LinearForm {
 private:
   void addTerm(Value value, int64_t coefficient);
 };
-
-Value createIndex(OpBuilder &builder, Location loc, int64_t value);
 
 /// An index `dividend / divisor` or `dividend % divisor`, with divisor > 0.
 struct Division {

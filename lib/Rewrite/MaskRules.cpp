@@ -13,20 +13,24 @@
 using namespace mlir;
 using namespace mlir::uop;
 
-/// The conditions that all hold wherever `gate` does.
+/// Conditions that all hold wherever `gate` does. Taking only the nearest keeps
+/// a long conjunction linear.
 static SmallVector<Value> conjunctsOf(Value gate) {
+  constexpr size_t most = 256;
   llvm::SmallSetVector<Value, 8> found;
   found.insert(gate);
-  for (size_t next = 0; next < found.size(); ++next)
+  for (size_t next = 0; next < std::min(found.size(), most); ++next)
     if (auto both = found[next].getDefiningOp<AndOp>())
       found.insert_range(both->getOperands());
   return llvm::to_vector(found);
 }
 
-/// Bounds that hold wherever `gate` does.
-static BoundsAnalysis boundsUnder(Value gate) {
-  BoundsAnalysis analysis;
-  for (Value condition : conjunctsOf(gate)) {
+/// Bounds that hold wherever all of `conditions` do.
+static BoundsAnalysis boundsUnder(ArrayRef<Value> conditions,
+                                  PatternRewriter &rewriter) {
+  MemoRewriter *memo = MemoRewriter::of(rewriter);
+  BoundsAnalysis analysis(memo ? &memo->bounds : nullptr);
+  for (Value condition : conditions) {
     auto less = condition.getDefiningOp<LtOp>();
     if (!less || !less.getLhs().getType().isIndex())
       continue;
@@ -90,8 +94,8 @@ void uop::addMaskRules(RuleSet &rules) {
   rules.add<LtOp>(
       "compare-from-ranges", "x < y -> true or false  if the ranges decide it",
       [](LtOp op, PatternRewriter &rewriter) {
-        BoundsAnalysis analysis;
-        std::optional<bool> result = decide(op, analysis);
+        std::optional<BoundsAnalysis> own;
+        std::optional<bool> result = decide(op, boundsFor(rewriter, own));
         if (!result)
           return rewriter.notifyMatchFailure(op, "the bounds overlap");
         rewriter.replaceOp(
@@ -104,9 +108,11 @@ void uop::addMaskRules(RuleSet &rules) {
                      for (auto [kept, other] :
                           {std::pair<Value, Value>(op.getLhs(), op.getRhs()),
                            std::pair<Value, Value>(op.getRhs(), op.getLhs())}) {
-                       BoundsAnalysis analysis = boundsUnder(kept);
+                       SmallVector<Value> conditions = conjunctsOf(kept);
+                       BoundsAnalysis analysis =
+                           boundsUnder(conditions, rewriter);
                        if (decide(other, analysis) == true ||
-                           llvm::is_contained(conjunctsOf(kept), other)) {
+                           llvm::is_contained(conditions, other)) {
                          rewriter.replaceOp(op, kept);
                          return success();
                        }
@@ -139,7 +145,8 @@ void uop::addMaskRules(RuleSet &rules) {
             op.getGate() ? LinearForm::of(op.getIndex()) : std::nullopt;
         if (!index)
           return rewriter.notifyMatchFailure(op, "there is no gate");
-        BoundsAnalysis analysis = boundsUnder(op.getGate());
+        BoundsAnalysis analysis =
+            boundsUnder(conjunctsOf(op.getGate()), rewriter);
         std::optional<LinearForm> simpler = simplifyOneTerm(*index, analysis);
         if (!simpler)
           return rewriter.notifyMatchFailure(op,

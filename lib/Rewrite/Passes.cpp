@@ -1,5 +1,6 @@
 #include "RewriteBench/Rewrite/Passes.h"
 
+#include "RewriteBench/Dialect/ViewBuilders.h"
 #include "RewriteBench/Lowering/Passes.h"
 #include "RewriteBench/Rewrite/RuleDriver.h"
 #include "mlir/Pass/PassManager.h"
@@ -15,34 +16,35 @@ namespace mlir::uop {
 using namespace mlir;
 using namespace mlir::uop;
 
-/// Turns every movement op into a `uop.view`, and puts one on each stored
-/// tensor, which the rules carry from there to the loads.
-static void transliterate(Operation *root) {
-  IRRewriter rewriter(root->getContext());
-  auto createView = [&](Location loc, Value input, Type type,
-                        ArrayRef<View> views) {
-    return ViewOp::create(rewriter, loc, type, input,
-                          toAttr(rewriter.getContext(), views));
-  };
-  root->walk([&](Operation *op) {
-    rewriter.setInsertionPoint(op);
-    if (auto store = dyn_cast<StoreOp>(op)) {
-      Value value = store.getValue();
-      if (!value.getDefiningOp<ViewOp>())
-        store.getValueMutable().set(
-            createView(op->getLoc(), value, value.getType(),
-                       View::contiguous(shapeOf(value))));
+/// Puts a view on each stored tensor, which the rules carry to the loads.
+static void addRootViews(Operation *root) {
+  root->walk([](StoreOp store) {
+    Value value = store.getValue();
+    if (value.getDefiningOp<ViewOp>())
       return;
-    }
-    auto movement = dyn_cast<MovementOp>(op);
-    if (!movement || isa<ViewOp>(op) ||
-        llvm::is_contained(shapeOf(op->getOperand(0)), 0) ||
+    OpBuilder builder(store);
+    store.getValueMutable().set(ViewOp::create(
+        builder, store.getLoc(), value.getType(), value,
+        toAttr(store.getContext(), View::contiguous(shapeOf(value)))));
+  });
+}
+
+/// Turns every movement op into a `uop.view`, and returns whether there was
+/// one.
+static bool transliterate(Operation *root) {
+  IRRewriter rewriter(root->getContext());
+  bool found = false;
+  root->walk([&](MovementOp op) {
+    if (isa<ViewOp>(op) || !isViewable(op) ||
         llvm::is_contained(shapeOf(op->getResult(0)), 0))
       return;
-    rewriter.replaceOp(op, createView(op->getLoc(), op->getOperand(0),
-                                      op->getResult(0).getType(),
-                                      movement.asViews()));
+    rewriter.setInsertionPoint(op);
+    rewriter.replaceOpWithNewOp<ViewOp>(op, op->getResult(0).getType(),
+                                        op->getOperand(0),
+                                        toAttr(op.getContext(), op.asViews()));
+    found = true;
   });
+  return found;
 }
 
 namespace {
@@ -52,6 +54,10 @@ struct RulePass : Base<Self> {
   using Base<Self>::Base;
 
   llvm::Error select(MLIRContext *context) {
+    if (this->driver != "sweep" && this->driver != "greedy")
+      return bench::makeError("the driver is sweep or greedy, not '{0}'",
+                              this->driver.getValue());
+    kind = this->driver == "sweep" ? DriverKind::Sweep : DriverKind::Greedy;
     RB_TRY_ASSIGN(RuleSet rules, collectRules(*context, *this->files));
     auto names = llvm::map_to_vector(
         rules.all(), [](const Rule &rule) { return rule.name; });
@@ -68,7 +74,7 @@ struct RulePass : Base<Self> {
           (isIn(enabled) || (byDefault && !isIn(disabled))))
         selected.push_back(&rule);
     }
-    driver = RuleDriver(context, selected);
+    runner = RuleDriver(context, selected);
     return llvm::Error::success();
   }
 
@@ -78,16 +84,19 @@ struct RulePass : Base<Self> {
     return success();
   }
 
-  void apply(Order order) {
-    if (failed(driver.run(this->getOperation(), order)))
+  LogicalResult apply(Order order) {
+    LogicalResult result = runner.run(this->getOperation(), order, kind);
+    if (failed(result))
       this->signalPassFailure();
+    return result;
   }
 
 private:
   friend Self;
   RulePass() = default;
 
-  RuleDriver driver;
+  RuleDriver runner;
+  DriverKind kind = DriverKind::Sweep;
 };
 
 struct ViewsRewrite : RulePass<ViewsRewrite, uop::impl::ViewsRewritePassBase> {
@@ -96,15 +105,16 @@ struct ViewsRewrite : RulePass<ViewsRewrite, uop::impl::ViewsRewritePassBase> {
     return rule.family == "views" || rule.family == "reduce";
   }
   void runOnOperation() override {
-    transliterate(getOperation());
-    apply(Order::UsersFirst);
+    addRootViews(getOperation());
+    if (succeeded(apply(Order::UsersFirst)) && transliterate(getOperation()))
+      std::ignore = apply(Order::UsersFirst);
   }
 };
 
 struct Simplify : RulePass<Simplify, uop::impl::SimplifyPassBase> {
   using RulePass::RulePass;
   static bool runs(const Rule &rule) { return rule.family != "views"; }
-  void runOnOperation() override { apply(Order::OperandsFirst); }
+  void runOnOperation() override { std::ignore = apply(Order::OperandsFirst); }
 };
 
 struct FileRules : RulePass<FileRules, uop::impl::RulesPassBase> {
@@ -112,7 +122,7 @@ struct FileRules : RulePass<FileRules, uop::impl::RulesPassBase> {
   bool runs(const Rule &rule) const {
     return llvm::is_contained(files, rule.family);
   }
-  void runOnOperation() override { apply(Order::OperandsFirst); }
+  void runOnOperation() override { std::ignore = apply(Order::OperandsFirst); }
 };
 
 struct GraphRewriteOptions : PassPipelineOptions<GraphRewriteOptions> {
@@ -121,7 +131,8 @@ struct GraphRewriteOptions : PassPipelineOptions<GraphRewriteOptions> {
     return {{},
             {disable.begin(), disable.end()},
             {enable.begin(), enable.end()},
-            {files.begin(), files.end()}};
+            {files.begin(), files.end()},
+            driver};
   }
 
   ListOption<std::string> disable{*this, "disable",
@@ -130,6 +141,9 @@ struct GraphRewriteOptions : PassPipelineOptions<GraphRewriteOptions> {
                                  llvm::cl::desc("As for uop-simplify")};
   ListOption<std::string> files{*this, "rules",
                                 llvm::cl::desc("As for uop-simplify")};
+  Option<std::string> driver{*this, "driver",
+                             llvm::cl::desc("As for uop-simplify"),
+                             llvm::cl::init("sweep")};
 };
 } // namespace
 

@@ -1,24 +1,43 @@
 #include "RewriteBench/Rewrite/RuleDriver.h"
 
+#include "Sweep.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::uop;
 
-RuleDriver::RuleDriver(MLIRContext *context, ArrayRef<const Rule *> rules)
-    : names(std::make_shared<std::vector<std::string>>()) {
-  names->reserve(rules.size());
-  RewritePatternSet set(context);
-  for (const Rule *rule : rules) {
-    std::unique_ptr<RewritePattern> pattern = rule->createPattern(context);
-    pattern->setDebugName(names->emplace_back(rule->name));
-    set.add(std::move(pattern));
-  }
-  patterns = FrozenRewritePatternSet(std::move(set));
-}
+struct RuleDriver::Patterns {
+  /// Patterns refer to their names, which must not move.
+  std::vector<std::string> names;
+  FrozenRewritePatternSet frozen;
+  /// The greedy driver sorts the patterns anew in each run. The sweep does not.
+  PatternApplicator applicator{frozen};
+};
 
 namespace {
-struct Announcer : RewriterBase::Listener {
+/// A pattern, on one of the ops that it could match.
+struct RootedPattern : RewritePattern {
+  RootedPattern(StringRef root, std::unique_ptr<RewritePattern> pattern)
+      : RewritePattern(root, pattern->getBenefit(), pattern->getContext()),
+        pattern(std::move(pattern)) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return pattern->matchAndRewrite(op, rewriter);
+  }
+
+  std::unique_ptr<RewritePattern> pattern;
+};
+
+/// Turns what a driver tells its listener into actions.
+class Announcer : public RewriterBase::Listener {
+public:
+  void notifyPatternBegin(const Pattern &pattern, Operation *op) override {
+    rule = pattern.getDebugName();
+    root = op;
+    operands.assign(op->operand_begin(), op->operand_end());
+  }
+
   void notifyMatchFailure(Location loc,
                           function_ref<void(Diagnostic &)> explain) override {
     if (!reason.empty())
@@ -27,31 +46,88 @@ struct Announcer : RewriterBase::Listener {
     explain(diagnostic);
     reason = diagnostic.str();
   }
+
+  using Listener::notifyOperationReplaced;
+  void notifyOperationReplaced(Operation *op, ValueRange replacement) override {
+    announce(op, op->getOperands(), replacement);
+    // Its users are about to be modified, and will compute what they did.
+    root = nullptr;
+  }
+
+  void notifyOperationModified(Operation *op) override {
+    if (op == root)
+      announce(op, operands, op->getResults());
+  }
+
   void notifyPatternEnd(const Pattern &pattern, LogicalResult status) override {
     pattern.getContext()->executeAction<RuleOutcomeAction>(
         [] {}, {}, succeeded(status), reason);
     reason.clear();
+    rule = {};
   }
 
+private:
+  void announce(Operation *op, ValueRange before, ValueRange after) {
+    if (!rule.empty() && after.size() == 1)
+      op->getContext()->executeAction<ReplaceValueAction>(
+          [] {}, {}, rule, op, before, after.front());
+  }
+
+  StringRef rule;
+  Operation *root = nullptr;
+  SmallVector<Value> operands;
   std::string reason;
 };
 } // namespace
 
-LogicalResult RuleDriver::run(Operation *root, Order order) const {
+RuleDriver::RuleDriver(MLIRContext *context, ArrayRef<const Rule *> rules)
+    : patterns(std::make_shared<Patterns>()) {
+  patterns->names.reserve(rules.size());
+  RewritePatternSet set(context);
+  for (const Rule *rule : rules) {
+    StringRef name = patterns->names.emplace_back(rule->name);
+    auto add = [&](std::unique_ptr<RewritePattern> pattern) {
+      pattern->setDebugName(name);
+      set.add(std::move(pattern));
+    };
+    if (rule->roots.empty())
+      add(rule->createPattern(context));
+    for (StringRef root : rule->roots)
+      add(std::make_unique<RootedPattern>(root, rule->createPattern(context)));
+  }
+  patterns->frozen = FrozenRewritePatternSet(std::move(set));
+  patterns->applicator.applyDefaultCostModel();
+}
+
+static LogicalResult applyGreedily(Operation *root,
+                                   const FrozenRewritePatternSet &patterns,
+                                   Order order,
+                                   RewriterBase::Listener *listener) {
   // Left to its defaults, the driver would follow a cycle of rules for ever.
-  constexpr int64_t maxRewritesPerSweep = 1'000'000, maxSweeps = 20;
+  constexpr int64_t maxIterations = 20;
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal(order == Order::OperandsFirst)
       .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled)
       .enableFolding(false)
       .enableConstantCSE(order == Order::OperandsFirst)
-      .setMaxNumRewrites(maxRewritesPerSweep)
-      .setMaxIterations(maxSweeps);
+      .setMaxNumRewrites(maxRewrites)
+      .setMaxIterations(maxIterations)
+      .setListener(listener);
+  return applyPatternsGreedily(root, patterns, config);
+}
+
+LogicalResult RuleDriver::run(Operation *root, Order order,
+                              DriverKind kind) const {
+  if (!patterns)
+    return RuleDriver(root->getContext(), {}).run(root, order, kind);
   Announcer announcer;
+  RewriterBase::Listener *listener = nullptr;
   if (root->getContext()->hasActionHandler())
     root->getContext()->executeAction<ListenToRulesAction>(
-        [&] { config.setListener(&announcer); }, {}, *names);
-  if (failed(applyPatternsGreedily(root, patterns, config)))
+        [&] { listener = &announcer; }, {}, patterns->names);
+  if (failed(kind == DriverKind::Sweep
+                 ? applyInSweeps(root, patterns->applicator, order, listener)
+                 : applyGreedily(root, patterns->frozen, order, listener)))
     return root->emitError("the rules did not converge");
   return success();
 }

@@ -11,24 +11,66 @@
 using namespace mlir;
 using namespace mlir::uop;
 
-/// Replaces `view` with a copy of its input's op that reads viewed operands.
+/// A view right after its input is met only once all the input's users have
+/// been.
+static Block::iterator placeAfter(Value input, PatternRewriter &rewriter) {
+  Block *block = rewriter.getInsertionBlock();
+  if (input.getParentBlock() != block)
+    return rewriter.getInsertionPoint();
+  Operation *producer = input.getDefiningOp();
+  return producer ? std::next(producer->getIterator()) : block->begin();
+}
+
+static Value createView(PatternRewriter &rewriter, Location loc, Type type,
+                        Value input, ArrayAttr views) {
+  OpBuilder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(rewriter.getInsertionBlock(),
+                             placeAfter(input, rewriter));
+  return ViewOp::create(rewriter, loc, type, input, views);
+}
+
+/// What `view` is once it has passed its input's op.
 static Value pushThrough(ViewOp view, PatternRewriter &rewriter) {
   Operation *op = view.getInput().getDefiningOp();
   ViewStack views = view.asViews();
-  SmallVector<Value, 3> operands;
-  if (isa<AluOp, GatherOp, ReduceOp>(op)) {
+  RankedTensorType type = view.getType();
+  ArrayAttr attr = view.getViews();
+  if (isa<ReduceOp>(op)) {
     ViewStack inner = getOperandViews(op, views);
-    ArrayAttr attr =
-        isa<ReduceOp>(op) ? toAttr(op->getContext(), inner) : view.getViews();
-    for (Value operand :
-         op->getOperands().drop_front(isa<GatherOp>(op) ? 1 : 0)) {
-      auto type = RankedTensorType::get(inner.front().shape(),
-                                        getElementTypeOrSelf(operand));
-      operands.push_back(
-          ViewOp::create(rewriter, op->getLoc(), type, operand, attr));
+    type = type.clone(inner.front().shape());
+    attr = toAttr(op->getContext(), inner);
+  }
+  SmallVector<Value, 3> operands;
+  for (Value operand : op->getOperands()) {
+    auto own = dyn_cast<RankedTensorType>(operand.getType());
+    if (!own)
+      continue;
+    // No view needs to go where it would change nothing.
+    if (isa_and_present<ConstOp, LoadOp>(operand.getDefiningOp()) &&
+        attr == view.getViews() && isIdentity(views, own.getShape())) {
+      operands.push_back(operand);
+      continue;
     }
+    if (own.getElementType() != type.getElementType())
+      type = type.clone(own.getElementType());
+    operands.push_back(createView(rewriter, op->getLoc(), type, operand, attr));
   }
   return buildViewed(rewriter, op, views, operands);
+}
+
+/// Has `view` read from beneath the movement that its input is.
+static Value mergeInPlace(ViewOp view, PatternRewriter &rewriter) {
+  ViewStack views = view.asViews();
+  Value input =
+      descendMovement(view.getInput().getDefiningOp<MovementOp>(), views)
+          ->getOperand(0);
+  rewriter.modifyOpInPlace(view, [&] {
+    view.getInputMutable().set(input);
+    view.setViewsAttr(toAttr(view.getContext(), views));
+  });
+  rewriter.moveOpBefore(view, rewriter.getInsertionBlock(),
+                        placeAfter(input, rewriter));
+  return view;
 }
 
 template <typename Leaf>
@@ -60,27 +102,24 @@ static LogicalResult passThrough(ViewOp view, PatternRewriter &rewriter) {
     }
     Value &copy = copies[sibling.getViews()];
     if (!copy)
-      copy = pushThrough(sibling, rewriter);
-    rewriter.replaceOp(sibling, copy);
+      copy = std::is_same_v<Op, MovementOp> ? mergeInPlace(sibling, rewriter)
+                                            : pushThrough(sibling, rewriter);
+    if (copy != sibling)
+      rewriter.replaceOp(sibling, copy);
   }
-  rewriter.eraseOp(op);
+  // Any movement beneath it that the views have passed goes too.
+  while (op && op->use_empty()) {
+    Operation *input = op->getOperand(0).getDefiningOp<MovementOp>();
+    rewriter.eraseOp(std::exchange(op, input));
+  }
   return success();
 }
 
 void uop::addViewRules(RuleSet &rules) {
   rules.beginFamily("views");
-  rules.add<ViewOp>(
-      "view-of-view", "view(view(x, a), b) -> view(x, b merged with a)",
-      [](ViewOp view, PatternRewriter &rewriter) {
-        auto inner = view.getInput().getDefiningOp<ViewOp>();
-        if (!inner)
-          return rewriter.notifyMatchFailure(view, "the input is not a view");
-        ViewStack views = composeViews(view.asViews(), inner.asViews());
-        rewriter.replaceOpWithNewOp<ViewOp>(view, view.getType(),
-                                            inner.getInput(),
-                                            toAttr(view.getContext(), views));
-        return success();
-      });
+  rules.add<ViewOp>("view-of-view",
+                    "view(move(x, a), b) -> view(x, b merged with a)",
+                    passThrough<MovementOp>);
   rules.add<ViewOp>(
       "view-through-alu",
       "view(f(x, y)) -> f(view(x), view(y))  zeroed outside the mask",

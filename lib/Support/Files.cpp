@@ -6,22 +6,66 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::bench;
 namespace fs = llvm::sys::fs;
 
-Expected<std::unique_ptr<llvm::MemoryBuffer>> bench::readFile(StringRef path) {
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!buffer)
-    return makeError("cannot read '{0}': {1}", path,
-                     buffer.getError().message());
-  return std::move(*buffer);
+using Contents = std::unique_ptr<llvm::MemoryBuffer>;
+
+static Error tooLarge(uint64_t maxBytes) {
+  return makeError("it is larger than the limit of {0} GiB", maxBytes >> 30);
+}
+
+/// A stream may never end.
+static Expected<Contents> readStream(fs::file_t file, StringRef name) {
+  constexpr size_t chunk = 1 << 16;
+  SmallVector<char, 0> bytes;
+  for (size_t size = chunk; size > 0;) {
+    std::array<char, chunk> part;
+    RB_TRY_ASSIGN(size, fs::readNativeFile(file, part));
+    if (bytes.size() + size > maxTextBytes)
+      return tooLarge(maxTextBytes);
+    bytes.append(part.begin(), part.begin() + size);
+  }
+  return std::make_unique<llvm::SmallVectorMemoryBuffer>(std::move(bytes),
+                                                         name);
+}
+
+static Expected<Contents> readUpTo(StringRef path, uint64_t maxBytes) {
+  if (path == "-")
+    return readStream(fs::getStdinHandle(), "<stdin>");
+  RB_TRY_ASSIGN(fs::file_t file, fs::openNativeFileForRead(path));
+  llvm::scope_exit closeFile([&] { std::ignore = fs::closeFile(file); });
+  fs::file_status status;
+  RB_TRY(llvm::errorCodeToError(fs::status(file, status)));
+  if (!fs::is_regular_file(status))
+    return readStream(file, path);
+  if (status.getSize() > maxBytes)
+    return tooLarge(maxBytes);
+  return llvm::errorOrToExpected(llvm::MemoryBuffer::getOpenFile(
+      file, path, status.getSize(),
+      /*RequiresNullTerminator=*/maxBytes <= maxTextBytes));
+}
+
+Expected<Contents> bench::readFile(StringRef path, uint64_t maxBytes) {
+  Expected<Contents> contents = readUpTo(path, maxBytes);
+  if (!contents)
+    return withContext("cannot read '" + path + "'", contents.takeError());
+  return contents;
+}
+
+Expected<Contents> bench::readFile(StringRef path) {
+  return readFile(path, maxTextBytes);
 }
 
 static Error cannotWrite(StringRef path, Error cause) {
-  return withContext("cannot write '" + path + "'", std::move(cause));
+  return withContext(path == "-" ? "cannot write to standard output"
+                                 : formatStr("cannot write '{0}'", path),
+                     std::move(cause));
 }
 
 bool bench::isStream(StringRef path) {

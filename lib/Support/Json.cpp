@@ -1,10 +1,10 @@
 #include "RewriteBench/Support/Json.h"
+#include "RewriteBench/Support/Limits.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
 Expected<json::Value> bench::parseJson(StringRef text) {
-  constexpr int maxDepth = 100;
   int depth = 0;
   bool inString = false;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -15,8 +15,9 @@ Expected<json::Value> bench::parseJson(StringRef text) {
       i += c == '\\';
     else if (c == ']' || c == '}')
       --depth;
-    else if ((c == '[' || c == '{') && ++depth > maxDepth)
-      return makeError("nested more than {0} deep at byte {1}", maxDepth, i);
+    else if ((c == '[' || c == '{') && ++depth > maxJsonNesting)
+      return makeError("nested more than {0} deep at byte {1}", maxJsonNesting,
+                       i);
   }
   return json::parse(text);
 }

@@ -2,6 +2,7 @@
 
 #include "llvm/Support/Errno.h"
 
+#include "llvm/Support/Compiler.h"
 #include <cmath>
 #include <csignal>
 #include <cstring>
@@ -137,6 +138,8 @@ Expected<json::Value> Worker::receive(Seconds timeout) {
                      llvm::format("%g", timeout.count()));
   if (status == Channel::Status::Garbled)
     return makeError("sent something that is not a message");
+  if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGKILL)
+    return makeError("was killed from outside, perhaps for lack of memory");
   if (WIFSIGNALED(ending))
     return makeError("crashed ({0})", strsignal(WTERMSIG(ending)));
   if (WEXITSTATUS(ending) == outOfMemoryExit)
@@ -175,6 +178,9 @@ WorkerServer::WorkerServer() : channel(workerSocket) {
 }
 
 void WorkerServer::limitMemory(uint64_t bytes) {
+  // A sanitizer's shadow memory would count.
+  if (LLVM_ADDRESS_SANITIZER_BUILD || LLVM_THREAD_SANITIZER_BUILD)
+    return;
   rlimit limit{};
   getrlimit(RLIMIT_DATA, &limit);
   limit.rlim_cur = std::min<rlim_t>(bytes, limit.rlim_max);

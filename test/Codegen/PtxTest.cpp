@@ -50,11 +50,16 @@ protected:
         images.insert(arm.binary.value_or(Binary()).image);
       for (const std::string &image : images) {
         cantFail(writeFile(path, image));
-        EXPECT_EQ(llvm::sys::ExecuteAndWait(
-                      ptxas, {ptxas, "--warning-as-error", "--warn-on-spills",
-                              "-arch", architecture, path, "-o", "/dev/null"}),
-                  0)
-            << group.name;
+        SmallVector<StringRef> command{
+            ptxas,   "--warning-as-error", "--warn-on-spills",
+            "-arch", architecture,         path,
+            "-o",    "/dev/null"};
+        // Tensor-core kernels are close to the 128 registers at which two
+        // blocks share a processor. ptxas may choose to spill for that, but
+        // must not have to.
+        if (precision != Precision::F32)
+          command.push_back("--minnctapersm=1");
+        EXPECT_EQ(llvm::sys::ExecuteAndWait(ptxas, command), 0) << group.name;
       }
     }
   }

@@ -4,9 +4,9 @@
 
 // Budgets are exact, and the lowest code of any part wins.
 // RUN: %bench %s --counts --split-input-file --max-ops 8 --max-rewrites 4
-// RUN: %exits 4 %bench %s --counts --split-input-file --max-ops 7 --max-rewrites 3 | FileCheck %s --check-prefix=OVER
+// RUN: %exits 4 %bench %s --counts --split-input-file --max-ops 7 --max-rewrites 2 | FileCheck %s --check-prefix=OVER
 // OVER: exceeded --max-ops: r_2_3 (rows): 8 ops, over the budget of 7
-// OVER: exceeded --max-rewrites: E_4 (counts.mlir:{{[0-9]+}}): 4 rewrites, over the budget of 3
+// OVER: exceeded --max-rewrites: E_4 (counts.mlir:{{[0-9]+}}): 3 rewrites, over the budget of 2
 // RUN: sed 's/max %%x/max %%y/' %s | %exits 2 %bench - --counts --split-input-file --max-rewrites 0 \
 // RUN:   | FileCheck %s --check-prefix=BAD
 

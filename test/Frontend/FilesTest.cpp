@@ -50,7 +50,7 @@ TEST(Npy, NamesWhatItCannotRead) {
                   descr, shape),
         "")));
   };
-  EXPECT_THAT(problem("<f8", "(1,)"), HasSubstr("'<f8' is not float32"));
+  EXPECT_THAT(problem("<u8", "(1,)"), HasSubstr("'<u8' is not a float"));
   EXPECT_THAT(problem("<f4", "(4294967296, 4294967296)"),
               HasSubstr("too large"));
   EXPECT_THAT(problem("<f4", "(1,,2)"), HasSubstr("malformed"));

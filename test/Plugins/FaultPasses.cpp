@@ -103,6 +103,7 @@ static llvm::StringMap<void (*)(func::FuncOp, OpBuilder &)> faults() {
       {"invalid", [](Kernel kernel,
                      OpBuilder &) { kernel.front().getTerminator()->erase(); }},
       {"crash", [](Kernel, OpBuilder &) { std::raise(SIGSEGV); }},
+      {"killed", [](Kernel, OpBuilder &) { std::raise(SIGKILL); }},
       {"hang",
        [](Kernel, OpBuilder &) {
          std::this_thread::sleep_for(std::chrono::hours(1));

@@ -46,6 +46,9 @@ struct CompileOptions {
   std::map<std::string, std::string> actions;
 };
 
+/// Fails if there is a cache, and nothing can be added to it.
+Error checkCompileCache(const CompileOptions &options);
+
 Expected<Binary> compileKernel(EmittedKernel kernel, const Target &target,
                                const CompileOptions &options);
 

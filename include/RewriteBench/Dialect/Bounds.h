@@ -35,20 +35,26 @@ struct Bounds {
   Bounds intersect(Bounds other) const;
 };
 
-/// Computes and remembers bounds, for as long as the IR does not change.
+/// Computes and remembers bounds, for as long as each value keeps its meaning.
 class BoundsAnalysis {
 public:
+  BoundsAnalysis() = default;
+  /// Looks only so far from its queries, and asks `distant` about the rest.
+  explicit BoundsAnalysis(BoundsAnalysis *distant) : distant(distant) {}
   /// Takes `value` to lie in `bounds`. This must precede every query.
   void assume(Value value, Bounds bounds);
 
   /// The bounds of a scalar of type `index`.
   Bounds get(Value value);
+  /// Must be told of a value that is erased, since its address may be reused.
+  void forget(Value value) { known.erase(value); }
 
 private:
   Bounds compute(Value value) const;
 
   llvm::SmallDenseMap<Value, Bounds, 32> known;
   llvm::SmallDenseMap<Value, Bounds, 4> assumed;
+  BoundsAnalysis *distant = nullptr;
 };
 
 inline Bounds boundsOf(Value value) { return BoundsAnalysis().get(value); }

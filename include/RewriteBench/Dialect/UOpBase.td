@@ -36,7 +36,7 @@ def UOp_Dialect : Dialect {
 def UOp_HasSupportedShape : CPred<"::mlir::uop::hasSupportedShape($_self)">;
 
 class UOp_TensorOf<list<Type> elements> : RankedTensorOf<
-    elements, [UOp_HasSupportedShape], "static tensor (of under 2^56 elements)">;
+    elements, [UOp_HasSupportedShape], "static tensor (of under 2^56 elements, in up to 128 axes)">;
 
 class UOp_ValueOf<list<Type> elements, list<Type> scalars = []>
     : AnyTypeOf<!listconcat(elements, scalars, [UOp_TensorOf<elements>])>;

@@ -57,6 +57,12 @@ std::optional<View> mergeViews(const View &outer, const View &inner);
 /// `outer` on top of `inner`, with neighbours merged wherever they can be.
 ViewStack composeViews(ArrayRef<View> outer, ArrayRef<View> inner);
 
+/// As `composeViews`, in place.
+void appendViews(ViewStack &outer, ArrayRef<View> inner);
+
+/// Whether `views` show a tensor of `shape` as it is.
+bool isIdentity(ArrayRef<View> views, ArrayRef<int64_t> shape);
+
 bool isMasked(ArrayRef<View> views);
 
 /// Given `views` of the result of reducing `axes` of a tensor of `shape`,

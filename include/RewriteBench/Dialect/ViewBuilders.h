@@ -17,8 +17,13 @@ bool isViewable(Operation *op);
 /// The views of its tensor operands that `op`, seen through `views`, reads.
 ViewStack getOperandViews(Operation *op, ArrayRef<View> views);
 
+/// Takes `views` through `op`, and on through the movement ops that nothing
+/// else uses. Returns the last of those, whose operand the views then address.
+Operation *descendMovement(MovementOp op, ViewStack &views);
+
 /// Builds the result of `op` as seen through `views`, from tensor operands that
-/// are already seen through `getOperandViews`.
+/// are already seen through `getOperandViews`. An op that would not change is
+/// not built again.
 Value buildViewed(OpBuilder &builder, Operation *op, ArrayRef<View> views,
                   ValueRange operands);
 

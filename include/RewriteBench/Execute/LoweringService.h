@@ -15,7 +15,8 @@ struct LoweringRequest {
   std::string pipeline, key;
   /// Left out if the worker has had it under this key.
   std::optional<std::string> ir;
-  /// For `lower`: whether to record steps. For `profile`: how long to take.
+  /// For `lower`: whether to record steps. For `profile`: how long to take, and
+  /// for `prove`, how long for each rewrite.
   std::optional<bool> steps;
   std::optional<double> seconds;
 

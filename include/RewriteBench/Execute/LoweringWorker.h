@@ -56,6 +56,9 @@ public:
   Expected<double> time(StringRef pipeline, const Group &group);
   Expected<Ledger> profile(StringRef pipeline, const Group &group,
                            double seconds);
+  /// `seconds` limits the proof of each rewrite.
+  Expected<Proofs> prove(StringRef pipeline, const Group &group,
+                         double seconds);
 
   /// A live worker that is set up, for other requests.
   Expected<Worker *> connect();

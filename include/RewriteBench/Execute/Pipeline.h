@@ -8,6 +8,7 @@
 #define REWRITEBENCH_EXECUTE_PIPELINE_H
 
 #include "RewriteBench/Execute/Ledger.h"
+#include "RewriteBench/Execute/Proofs.h"
 #include "RewriteBench/Execute/Steps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -58,6 +59,11 @@ public:
   /// Times each pass and rule, for about `seconds`. Calls `onRun` between runs.
   Expected<Ledger> profile(ModuleOp group, double seconds,
                            function_ref<void()> onRun);
+
+  /// Has Z3 judge each integer rewrite that our drivers make, for up to
+  /// `seconds` each. Calls `onProof` after each.
+  Expected<Proofs> prove(ModuleOp group, double seconds,
+                         function_ref<void()> onProof);
 
   /// The nanoseconds that the passes take on a copy of `group`. Copying and
   /// tearing down are not timed, and nothing is verified or counted.

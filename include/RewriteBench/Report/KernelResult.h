@@ -9,6 +9,7 @@
 
 #include "RewriteBench/Check/CheckResult.h"
 #include "RewriteBench/Execute/Ledger.h"
+#include "RewriteBench/Execute/Proofs.h"
 #include "RewriteBench/Execute/Steps.h"
 #include "RewriteBench/Measure/Timer.h"
 
@@ -157,6 +158,8 @@ struct KernelResult {
   /// Those that both arms were compiled with, separated by commas.
   std::optional<std::string> actions;
   std::optional<Tuning> tuning;
+  /// Of the candidate's integer rewrites, with --prove.
+  std::optional<Proofs> proofs;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -187,6 +190,7 @@ struct KernelResult {
     field("run", self.run);
     field("actions", self.actions);
     field("tuning", self.tuning);
+    field("proofs", self.proofs);
   }
 };
 

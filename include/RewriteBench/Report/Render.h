@@ -25,6 +25,9 @@ std::string renderLedger(const Report &report, size_t top, bool color);
 std::string renderReasons(const Report &report, StringRef rule, bool color);
 std::string renderRuleReference(ArrayRef<RuleInfo> rules);
 
+/// How many rewrites were proved, and an example for each rule that has others.
+std::string renderProofs(const Proofs &proofs, bool color);
+
 /// One line on a round of a search, whose trials are best first.
 std::string renderRound(StringRef kernel, int round, ArrayRef<Trial> timed);
 std::string renderTuningCache(ArrayRef<TuningEntry> entries, bool color);

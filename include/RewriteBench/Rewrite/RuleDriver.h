@@ -1,6 +1,6 @@
 //===- RuleDriver.h ---------------------------------------------*- C++ -*-===//
 //
-// Running rules in MLIR's greedy driver, and letting a tool listen.
+// Running rules in one of two drivers, and letting a tool listen.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,18 +15,21 @@ namespace mlir::uop {
 
 enum class Order { OperandsFirst, UsersFirst };
 
+/// MLIR's greedy driver, or one that visits each op about once.
+enum class DriverKind { Greedy, Sweep };
+
 class RuleDriver {
 public:
   RuleDriver() = default;
   RuleDriver(MLIRContext *context, ArrayRef<const Rule *> rules);
 
   /// Runs the rules to a fixed point, and fails if they do not reach one.
-  LogicalResult run(Operation *root, Order order) const;
+  LogicalResult run(Operation *root, Order order,
+                    DriverKind kind = DriverKind::Greedy) const;
 
 private:
-  /// Patterns refer to their names, which must not move.
-  std::shared_ptr<std::vector<std::string>> names;
-  FrozenRewritePatternSet patterns;
+  struct Patterns;
+  std::shared_ptr<Patterns> patterns;
 };
 
 /// Offered as a driver starts. A handler that runs it gets a
@@ -50,6 +53,22 @@ public:
   bool fired;
   /// Why it did not.
   StringRef reason;
+};
+
+/// Raised within an attempt, while all of its values still exist: what `op`
+/// computes from `operands` is from now on `replacement`.
+class ReplaceValueAction : public tracing::ActionImpl<ReplaceValueAction> {
+public:
+  static constexpr StringLiteral tag = "uop-replace-value";
+  ReplaceValueAction(ArrayRef<IRUnit> units, StringRef rule, Operation *op,
+                     ValueRange operands, Value replacement)
+      : ActionImpl(units), rule(rule), op(op), operands(operands),
+        replacement(replacement) {}
+
+  StringRef rule;
+  Operation *op;
+  ValueRange operands;
+  Value replacement;
 };
 
 } // namespace mlir::uop

@@ -18,6 +18,8 @@ struct Rule {
   std::string equation;
   std::string family;
   std::function<std::unique_ptr<RewritePattern>(MLIRContext *)> createPattern;
+  /// If not empty, the only ops on which the pattern is tried.
+  std::vector<StringRef> roots;
 
   /// Whether it runs only on request, because it may change results.
   bool isOptIn() const { return family == "fast-math"; }
@@ -29,11 +31,13 @@ public:
   template <typename Root>
   using Body = LogicalResult (*)(Root, PatternRewriter &);
 
-  template <typename Root>
+  /// A rule on an interface is tried on `Only` those ops, if any are given.
+  template <typename Root, typename... Only>
   void add(StringRef name, StringRef equation, Body<Root> body) {
     add(name, equation, [body](MLIRContext *context) {
       return std::make_unique<Pattern<Root>>(context, body);
     });
+    rules.back().roots = {Only::getOperationName()...};
   }
   void add(StringRef name, StringRef equation,
            decltype(Rule::createPattern) createPattern) {

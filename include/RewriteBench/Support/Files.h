@@ -8,12 +8,16 @@
 #define REWRITEBENCH_SUPPORT_FILES_H
 
 #include "RewriteBench/Support/Error.h"
+#include "RewriteBench/Support/Limits.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::bench {
 
-/// Reads `path`, or standard input for "-".
+/// Reads `path`, or standard input for "-", up to `maxTextBytes`.
 Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
+/// Refuses a file of more than `maxBytes`.
+Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path,
+                                                       uint64_t maxBytes);
 
 /// Replaces `path` atomically, or writes to standard output for "-". Pipes and
 /// devices are written in place, and symbolic links are followed.

@@ -1,0 +1,45 @@
+//===- Prover.h -------------------------------------------------*- C++ -*-===//
+//
+// Proving with Z3 that two scalars of the index form are equal at every point
+// of their ranges. Like the interpreters, it shares no code with the rules.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_REFERENCE_PROVER_H
+#define REWRITEBENCH_REFERENCE_PROVER_H
+
+#include "RewriteBench/Dialect/UOps.h"
+
+namespace mlir::bench {
+
+struct Proof {
+  enum class Status { Proved, Unknown, Refuted };
+  Status status;
+  /// Unless it is proved: the claim, and a counter-example or why there is
+  /// none.
+  std::optional<std::string> detail;
+};
+
+/// An `index` is an unbounded integer, and other integers wrap. A buffer may
+/// hold anything, and a load is zero wherever its gate is false. Float
+/// arithmetic and reductions are not modelled, so a claim that needs them is
+/// unknown.
+class Prover {
+public:
+  explicit Prover(double secondsEach);
+  ~Prover();
+
+  /// Whether `op` is a load, a select, or arithmetic on integers.
+  static bool appliesTo(Operation *op);
+
+  /// Whether `op`, if it had `operands`, would equal `other`.
+  Proof proveEqual(Operation *op, ValueRange operands, Value other);
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_REFERENCE_PROVER_H

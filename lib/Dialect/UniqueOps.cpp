@@ -1,0 +1,44 @@
+#include "RewriteBench/Dialect/UniqueOps.h"
+
+#include "RewriteBench/Dialect/UOps.h"
+
+using namespace mlir;
+using namespace mlir::uop;
+
+UniqueOps::Key::Key(Block *block, TypedAttr constant)
+    : parts{block, TypeID::get<ConstOp>().getAsOpaquePointer(),
+            constant.getAsOpaquePointer()} {}
+
+// Only a cast's operands do not settle its type.
+UniqueOps::Key::Key(Block *block, TypeID kind, Type type, ValueRange operands)
+    : parts{block, kind.getAsOpaquePointer(), nullptr,
+            kind == TypeID::get<CastOp>() ? type.getAsOpaquePointer()
+                                          : nullptr} {
+  for (size_t index = 0; index < std::min<size_t>(operands.size(), 3); ++index)
+    parts[2 + index] = operands[index].getAsOpaquePointer();
+}
+
+UniqueOps::Key::Key(Operation *op)
+    : Key(isa<ConstOp>(op)
+              ? Key(op->getBlock(), cast<ConstOp>(op).getValue())
+              : Key(op->getBlock(), op->getName().getTypeID(),
+                    op->getResult(0).getType(), op->getOperands())) {}
+
+unsigned UniqueOps::Key::hash() const {
+  uint64_t hash = 0;
+  for (const void *part : parts)
+    hash = (hash + llvm::bit_cast<uintptr_t>(part)) * 0x9E3779B97F4A7C15;
+  return hash >> 32;
+}
+
+Operation *UniqueOps::find(const Key &key) const {
+  auto found = entries.find_as(key);
+  return found == entries.end() ? nullptr : found->op;
+}
+
+Operation *UniqueOps::insert(Operation *op) {
+  Key key(op);
+  return entries.insert_as({op, key.hash()}, key).first->op;
+}
+
+void UniqueOps::erase(Operation *op) { entries.erase({op, Key(op).hash()}); }

@@ -1,0 +1,43 @@
+//===- Proofs.cpp ---------------------------------------------------------===//
+//
+// What a report says about Z3's proofs.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "Format.h"
+#include "RewriteBench/Report/Render.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static std::vector<Line> describe(const Proofs &proofs) {
+  RuleProofs total = proofs.total();
+  Tone tone = total.unknown > 0 ? Tone::Doubtful : Tone::Good;
+  std::vector<Line> lines{
+      {"proofs",
+       formatStr("integer rewrites: {0} proved, {1} refuted, {2} unknown",
+                 total.proved, total.refuted, total.unknown),
+       total.refuted > 0 ? Tone::Bad : tone}};
+  // A refuted rule is among its kernel's problems.
+  for (const auto &[name, rule] : proofs.rules)
+    if (rule.unknown > 0 && rule.refuted == 0)
+      lines.push_back(
+          {"unknown",
+           formatStr("rule '{0}', {1}, as in {2}", name,
+                     plural(rule.unknown, "time"), rule.example.value_or("-")),
+           Tone::Doubtful});
+  return lines;
+}
+
+std::vector<Line> bench::summarizeProofs(ArrayRef<KernelResult> kernels) {
+  std::optional<Proofs> all;
+  for (const KernelResult &kernel : kernels)
+    if (kernel.proofs)
+      (all ? *all : all.emplace()).add(*kernel.proofs);
+  return all ? describe(*all) : std::vector<Line>();
+}
+
+std::string bench::renderProofs(const Proofs &proofs, bool color) {
+  return renderText(describe(proofs), color);
+}

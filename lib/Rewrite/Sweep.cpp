@@ -1,0 +1,196 @@
+//===- Sweep.cpp ----------------------------------------------------------===//
+//
+// A rule builds its new ops just before its root, so after a rewrite the sweep
+// simply goes on from the last op that it had finished. Operands first, one
+// sweep is enough unless a rule changes what is already finished. Users first,
+// every replacement does that, so a last sweep confirms the fixed point.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Sweep.h"
+
+#include "Memo.h"
+
+using namespace mlir;
+using namespace mlir::uop;
+
+namespace {
+class Sweep : public RewriterBase::Listener {
+public:
+  Sweep(Operation *top, PatternApplicator &applicator, Order order,
+        Listener *observer)
+      : top(top), applicator(applicator),
+        isForward(order == Order::OperandsFirst), observer(observer),
+        rewriter(top->getContext(), isForward) {
+    rewriter.setListener(this);
+  }
+
+  LogicalResult run();
+
+private:
+  LogicalResult visitRegions(Operation *op);
+  LogicalResult visitBlock(Block &block);
+  bool cleanUp(Operation *op);
+  bool rewrite(Operation *op);
+  bool isOverBudget();
+  void tidy(Block &block);
+  /// The op on the finished side of the gap before `next`.
+  Operation *neighbourAt(Block &block, Block::iterator next) const {
+    if (isForward)
+      return next == block.begin() ? nullptr : &*std::prev(next);
+    return next == block.end() ? nullptr : &*next;
+  }
+
+  void notifyOperationInserted(Operation *op,
+                               OpBuilder::InsertPoint previous) override {
+    needsAnotherSweep |= previous.isSet() || op->getNextNode() != root;
+    if (op == finished)
+      finished = neighbourAt(*previous.getBlock(), previous.getPoint());
+  }
+  using Listener::notifyOperationReplaced;
+  void notifyOperationReplaced(Operation *op, ValueRange replacement) override {
+    isReplacingRoot = op == root;
+    if (observer)
+      observer->notifyOperationReplaced(op, replacement);
+  }
+  void notifyOperationModified(Operation *op) override {
+    needsAnotherSweep |= op != root && !isReplacingRoot;
+    if (observer)
+      observer->notifyOperationModified(op);
+  }
+  void notifyOperationErased(Operation *op) override {
+    rewriter.forget(op);
+    if (op == finished)
+      finished = isForward ? op->getPrevNode() : op->getNextNode();
+    if (op == root)
+      root = nullptr;
+  }
+  void notifyMatchFailure(Location loc,
+                          function_ref<void(Diagnostic &)> explain) override {
+    if (observer)
+      observer->notifyMatchFailure(loc, explain);
+  }
+
+  Operation *top;
+  PatternApplicator &applicator;
+  bool isForward;
+  Listener *observer;
+  MemoRewriter rewriter;
+  /// The op being rewritten, and its neighbour on the side that is done.
+  Operation *root = nullptr, *finished = nullptr;
+  bool isReplacingRoot = false, needsAnotherSweep = false;
+  int64_t rewrites = 0, budget = maxRewrites;
+};
+} // namespace
+
+static bool isDead(Operation *op) {
+  return op->getNumResults() > 0 && op->use_empty() && isOpTriviallyDead(op);
+}
+
+/// Erases `op` if it is dead, or is a constant that there already is.
+bool Sweep::cleanUp(Operation *op) {
+  if (isForward && isa<ConstOp>(op) && !op->use_empty())
+    if (Operation *first = rewriter.ops.insert(op); first != op)
+      rewriter.replaceAllUsesWith(op->getResult(0), first->getResult(0));
+  if (!isDead(op))
+    return false;
+  rewriter.eraseOp(op);
+  return true;
+}
+
+bool Sweep::rewrite(Operation *op) {
+  if (!observer)
+    return succeeded(applicator.matchAndRewrite(op, rewriter));
+  return succeeded(applicator.matchAndRewrite(
+      op, rewriter,
+      [&](const Pattern &pattern) {
+        observer->notifyPatternBegin(pattern, op);
+        return true;
+      },
+      [&](const Pattern &pattern) {
+        observer->notifyPatternEnd(pattern, failure());
+      },
+      [&](const Pattern &pattern) {
+        observer->notifyPatternEnd(pattern, success());
+        return success();
+      }));
+}
+
+// The ops are counted only once it matters.
+bool Sweep::isOverBudget() {
+  constexpr int64_t perOp = 20;
+  if (++rewrites == maxRewrites)
+    top->walk([&](Operation *) { budget += perOp; });
+  return rewrites > budget;
+}
+
+/// Ops that died behind the sweep were kept, in case a rule built them again.
+/// Constants go to the front, where the greedy driver has them.
+void Sweep::tidy(Block &block) {
+  SmallVector<Operation *, 32> constants;
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (isDead(&op))
+      rewriter.eraseOp(&op);
+    else if (isa<ConstOp>(op))
+      constants.push_back(&op);
+  }
+  for (Operation *constant : llvm::reverse(constants))
+    if (Operation *before = constant->getPrevNode();
+        before && !isa<ConstOp>(before))
+      constant->moveBefore(&block.front());
+}
+
+LogicalResult Sweep::visitBlock(Block &block) {
+  auto next = [&]() -> Operation * {
+    if (finished)
+      return isForward ? finished->getNextNode() : finished->getPrevNode();
+    if (block.empty())
+      return nullptr;
+    return isForward ? &block.front() : &block.back();
+  };
+  finished = nullptr;
+  while (Operation *op = root = next()) {
+    isReplacingRoot = true;
+    if (cleanUp(op))
+      continue;
+    isReplacingRoot = false;
+    if (!rewrite(op)) {
+      if (failed(visitRegions(op)))
+        return failure();
+      finished = op;
+      continue;
+    }
+    if (root)
+      rewriter.forget(root);
+    needsAnotherSweep |= !isForward;
+    if (isOverBudget())
+      return failure();
+  }
+  if (isForward)
+    tidy(block);
+  return success();
+}
+
+LogicalResult Sweep::visitRegions(Operation *op) {
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      if (failed(visitBlock(block)))
+        return failure();
+  return success();
+}
+
+LogicalResult Sweep::run() {
+  do {
+    needsAnotherSweep = false;
+    rewriter.ops.clear();
+    if (failed(visitRegions(top)))
+      return failure();
+  } while (needsAnotherSweep);
+  return success();
+}
+
+LogicalResult uop::applyInSweeps(Operation *root, PatternApplicator &applicator,
+                                 Order order,
+                                 RewriterBase::Listener *listener) {
+  return Sweep(root, applicator, order, listener).run();
+}
