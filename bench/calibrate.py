@@ -166,14 +166,15 @@ def doubled_kernel() -> None:
 
 
 def sum_of_kernels() -> None:
+    # A pass is timed once, and the machine drifts, so this takes many short runs.
+    command = [TOOL, "kernels", "resnet50", "--batch", "16", "--warmup", "1", "--number", "2"]
     shares = []
-    for _ in range(3):
-        command = [TOOL, "kernels", "resnet50", "--warmup", "1", "--number", "3", "--json", "-"]
-        totals = json.loads(subprocess.check_output(command))["summary"]["candidate"]
+    for _ in range(9):
+        report = json.loads(subprocess.check_output([*command, "--json", "-"]))
+        totals = report["summary"]["candidate"]
         shares.append(totals["run_ns"] / totals["model_run_ns"])
-    print(
-        f"  the kernels add up to {min(shares):.1%} to {max(shares):.1%} of one pass through the model"
-    )
+    print(f"  the kernels add up to {median(shares):.1%} of one pass through the model")
+    print(f"  single runs give {min(shares):.1%} to {max(shares):.1%}")
 
 
 EXPERIMENTS: dict[str, Callable[[], None]] = {

@@ -29,7 +29,8 @@ def export_resnet50(path: str) -> None:
     script = (
         "import sys, timm, torch\n"
         "model = timm.create_model('resnet50.a1_in1k', pretrained=True).eval()\n"
-        "torch.onnx.export(model, (torch.zeros(2, 3, 224, 224),), sys.argv[1], input_names=['image'])"
+        "example = (torch.zeros(2, 3, 224, 224),)\n"
+        "torch.onnx.export(model, example, sys.argv[1], input_names=['image'])"
     )
     subprocess.run([sys.executable, "-c", script, path], check=True, capture_output=True)
 
@@ -56,7 +57,7 @@ def report_import(tool: str, path: str, *options: str) -> None:
     ours, peak, theirs = map(statistics.median, zip(*rounds, strict=True))
     allowed = 2 * weight_bytes(path) + 300e6
     print(
-        f"{Path(path).name}: {ours * 1e3:.0f} ms, {ours / theirs:.2f}x ONNX Runtime's time to open; "
+        f"{Path(path).name}: {ours * 1e3:.0f} ms, {ours / theirs:.2f}x ONNX Runtime's; "
         f"{peak / 1e6:.0f} MB, {peak / allowed:.2f}x (twice the weights + 300 MB)"
     )
 

@@ -60,12 +60,12 @@ def time_peer(peer: onnxruntime.InferenceSession, image: NDArray[np.float32]) ->
     return time.perf_counter() - start
 
 
-def time_command(tool: str) -> tuple[float, float]:
+def time_command(tool: str, options: list[str]) -> tuple[float, float]:
     """Seconds for the default command on a cold cache, and for the candidate's kernels."""
     with tempfile.TemporaryDirectory() as cache:
         command = [tool, "resnet50", "--device", "cpu", "--cache-dir", cache, "--json", "-"]
         start = time.perf_counter()
-        output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+        output = subprocess.check_output([*command, *options])
         elapsed = time.perf_counter() - start
     return elapsed, json.loads(output)["summary"]["candidate"]["model_run_ns"] / 1e9
 
@@ -75,6 +75,7 @@ def main() -> int:
     parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--weights", help="default: download timm/resnet50.a1_in1k")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--tuning-cache", help="also time the kernels that `tune` left there")
     args = parser.parse_args()
     weights = args.weights or hf_hub_download("timm/resnet50.a1_in1k", "model.safetensors")
 
@@ -85,14 +86,19 @@ def main() -> int:
         [args.tool, "run", "resnet50", "--weights", weights], {"image": image}, expected
     )
 
-    rounds = []
+    variants: dict[str, list[str]] = {"default": []}
+    if args.tuning_cache:
+        variants["tuned"] = ["--tuned", "--tuning-cache", args.tuning_cache]
+    peer_times = []
+    ratios: dict[str, list[tuple[float, ...]]] = {name: [] for name in variants}
     for _ in range(args.rounds):
-        peer_seconds = statistics.median(time_peer(peer, image) for _ in range(3))
-        rounds.append((peer_seconds, *time_command(args.tool)))
-    peer_seconds, command, kernels = map(statistics.median, zip(*rounds, strict=True))
-    print(f"ONNX Runtime {onnxruntime.__version__}: {peer_seconds:.2f} s for {BATCH} images")
-    print(f"candidate's kernels: {kernels:.2f} s, {kernels / peer_seconds:.2f}x")
-    print(f"whole command: {command:.2f} s, {command / peer_seconds:.1f}x")
+        for name, options in variants.items():
+            peer_times.append(statistics.median(time_peer(peer, image) for _ in range(3)))
+            ratios[name].append(tuple(t / peer_times[-1] for t in time_command(args.tool, options)))
+    print(f"ONNX Runtime {onnxruntime.__version__}: {statistics.median(peer_times):.2f} s a batch")
+    for name, rounds in ratios.items():
+        command, kernels = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{name} actions: candidate's kernels {kernels:.2f}x, whole command {command:.1f}x")
     return 0 if agrees else 1
 
 

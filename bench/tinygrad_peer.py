@@ -14,8 +14,9 @@ from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
-from tinygrad import Context, Tensor
+from tinygrad.helpers import Context
 from tinygrad.schedule import rangeify
+from tinygrad.tensor import Tensor
 
 SIMPLIFY = "symbolic+reduce_collapse+debuf"
 

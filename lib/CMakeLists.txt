@@ -4,12 +4,14 @@ rewrite_bench_library(Support
   Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
-  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/UOpDialect.cpp Dialect/UOps.cpp
-  Dialect/UniqueOps.cpp Dialect/View.cpp Dialect/ViewBuilders.cpp
+  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
+  Dialect/UOpDialect.cpp Dialect/UOps.cpp Dialect/UniqueOps.cpp Dialect/View.cpp
+  Dialect/ViewBuilders.cpp
   USES Support)
 rewrite_bench_library(Runtime
-  Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/HostDevice.cpp
-  Runtime/OpenBlas.cpp Runtime/SimDevice.cpp Runtime/SimInstructions.cpp Runtime/SimMemory.cpp
+  Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/Device.cpp
+  Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/SimDevice.cpp
+  Runtime/SimInstructions.cpp Runtime/SimMemory.cpp
   USES Support LINKS Boost::context ${CMAKE_DL_LIBS})
 if(REWRITE_BENCH_CUDA_ROOT)
   target_sources(RewriteBenchRuntime PRIVATE Runtime/Cublas.cpp Runtime/CudaClock.cpp)
@@ -53,11 +55,12 @@ rewrite_bench_library(Rewrite
   USES Lowering)
 rewrite_bench_embed(RewriteBenchRewrite Rewrite/uop.pdll)
 rewrite_bench_library(Codegen
-  Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp Codegen/Compile.cpp
-  Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp Codegen/Emitter.cpp Codegen/Heuristic.cpp
-  Codegen/IndexKernel.cpp Codegen/Instrument.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp
-  Codegen/Planner.cpp Codegen/Point.cpp Codegen/Ptx.cpp Codegen/StageCpu.cpp Codegen/StageGpu.cpp
-  Codegen/Strides.cpp Codegen/TensorCores.cpp Codegen/TranslateHost.cpp Codegen/TranslatePtx.cpp
+  Codegen/Access.cpp Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp
+  Codegen/Compile.cpp Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp Codegen/Emitter.cpp
+  Codegen/Heuristic.cpp Codegen/IndexKernel.cpp Codegen/Instrument.cpp Codegen/KernelBuilder.cpp
+  Codegen/Plan.cpp Codegen/Planner.cpp Codegen/Point.cpp Codegen/Ptx.cpp Codegen/StageCpu.cpp
+  Codegen/StageGpu.cpp Codegen/Strides.cpp Codegen/TensorCores.cpp Codegen/TranslateHost.cpp
+  Codegen/TranslatePtx.cpp
   USES Dialect Runtime)
 
 rewrite_bench_library(Execute
@@ -78,11 +81,11 @@ rewrite_bench_library(Tune
   USES Check LINKS SQLite::SQLite3)
 
 rewrite_bench_library(Report
-  Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/Digest.cpp
-  Report/Format.cpp Report/Gates.cpp Report/GemmTable.cpp Report/Html.cpp Report/Ledger.cpp
-  Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Proofs.cpp Report/Report.cpp
-  Report/RunTables.cpp Report/Saved.cpp Report/Sweep.cpp Report/Table.cpp Report/Terminal.cpp
-  Report/Tuning.cpp
+  Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/DiffTable.cpp
+  Report/Digest.cpp Report/Format.cpp Report/Gates.cpp Report/GemmTable.cpp Report/Html.cpp
+  Report/Ledger.cpp Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Proofs.cpp
+  Report/Report.cpp Report/RunTables.cpp Report/Saved.cpp Report/Shards.cpp Report/Sweep.cpp
+  Report/Table.cpp Report/Terminal.cpp Report/Tuning.cpp
   USES Tune LINKS PkgConfig::PLplot)
 find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
   PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
@@ -91,11 +94,11 @@ rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/p
 rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 
 rewrite_bench_library(Driver
-  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CacheCommand.cpp Driver/CommandLine.cpp
-  Driver/Diagnose.cpp Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Emit.cpp
-  Driver/FuzzCommand.cpp Driver/GateOptions.cpp Driver/GemmCommand.cpp Driver/KernelsCommand.cpp
-  Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp Driver/Outputs.cpp
-  Driver/Prove.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
-  Driver/Session.cpp Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp
-  Driver/Tuner.cpp Driver/Verify.cpp Driver/Workload.cpp
+  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CacheCommand.cpp Driver/ChoosePipelines.cpp
+  Driver/CommandLine.cpp Driver/Diagnose.cpp Driver/DiffCommand.cpp Driver/Driver.cpp
+  Driver/Emit.cpp Driver/FuzzCommand.cpp Driver/GateOptions.cpp Driver/GemmCommand.cpp
+  Driver/KernelsCommand.cpp Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
+  Driver/Outputs.cpp Driver/Prove.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp
+  Driver/RunCommand.cpp Driver/Session.cpp Driver/SweepCommand.cpp Driver/SweepPlan.cpp
+  Driver/TuneCommand.cpp Driver/Tuner.cpp Driver/Verify.cpp Driver/Workload.cpp
   USES Models Report LINKS Boost::program_options)

@@ -15,8 +15,8 @@ target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
 rewrite_bench_precompile(FaultPasses)
 
 # Every build compiles these, and one with libFuzzer links them.
-add_library(FuzzReaders OBJECT Fuzz/Readers.cpp)
-target_link_libraries(FuzzReaders PUBLIC RewriteBenchReport)
+add_library(FuzzReaders OBJECT Fuzz/Mutators.cpp Fuzz/Readers.cpp)
+target_link_libraries(FuzzReaders PUBLIC RewriteBenchReport onnx_proto)
 rewrite_bench_precompile(FuzzReaders)
 if(REWRITE_BENCH_SANITIZERS MATCHES fuzzer)
   add_executable(fuzz-readers)

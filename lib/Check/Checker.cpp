@@ -152,28 +152,20 @@ Expected<CheckResult> Checker::compare(size_t group,
 /// Signed inputs go with the model's own weights. Positive ones replace those
 /// too, and get past a ReLU or a square root that killed the first try.
 Expected<CheckResult> Checker::compareOnSeeded(size_t group, bool allPositive) {
-  std::vector<GuardedSlot> slots;
-  SmallVector<DeviceTensor> tensors;
-  for (auto [position, index] :
-       llvm::enumerate(job.schedule.firstUse(group).buffers)) {
-    const Buffer &buffer = job.schedule.buffers[index];
-    auto create = [&]() -> Expected<GuardedSlot> {
-      if (position == 0)
-        return GuardedSlot::create(device, buffer.spec.bytes());
-      Uniform range = defaultDistribution(buffer.spec.dtype);
-      if (allPositive)
-        range.low = range.high / 8;
-      RB_TRY_ASSIGN(HostTensor contents,
-                    allPositive || buffer.kind == Buffer::Kind::Computed
-                        ? seededTensor(buffer.spec, range, job.data.seed(),
-                                       std::to_string(position))
-                        : job.data.get(buffer));
-      return GuardedSlot::upload(device, contents.ref());
-    };
-    RB_TRY_ASSIGN(GuardedSlot slot, create());
-    tensors.push_back(slots.emplace_back(std::move(slot)).tensor(buffer.spec));
-  }
-  return compare(group, tensors);
+  auto contents = [&](const Buffer &buffer,
+                      size_t position) -> Expected<HostTensor> {
+    if (!allPositive && buffer.kind != Buffer::Kind::Computed)
+      return job.data.get(buffer);
+    Uniform range = defaultDistribution(buffer.spec.dtype);
+    if (allPositive)
+      range.low = range.high / 8;
+    return seededTensor(buffer.spec, range, job.data.seed(),
+                        std::to_string(position));
+  };
+  RB_TRY_ASSIGN(NodeBuffers buffers,
+                NodeBuffers::create(device, job.schedule,
+                                    job.schedule.firstUse(group), contents));
+  return compare(group, buffers.tensors);
 }
 
 Error Checker::checkOnSeeded(size_t group) {

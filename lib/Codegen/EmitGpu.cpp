@@ -112,17 +112,14 @@ Point TiledGpuEmitter::beginTile(ArrayRef<int64_t> sharedFloats) {
   Point origin = begin("kernel", c.batch.size() * parts * tilesN * tilesM,
                        threads, sharedFloats);
   Value position = block;
-  auto nextDigit = [&](int64_t extent) {
-    return b.rem(std::exchange(position, b.div(position, extent)), extent);
-  };
   // Blocks that run together share a tile of the larger operand, which is then
   // in L2.
   if (tilesN < tilesM)
-    firstColumn = b.mul(nextDigit(tilesN), stage.tileN);
-  firstRow = b.mul(nextDigit(tilesM), stage.tileM);
+    firstColumn = b.mul(b.takeDigit(position, tilesN), stage.tileN);
+  firstRow = b.mul(b.takeDigit(position, tilesM), stage.tileM);
   if (tilesN >= tilesM)
-    firstColumn = b.mul(nextDigit(tilesN), stage.tileN);
-  part = nextDigit(parts);
+    firstColumn = b.mul(b.takeDigit(position, tilesN), stage.tileN);
+  part = b.takeDigit(position, parts);
   firstK = b.mul(part, steps * stage.tileK);
   return origin.at(c.batch, position);
 }

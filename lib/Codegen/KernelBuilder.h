@@ -52,6 +52,10 @@ public:
   Value mulAdd(Value lhs, int64_t factor, Value rhs) {
     return add(mul(lhs, factor), rhs);
   }
+  /// Takes the lowest digit in base `extent` off `position`.
+  Value takeDigit(Value &position, int64_t extent) {
+    return rem(std::exchange(position, div(position, extent)), extent);
+  }
 
   /// Converts between a counter and MLIR's `index`.
   Value toIndex(Value counter);

@@ -252,11 +252,9 @@ void StagedCpuEmitter::emitMain() {
       {chunk * tileN, chunksPerPart > 1 ? tileM * tileN : rows * columns,
        std::max(rows, lanes) * pitchFor(chunk)});
   Value position = entry.block;
-  auto nextDigit = [&](int64_t extent) {
-    return b.rem(std::exchange(position, b.div(position, extent)), extent);
-  };
-  Value firstColumn = b.mul(nextDigit(columnBlocks), tileN),
-        firstRow = b.mul(nextDigit(rowBlocks), tileM), part = nextDigit(parts);
+  Value firstColumn = b.mul(b.takeDigit(position, columnBlocks), tileN),
+        firstRow = b.mul(b.takeDigit(position, rowBlocks), tileM),
+        part = b.takeDigit(position, parts);
   Block block{entry.origin.at(c.batch, position),
               position,
               part,

@@ -10,31 +10,39 @@ Error bench::runGuarded(Device &device, Program &program,
   return checkGuards(device, tensors.front());
 }
 
-static Expected<GuardedSlot> fillSlot(Device &device, const Buffer &buffer,
-                                      const ModelData &data, size_t position) {
-  if (position == 0)
-    return GuardedSlot::create(device, buffer.spec.bytes());
-  // Seeding all of a large tensor would take longer than timing its kernel. No
-  // stride lines up with a prime period.
-  constexpr int64_t period = 1'000'003;
-  TensorSpec pattern{buffer.spec.dtype,
-                     {std::min(buffer.spec.elements(), period)}};
-  RB_TRY_ASSIGN(HostTensor contents,
-                buffer.kind == Buffer::Kind::Computed
-                    ? seededTensor(pattern, defaultDistribution(pattern.dtype),
-                                   data.seed(), std::to_string(position))
-                    : data.get(buffer));
-  return GuardedSlot::tile(device, buffer.spec, contents.ref());
-}
-
 Expected<NodeBuffers> NodeBuffers::create(Device &device,
                                           const Schedule &schedule,
                                           const Node &node,
                                           const ModelData &data) {
+  return create(
+      device, schedule, node,
+      [&](const Buffer &buffer, size_t position) -> Expected<HostTensor> {
+        if (buffer.kind != Buffer::Kind::Computed)
+          return data.get(buffer);
+        // Seeding all of a large tensor would take longer than timing its
+        // kernel. No stride lines up with a prime period.
+        constexpr int64_t period = 1'000'003;
+        TensorSpec pattern{buffer.spec.dtype,
+                           {std::min(buffer.spec.elements(), period)}};
+        return seededTensor(pattern, defaultDistribution(pattern.dtype),
+                            data.seed(), std::to_string(position));
+      });
+}
+
+Expected<NodeBuffers> NodeBuffers::create(Device &device,
+                                          const Schedule &schedule,
+                                          const Node &node, Contents contents) {
+  auto fillSlot = [&](const Buffer &buffer,
+                      size_t position) -> Expected<GuardedSlot> {
+    if (position == 0)
+      return GuardedSlot::create(device, buffer.spec.bytes());
+    RB_TRY_ASSIGN(HostTensor pattern, contents(buffer, position));
+    return GuardedSlot::tile(device, buffer.spec, pattern.ref());
+  };
   NodeBuffers result;
   for (auto [position, index] : llvm::enumerate(node.buffers)) {
     const Buffer &buffer = schedule.buffers[index];
-    RB_TRY_ASSIGN(GuardedSlot slot, fillSlot(device, buffer, data, position));
+    RB_TRY_ASSIGN(GuardedSlot slot, fillSlot(buffer, position));
     result.tensors.push_back(
         result.slots.emplace_back(std::move(slot)).tensor(buffer.spec));
   }

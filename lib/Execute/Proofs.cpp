@@ -14,7 +14,7 @@ static void accumulate(RuleProofs &sum, const RuleProofs &part) {
     sum.example = part.example;
   for (auto count :
        {&RuleProofs::proved, &RuleProofs::unknown, &RuleProofs::refuted})
-    sum.*count = llvm::SaturatingAdd<uint64_t>(sum.*count, part.*count);
+    sum.*count += part.*count;
 }
 
 RuleProofs Proofs::total() const {

@@ -51,8 +51,6 @@ private:
 };
 } // namespace
 
-static int64_t sizeOf(const Tensor &x) { return llvm::product_of(x.shape()); }
-
 Tensor Generator::input(ArrayRef<int64_t> shape, Type element) {
   return net.input(formatStr("x{0}_{1}", seed, inputs++), shape, element)
       .at((net / ("seed " + Twine(seed))).loc());
@@ -76,10 +74,10 @@ Shape Generator::factorize(int64_t elements) {
 
 Tensor Generator::move(const Tensor &x) {
   Shape shape = x.shape(), before(shape.size()), after(shape.size());
-  switch (between(0, sizeOf(x) < roomy ? 7 : 4)) {
+  switch (between(0, x.elements() < roomy ? 7 : 4)) {
   case 0:
   case 1:
-    return x.reshape(factorize(sizeOf(x)));
+    return x.reshape(factorize(x.elements()));
   case 2:
     std::iota(shape.begin(), shape.end(), 0);
     llvm::shuffle(shape.begin(), shape.end(), engine);
@@ -118,8 +116,8 @@ Tensor Generator::partner(const Tensor &x) {
     return x.full(pick<double>({0, 1, 1, -1, 2, 3}));
   }
   for (const Tensor &earlier : history)
-    if (sizeOf(earlier) == sizeOf(x) && earlier.elementType() == element &&
-        oneIn(2))
+    if (earlier.elements() == x.elements() &&
+        earlier.elementType() == element && oneIn(2))
       return earlier.reshape(x.shape());
   Shape shape = x.shape();
   if (oneIn(2))
@@ -212,7 +210,7 @@ Tensor Generator::step(const Tensor &x) {
     return move(x);
   if (choice < 10 || x.elementType().isInteger(1) || x.shape().empty())
     return compute(x);
-  if (sizeOf(x) < roomy && oneIn(3))
+  if (x.elements() < roomy && oneIn(3))
     return contract(x);
   ReduceKind kind = pick({ReduceKind::Sum, ReduceKind::Sum, ReduceKind::Max,
                           ReduceKind::Min, ReduceKind::Prod});

@@ -7,8 +7,8 @@ using namespace mlir::bench;
 Tensor Tensor::full(double number) const {
   Type element = elementType();
   if (!isa<FloatType>(element))
-    return wrap(
-        uop::createUniform(*builder, loc, value.getType(), int64_t(number)));
+    return wrap(uop::createUniform(*builder, loc, value.getType(),
+                                   saturateTo(DType::I64, number)));
   return wrap(uop::createUniform(*builder, loc, value.getType(),
                                  FloatAttr::get(element, number)));
 }

@@ -115,6 +115,7 @@ static Expected<Tensor> padFromItself(Tensor x, StringRef mode,
           return first + findPadSource(mode, at - low - first, extent);
         });
     x = take(x, axis, sources, size);
+    RB_TRY(checkShape(x.shape()));
   }
   return x;
 }

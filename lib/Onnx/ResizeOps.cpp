@@ -135,6 +135,7 @@ static Expected<Tensor> resizeAll(Tensor x, const Resampler &resampler,
         "axis {0} must have from 1 to 2^24 elements, before and after",
         change.axis));
     RB_TRY_ASSIGN(x, resampler.resize(x, change));
+    RB_TRY(checkShape(x.shape()));
   }
   return x;
 }

@@ -254,15 +254,6 @@ static uint64_t evaluate(AluKind kind, int64_t x, int64_t y) {
   }
 }
 
-static int64_t saturate(double value, DType to) {
-  auto [least, greatest] = limitsOf(to);
-  if (std::isnan(value))
-    return 0;
-  if (value >= double(greatest))
-    return greatest;
-  return value <= double(least) ? least : int64_t(value);
-}
-
 static double roundedTo(double value, DType dtype) {
   HostTensor probe(TensorSpec{dtype, {}});
   probe.set(0, value);
@@ -286,8 +277,8 @@ static Exact castTo(const Exact &x, DType from, DType to) {
     return wrapped(x.integer, to);
   if (to == DType::I1)
     return applyToFloats(AluKind::Ne, x, {}, to);
-  int64_t low = saturate(x.real - x.error, to);
-  return low == saturate(x.real + x.error, to) ? Exact{0, low} : unknown;
+  int64_t low = saturateTo(to, x.real - x.error);
+  return low == saturateTo(to, x.real + x.error) ? Exact{0, low} : unknown;
 }
 
 static Exact select(const Exact &condition, const Exact &x, const Exact &y,
@@ -325,7 +316,7 @@ ExactReduction::ExactReduction(ReduceKind kind, DType dtype)
   total.real = 1;
   if (kind != ReduceKind::Prod)
     total.real = kind == ReduceKind::Max ? -infinity : infinity;
-  total.integer = saturate(total.real, dtype);
+  total.integer = saturateTo(dtype, total.real);
 }
 
 void ExactReduction::add(const Exact &term) {

@@ -11,7 +11,26 @@ static bool isUsable(const Samples &samples) {
   return samples.workers() >= 2 && samples.isWellFormed();
 }
 
-static Error validate(const Report &report) {
+/// Whether no sum of its counts can overflow.
+static bool hasModestCounts(const KernelResult &kernel) {
+  SmallVector<std::optional<int64_t>> counts;
+  for (Arm arm : bothArms)
+    counts.append({kernel.arms[arm].ops, kernel.arms[arm].rewrites});
+  for (const LedgerRow &row : kernel.ledger.value_or(Ledger()).rows) {
+    counts.append({row.attempts, row.hits, row.opsRemoved});
+    llvm::append_range(counts, llvm::make_second_range(row.reasons));
+  }
+  if (kernel.proofs)
+    for (const auto &[name, rule] : kernel.proofs->rules)
+      counts.append({rule.proved, rule.unknown, rule.refuted});
+  if (kernel.tuning)
+    counts.push_back(kernel.tuning->candidates);
+  return llvm::all_of(counts, [](std::optional<int64_t> count) {
+    return llvm::isInt<33>(count.value_or(0));
+  });
+}
+
+Error bench::validateReport(const Report &report) {
   if (report.shard &&
       (report.shard->index < 1 || report.shard->index > report.shard->count))
     return makeError("it claims to be shard {0} of {1}", report.shard->index,
@@ -23,6 +42,8 @@ static Error validate(const Report &report) {
     if (kernel.count < 1 || kernel.count != int64_t(kernel.layers.size()))
       return makeError("the count of '{0}' is not the number of its layers",
                        kernel.name);
+    if (!hasModestCounts(kernel))
+      return makeError("'{0}' has a count past the limit of 2^32", kernel.name);
     const auto &[baseline, candidate] = kernel.arms;
     if ((baseline.run && !baseline.run->timing.isWellFormed()) ||
         (candidate.run && !candidate.run->timing.isWellFormed()) ||
@@ -64,7 +85,7 @@ Expected<Report> bench::parseReport(StringRef text) {
   if (schema != reportSchema || !object->get("kernels") || object->get("old"))
     return makeError("it is not a rewrite-bench report");
   RB_TRY_ASSIGN(Report report, decodeJson<Report>(*value, "report"));
-  RB_TRY(validate(report));
+  RB_TRY(validateReport(report));
   analyze(report);
   return report;
 }
@@ -75,92 +96,4 @@ Expected<Report> bench::readReport(StringRef path) {
   RB_TRY(withContext("cannot read '" + path + "'",
                      parseReport(file->getBuffer()).moveInto(report)));
   return report;
-}
-
-/// What the shards of one run have in common. Hosts and paths may differ.
-static json::Object describeRun(const Report &report) {
-  const RunOptions &options = report.options;
-  return json::Object{
-      {"number of shards", report.shard->count},
-      {"version", report.version},
-      {"model", report.modelKey},
-      {"baseline", report.pipelines.baseline},
-      {"candidate", report.pipelines.candidate},
-      {"device", report.device ? json::Value(report.device->kind) : nullptr},
-      {"--against", options.against.has_value()},
-      {"--cold", options.cold},
-      {"--commit", report.commit},
-      {"--counts", options.countsOnly},
-      {"--kernel", options.kernelGlobs},
-      {"--min-effect", options.minEffectPercent},
-      {"--seed", report.seed},
-      {"--tuned", options.tuned},
-      {"--rtol or --atol", options.tolerance},
-      {"--time-kernels",
-       report.timer ? json::Value(report.timer->options) : nullptr},
-      {"--weights", options.weights.has_value()},
-      {"gates", report.gates}};
-}
-
-static Error checkShards(ArrayRef<NamedReport> shards) {
-  json::Object expected = describeRun(shards.front().report);
-  for (const auto &[path, report] : shards) {
-    json::Object actual = describeRun(report);
-    for (const json::Object::value_type *field : json::sortedElements(actual))
-      if (field->second != expected[field->first])
-        return makeError("'{0}' and '{1}' are not shards of one run: they "
-                         "differ in {2} ({3} and {4})",
-                         shards.front().path, path, StringRef(field->first),
-                         expected[field->first], field->second);
-  }
-  int64_t count = shards.front().report.shard->count, next = 1;
-  for (const NamedReport &shard : shards) {
-    int64_t index = shard.report.shard->index;
-    if (index < next)
-      return makeError("shard {0}/{1} is repeated, in '{2}' and '{3}'", index,
-                       count, (&shard)[-1].path, shard.path);
-    if (index > next)
-      break;
-    ++next;
-  }
-  return next > count ? Error::success()
-                      : makeError("shard {0}/{1} is missing", next, count);
-}
-
-static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
-  // Every shard scheduled the whole model, so that time counts once.
-  sum.total += part.total;
-  sum.lower += part.lower;
-  for (auto phase :
-       {&PhaseTimes::sample, &PhaseTimes::compile, &PhaseTimes::run,
-        &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame,
-        &PhaseTimes::timeKernels, &PhaseTimes::search})
-    if (part.*phase)
-      sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
-}
-
-Expected<Report> bench::mergeShards(std::vector<NamedReport> shards) {
-  for (const auto &[path, report] : shards)
-    if (!report.shard)
-      return makeError("'{0}' is not a shard: it was made without --shard",
-                       path);
-  llvm::sort(shards, [](const NamedReport &a, const NamedReport &b) {
-    return std::tie(a.report.shard->index, a.path) <
-           std::tie(b.report.shard->index, b.path);
-  });
-  RB_TRY(checkShards(shards));
-
-  // The first shard has the whole model's check.
-  Report merged = std::move(shards.front().report);
-  merged.shard.reset();
-  for (auto &[path, report] : llvm::drop_begin(shards)) {
-    llvm::move(report.kernels, std::back_inserter(merged.kernels));
-    addTimes(merged.summary.seconds, report.summary.seconds);
-    merged.timestamp = std::min(merged.timestamp, report.timestamp);
-    if (report.summary.error)
-      merged.summary.error = report.summary.error;
-  }
-  RB_TRY(withContext("the shards overlap", validate(merged)));
-  analyze(merged);
-  return merged;
 }

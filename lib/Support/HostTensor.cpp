@@ -31,6 +31,15 @@ int64_t bench::wrapTo(DType dtype, uint64_t bits) {
                     : llvm::SignExtend64(bits, 8 * byteWidth(dtype));
 }
 
+int64_t bench::saturateTo(DType dtype, double value) {
+  auto [least, greatest] = limitsOf(dtype);
+  if (std::isnan(value))
+    return 0;
+  if (value >= double(greatest))
+    return greatest;
+  return value <= double(least) ? least : int64_t(value);
+}
+
 bool bench::isFloat(DType dtype) { return unitRoundoff(dtype) > 0; }
 
 double bench::unitRoundoff(DType dtype) {
@@ -146,7 +155,7 @@ void HostTensor::set(int64_t position, double value) {
   case DType::F64:
     return store(data.data(), position, value);
   default:
-    return setInteger(position, int64_t(std::floor(value)));
+    return setInteger(position, saturateTo(DType::I64, std::floor(value)));
   }
 }
 

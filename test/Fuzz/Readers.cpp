@@ -5,17 +5,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Mutators.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Frontend/GemmRows.h"
 #include "RewriteBench/Frontend/Npy.h"
 #include "RewriteBench/Frontend/Safetensors.h"
-#include "RewriteBench/Onnx/Data.h"
 #include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Report/Render.h"
 #include "RewriteBench/Report/Saved.h"
 #include "RewriteBench/Schedule/Functions.h"
-#include "RewriteBench/Support/Files.h"
 #include "mlir/IR/Verifier.h"
+#include <sys/mman.h>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -74,9 +74,11 @@ static Error schedule(ModuleOp model) {
 
 static Error readOnnx(StringRef bytes) {
   // The importer takes a path, since it looks for data beside the model.
-  static const std::string path = formatStr("input-{0}.pb", getpid());
-  RB_TRY(writeFile(path, bytes));
-  consumeError(readTensorFile(path).takeError());
+  static const int file = memfd_create("model", 0);
+  require(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(),
+                                            0) == ssize_t(bytes.size()),
+          "the input is written");
+  std::string path = formatStr("/proc/self/fd/{0}", file);
   std::unique_ptr<MLIRContext> context = createContext();
   RB_TRY_ASSIGN(ImportedModel model, importOnnx(*context, path, {}));
   require(succeeded(verify(*model.module)), "an imported model is valid");
@@ -120,4 +122,22 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
           chosen(StringRef(reinterpret_cast<const char *>(data), size)))
     require(!toString(std::move(error)).empty(), "a refusal says why");
   return 0;
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size,
+                                          size_t maxSize, unsigned seed) {
+  std::mt19937 random(seed);
+  StringRef input(reinterpret_cast<const char *>(data), size);
+  std::string changed =
+      random() % 3 == 0 ? ""
+                        : (chosen == readOnnx ? mutateOnnxField
+                                              : mutateNumber)(input, random);
+  if (changed.empty() || changed.size() > maxSize)
+    return LLVMFuzzerMutate(data, size, maxSize);
+  llvm::copy(changed, data);
+  return changed.size();
 }

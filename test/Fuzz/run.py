@@ -1,4 +1,4 @@
-"""run.py BUILD READER [SECONDS]: seeds a reader's corpus in BUILD/fuzz, and fuzzes it."""
+"""run.py BUILD READER [SECONDS [OPTION...]]: seeds a reader's corpus in BUILD/fuzz, and fuzzes it."""
 
 import json
 import os
@@ -40,6 +40,17 @@ def csv():
     yield from (text.encode(), text.encode("utf-16"), ("sep=;\n" + text.replace(",", ";")).encode())
 
 
+def shorten(text):
+    saved = json.loads(text)
+    del saved["kernels"][2:]
+    saved["summary"]["ledger"] = None
+    for kernel in saved["kernels"]:
+        kernel["ir"] = kernel["baseline"]["ir"] = kernel["candidate"]["ir"] = kernel["key"] = ""
+        del (kernel["steps"] or [])[1:]
+        del (kernel["ledger"] or {"rows": []})["rows"][3:]
+    return json.dumps(saved, separators=(",", ":")).encode()
+
+
 def report():
     model = [TESTS / "Inputs/add.mlir", "--device", "cpu", "--json", "-"]
     quick = ["--sampling-time", "0.001", "--reps", "2"]
@@ -48,14 +59,26 @@ def report():
         [*model, TESTS / "Inputs/long-sum.mlir", *quick, "--time-kernels", "--max-slowdown", "5"],
         ["kernels", *model, "--arm", "both", "--reps", "2"],
     ):
-        yield subprocess.run([build / "bin/rewrite-bench", *arguments], capture_output=True).stdout
-    yield (TESTS / "Report/Inputs/schema-1.json").read_bytes()
+        result = subprocess.run([build / "bin/rewrite-bench", *arguments], capture_output=True)
+        yield shorten(result.stdout)
+    yield shorten((TESTS / "Report/Inputs/schema-1.json").read_bytes())
+
+
+def field(number, contents):
+    """A field of bytes, in protobuf's encoding."""
+    size, length = len(contents), b""
+    while size > 127:
+        length, size = length + bytes([size & 127 | 128]), size >> 7
+    return bytes([number << 3 | 2]) + length + bytes([size]) + contents
 
 
 def onnx():
     for path in Path("/usr/share/libonnx-testdata/data").glob("*/*/model.onnx"):
+        # Small inputs become initializers, since many of them decide a shape.
+        inputs = [tensor.read_bytes() for tensor in sorted(path.parent.glob("*_0/input_*.pb"))]
+        graph = b"".join(field(5, tensor) for tensor in inputs[1:] if len(tensor) < 100)
         if path.stat().st_size < 4096:
-            yield path.read_bytes()
+            yield path.read_bytes() + field(7, graph)
 
 
 def dialect():
@@ -74,6 +97,12 @@ folder = build / "fuzz" / reader
 (folder / "corpus").mkdir(parents=True, exist_ok=True)
 for index, seed in enumerate(SEEDS[reader]()):
     (folder / f"corpus/seed-{index}").write_bytes(seed)
-limits = [f"-max_total_time={seconds}", "-timeout=20", "-rss_limit_mb=3000", "-print_final_stats=1"]
+limits = [
+    f"-max_total_time={seconds}",
+    "-timeout=20",
+    "-rss_limit_mb=3000",
+    "-print_final_stats=1",
+    *sys.argv[4:],
+]
 command = [build / "bin/fuzz-readers", f"--reader={reader}", *limits, "corpus"]
 sys.exit(subprocess.run(command, cwd=folder).returncode)

@@ -23,6 +23,12 @@ struct NodeBuffers {
   /// model's.
   static Expected<NodeBuffers> create(Device &device, const Schedule &schedule,
                                       const Node &node, const ModelData &data);
+  /// Each input repeats what `contents` gives for it, and for its place in the
+  /// node.
+  using Contents =
+      function_ref<Expected<HostTensor>(const Buffer &, size_t position)>;
+  static Expected<NodeBuffers> create(Device &device, const Schedule &schedule,
+                                      const Node &node, Contents contents);
 
   std::vector<GuardedSlot> slots;
   SmallVector<DeviceTensor> tensors;

@@ -16,6 +16,9 @@ namespace mlir::bench {
 Expected<Report> parseReport(StringRef text);
 Expected<Report> readReport(StringRef path);
 
+/// Fails if its parts contradict each other.
+Error validateReport(const Report &report);
+
 struct NamedReport {
   std::string path;
   Report report;

@@ -50,6 +50,9 @@ std::pair<int64_t, int64_t> limitsOf(DType dtype);
 
 /// The value of an integer type that has the low bits of `bits`.
 int64_t wrapTo(DType dtype, uint64_t bits);
+/// The value of an integer type that is nearest to `value` toward zero. NaN is
+/// 0.
+int64_t saturateTo(DType dtype, double value);
 
 /// The element type and shape of a tensor.
 struct TensorSpec {

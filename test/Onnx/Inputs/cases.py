@@ -1,8 +1,9 @@
 """Small models that other importers have got wrong, with their right answers."""
 
 import numpy as np
-from models import Graph, expect
 from onnx import AttributeProto, helper
+
+from models import Graph, expect
 
 
 def row(*values):

@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+
 from models import Graph, expect
 
 rng = np.random.default_rng(int(sys.argv[2]))

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from models import Graph
 from onnx import helper, numpy_helper
+
+from models import Graph
 
 ones = np.ones((1, 8), np.float32)
 

@@ -1,0 +1,93 @@
+//===- DiffTable.cpp ------------------------------------------------------===//
+//
+// What the difference of two reports says to a reader.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Digest.h"
+#include "Format.h"
+#include "RewriteBench/Report/Diff.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static Table tabulate(ArrayRef<KernelDiff> kernels) {
+  Table table{{{"kernel"}, {"layer"}}};
+  for (Arm arm : bothArms)
+    table.columns.insert(table.columns.end(), {{nameOf(arm).str(), true},
+                                               {"change", true},
+                                               {"95% interval", true},
+                                               {"ops", true}});
+  table.columns.push_back({"check"});
+  for (const KernelDiff &kernel : kernels) {
+    std::string name = kernel.now.name;
+    if (kernel.now.key != kernel.before.key)
+      name += " (was " +
+              (kernel.before.name == name ? "other IR" : kernel.before.name) +
+              ")";
+    std::vector<Table::Cell> row{{name}, {kernel.now.layer}};
+    for (Arm arm : bothArms) {
+      const ArmDiff &own = kernel.arms[arm];
+      row.insert(
+          row.end(),
+          {{formatDuration(own.oldNs) + " -> " + formatDuration(own.newNs)},
+           {formatChange(own.change.ratio), toneOf(own.change.verdict)},
+           {formatChangeInterval(own.change.ratioCi)},
+           {formatCount(own.oldOps) + " -> " + formatCount(own.newOps)}});
+    }
+    std::string was = kernel.oldCheck == kernel.newCheck
+                          ? ""
+                          : nameOf(kernel.oldCheck).str() + " -> ";
+    row.push_back(
+        {was + nameOf(kernel.newCheck).str(), toneOf(kernel.newCheck)});
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+static Digest digestDiff(const Diff &diff, size_t top) {
+  ArrayRef<KernelDiff> shown = ArrayRef(diff.kernels).take_front(top);
+  Digest digest{formatStr("{0} in common, {1} added, {2} removed",
+                          plural(int64_t(diff.kernels.size()), "kernel"),
+                          diff.added.size(), diff.removed.size()),
+                {{"old", diff.oldPath}, {"new", diff.newPath}},
+                formatStr("Each arm's own lowering time, old to new: the {0} "
+                          "worst. A negative change is slower.",
+                          shown.size()),
+                tabulate(shown),
+                listFindings(diff.gates)};
+  for (const std::string &problem : diff.problems)
+    digest.problems.push_back({"new", problem, Tone::Bad});
+  for (auto [label, kernels] : {std::pair("added", ArrayRef(diff.added)),
+                                std::pair("removed", ArrayRef(diff.removed))})
+    for (const KernelName &kernel : kernels)
+      digest.summary.push_back(
+          {label, formatStr("{0} ({1})", kernel.name, kernel.layer)});
+  for (Arm arm : bothArms)
+    if (const Change &total = diff.total[arm]; total.verdict)
+      digest.summary.push_back(
+          {nameOf(arm).str(),
+           formatStr("{0} {1} in total: {2}", formatChange(total.ratio),
+                     formatChangeInterval(total.ratioCi),
+                     nameOf(*total.verdict)),
+           toneOf(total.verdict)});
+  for (const RuleDiff &row :
+       ArrayRef(diff.ledger).take_front(std::min<size_t>(top, 5)))
+    digest.summary.push_back(
+        {"ledger",
+         formatStr("{0} -> {1}, hits {2} -> {3}: {4}{5}",
+                   formatDuration(row.oldNs), formatDuration(row.newNs),
+                   formatCount(row.oldHits), formatCount(row.newHits),
+                   row.rule ? *row.rule + " in " : "", row.pass)});
+  for (const std::string &warning : diff.warnings)
+    digest.summary.push_back({"warning", warning, Tone::Doubtful});
+  return digest;
+}
+
+std::string bench::renderTerminal(const Diff &diff, size_t top, bool color) {
+  return renderText(digestDiff(diff, top), color);
+}
+
+std::string bench::renderMarkdown(const Diff &diff, size_t top) {
+  return renderMarkdown(digestDiff(diff, top));
+}

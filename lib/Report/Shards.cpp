@@ -1,0 +1,99 @@
+//===- Shards.cpp ---------------------------------------------------------===//
+//
+// Joining the shards of one run.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Report/Saved.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+/// What the shards of one run have in common. Hosts and paths may differ.
+static json::Object describeRun(const Report &report) {
+  const RunOptions &options = report.options;
+  return json::Object{
+      {"number of shards", report.shard->count},
+      {"version", report.version},
+      {"model", report.modelKey},
+      {"baseline", report.pipelines.baseline},
+      {"candidate", report.pipelines.candidate},
+      {"device", report.device ? json::Value(report.device->kind) : nullptr},
+      {"--against", options.against.has_value()},
+      {"--cold", options.cold},
+      {"--commit", report.commit},
+      {"--counts", options.countsOnly},
+      {"--kernel", options.kernelGlobs},
+      {"--min-effect", options.minEffectPercent},
+      {"--seed", report.seed},
+      {"--tuned", options.tuned},
+      {"--rtol or --atol", options.tolerance},
+      {"--time-kernels",
+       report.timer ? json::Value(report.timer->options) : nullptr},
+      {"--weights", options.weights.has_value()},
+      {"gates", report.gates}};
+}
+
+static Error checkShards(ArrayRef<NamedReport> shards) {
+  json::Object expected = describeRun(shards.front().report);
+  for (const auto &[path, report] : shards) {
+    json::Object actual = describeRun(report);
+    for (const json::Object::value_type *field : json::sortedElements(actual))
+      if (field->second != expected[field->first])
+        return makeError("'{0}' and '{1}' are not shards of one run: they "
+                         "differ in {2} ({3} and {4})",
+                         shards.front().path, path, StringRef(field->first),
+                         expected[field->first], field->second);
+  }
+  int64_t count = shards.front().report.shard->count, next = 1;
+  for (const NamedReport &shard : shards) {
+    int64_t index = shard.report.shard->index;
+    if (index < next)
+      return makeError("shard {0}/{1} is repeated, in '{2}' and '{3}'", index,
+                       count, (&shard)[-1].path, shard.path);
+    if (index > next)
+      break;
+    ++next;
+  }
+  return next > count ? Error::success()
+                      : makeError("shard {0}/{1} is missing", next, count);
+}
+
+static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
+  // Every shard scheduled the whole model, so that time counts once.
+  sum.total += part.total;
+  sum.lower += part.lower;
+  for (auto phase :
+       {&PhaseTimes::sample, &PhaseTimes::compile, &PhaseTimes::run,
+        &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame,
+        &PhaseTimes::timeKernels, &PhaseTimes::search})
+    if (part.*phase)
+      sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
+}
+
+Expected<Report> bench::mergeShards(std::vector<NamedReport> shards) {
+  for (const auto &[path, report] : shards)
+    if (!report.shard)
+      return makeError("'{0}' is not a shard: it was made without --shard",
+                       path);
+  llvm::sort(shards, [](const NamedReport &a, const NamedReport &b) {
+    return std::tie(a.report.shard->index, a.path) <
+           std::tie(b.report.shard->index, b.path);
+  });
+  RB_TRY(checkShards(shards));
+
+  // The first shard has the whole model's check.
+  Report merged = std::move(shards.front().report);
+  merged.shard.reset();
+  for (auto &[path, report] : llvm::drop_begin(shards)) {
+    llvm::move(report.kernels, std::back_inserter(merged.kernels));
+    addTimes(merged.summary.seconds, report.summary.seconds);
+    merged.timestamp = std::min(merged.timestamp, report.timestamp);
+    if (report.summary.error)
+      merged.summary.error = report.summary.error;
+  }
+  RB_TRY(withContext("the shards overlap", validateReport(merged)));
+  analyze(merged);
+  return merged;
+}

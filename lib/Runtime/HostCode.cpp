@@ -1,0 +1,40 @@
+//===- HostCode.cpp -------------------------------------------------------===//
+//
+// Linking a binary into this process.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Devices.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace orc = llvm::orc;
+
+Expected<HostCode> HostCode::link(const Binary &binary,
+                                  ArrayRef<Symbol> symbols) {
+  llvm::InitializeNativeTarget();
+  RB_TRY_ASSIGN(std::shared_ptr<orc::LLJIT> jit,
+                orc::LLJITBuilder()
+                    .setPlatformSetUp(orc::setUpInactivePlatform)
+                    .create());
+  orc::SymbolMap provided;
+  for (auto [name, address] : symbols)
+    provided[jit->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                            llvm::JITSymbolFlags::Exported};
+  RB_TRY(
+      jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(provided))));
+  RB_TRY(
+      jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(binary.image)));
+
+  HostCode code;
+  for (const Launch &launch : binary.launches) {
+    RB_TRY_ASSIGN(orc::ExecutorAddr entry, jit->lookup(launch.entry));
+    code.entries.push_back(entry.toPtr<HostEntry>());
+  }
+  code.jit = std::move(jit);
+  return code;
+}
