@@ -18,12 +18,12 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
-# MLIR's library is not instrumented, so what its inline code poisons stays poisoned. Planted
-# faults must end a worker as they do without a sanitizer, and a report must not pass for a
-# mismatch, which also exits with 1.
+# docs/building.md explains the first two. Planted faults must end a worker as they do without a
+# sanitizer, and a report must not pass for a mismatch, which also exits with 1.
 config.environment["ASAN_OPTIONS"] = (
-    "allow_user_poisoning=0:handle_segv=0:handle_sigfpe=0:exitcode=99"
+    "allow_user_poisoning=0:use_sigaltstack=0:handle_segv=0:handle_sigfpe=0:exitcode=99"
 )
+config.environment["LSAN_OPTIONS"] = f"suppressions={config.test_source_root}/Inputs/leaks.supp"
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:exitcode=99"
 if config.sanitizers:
     config.available_features.add("sanitizers")

@@ -93,8 +93,9 @@ splitAssignment(StringRef option, StringRef text) {
   return std::pair(splitList(names), splitList(values));
 }
 
-static Expected<SweepResult> describeSweep(const SweepOptions &options,
-                                           std::vector<std::string> labels) {
+static Expected<SweepResult>
+describeSweep(const SweepOptions &options,
+              const std::vector<std::string> &labels) {
   constexpr std::array yLabels{"lowering time (us)", "run time (ms)", "GFLOP/s",
                                "GB/s"};
   SweepResult result{

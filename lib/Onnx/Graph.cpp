@@ -154,7 +154,8 @@ Error Inliner::expand(GraphNode call, const FunctionProto &function,
     node.set_name((call.name() + "/" + GraphNode{&original}.name()).str());
     for (auto *values : {node.mutable_input(), node.mutable_output()})
       for (std::string &name : *values)
-        name = names.try_emplace(name, scope + name).first->second;
+        name =
+            names.try_emplace(name, (Twine(scope) + name).str()).first->second;
     bindAttributes(node, call, defaults);
     RB_TRY(add({&node, opset}, depth));
   }

@@ -1,4 +1,6 @@
 #include "SimInstructions.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -27,7 +29,12 @@ static double decode(uint64_t word, size_t index, SimInstruction type) {
   auto half = uint16_t(word >> (16 * index));
   if (type == MmaBF16 || type == WgmmaBF16)
     return toFloat(uint32_t(half) << 16);
-  return APFloat(APFloat::IEEEhalf(), APInt(16, half)).convertToDouble();
+  // Converting each one would be most of a simulation's time.
+  static const auto halves =
+      llvm::map_to_vector<0>(llvm::seq(1U << 16), [](unsigned bits) {
+        return APFloat(APFloat::IEEEhalf(), APInt(16, bits)).convertToFloat();
+      });
+  return halves[half];
 }
 
 const char *SimBlock::access(uint64_t address, int64_t words, bool isWrite,

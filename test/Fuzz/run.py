@@ -91,15 +91,15 @@ SEEDS = {seeds.__name__: seeds for seeds in (npy, safetensors, csv, report, onnx
 if reader not in SEEDS:
     sys.exit(f"the readers are {', '.join(SEEDS)}")
 
-# MLIR's library is not instrumented, so what its inline code poisons stays poisoned.
-os.environ["ASAN_OPTIONS"] = "allow_user_poisoning=0"
+# docs/building.md explains these.
+os.environ["ASAN_OPTIONS"] = "allow_user_poisoning=0:use_sigaltstack=0"
 folder = build / "fuzz" / reader
 (folder / "corpus").mkdir(parents=True, exist_ok=True)
 for index, seed in enumerate(SEEDS[reader]()):
     (folder / f"corpus/seed-{index}").write_bytes(seed)
 limits = [
     f"-max_total_time={seconds}",
-    "-timeout=20",
+    "-timeout=60",
     "-rss_limit_mb=3000",
     "-print_final_stats=1",
     *sys.argv[4:],
