@@ -42,21 +42,31 @@ static void addParts(Actions &actions, const Contraction &c, int64_t tileM,
     actions.push_back({Kind::SplitReduce, {parts}});
 }
 
+/// The register tile that wastes least on `c`.
+static std::pair<int64_t, int64_t> chooseRegisterTile(const Contraction &c,
+                                                      const Target &target,
+                                                      bool resumesSums) {
+  auto cost = [&](std::pair<int64_t, int64_t> tile) {
+    auto [rows, columns] = tile;
+    int64_t vectors = columns / target.lanes;
+    // Overhang is wasted work, and a thin tile loads more for each product.
+    double work = double(roundUp(c.m.size(), rows)) *
+                  double(roundUp(c.n.size(), columns)) *
+                  (vectors == 1 ? 1.4 : 1 + 0.1 / double(vectors));
+    // If the sums start from memory and no register is spare, LLVM spills one
+    // of them, which halves the speed.
+    bool spills =
+        resumesSums && (rows + 1) * vectors + 1 >= target.vectorRegisters;
+    return spills ? 2 * work : work;
+  };
+  return *llvm::min_element(registerTilesOf(target),
+                            [&](auto a, auto b) { return cost(a) < cost(b); });
+}
+
 static void addCpuTiles(Actions &actions, const Contraction &c,
                         const Target &target) {
   int64_t m = c.m.size(), n = c.n.size(), k = c.k.size();
-  // Overhang is wasted work, and a thin tile loads more for each product.
-  auto [rows, columns] =
-      *llvm::min_element(registerTilesOf(target), [&](auto a, auto b) {
-        auto cost = [&](auto tile) {
-          return double(roundUp(m, tile.first)) *
-                 double(roundUp(n, tile.second)) *
-                 (tile.second == target.lanes
-                      ? 1.4
-                      : 1 + 0.1 * double(target.lanes) / double(tile.second));
-        };
-        return cost(a) < cost(b);
-      });
+  auto [rows, columns] = chooseRegisterTile(c, target, /*resumesSums=*/false);
   // A block's panels stay in L2, and there must be enough blocks to keep the
   // threads evenly busy.
   constexpr int64_t panelFloats = 64 << 10, enoughBlocks = 64, maxPanels = 16,
@@ -72,6 +82,8 @@ static void addCpuTiles(Actions &actions, const Contraction &c,
     actions.push_back({Kind::Stage, {0, columns * count, 0, rows, columns}});
     return;
   }
+  std::tie(rows, columns) =
+      chooseRegisterTile(c, target, /*resumesSums=*/k > chunk);
   int64_t tileK = evenTile(k, chunk), tileM = evenTile(m, 512),
           tileN = evenTile(n, std::min<int64_t>(panelFloats / tileK, 512));
   if (k < 8 * chunk && c.batch.size() == 1 && tileM == m && tileN == n)
