@@ -47,6 +47,8 @@ ArrayRef<BuiltinModel> bench::builtinModels() {
                                        4),
       sized<buildMatmul, matmulDimensions>("matmul",
                                            "one batched matrix product", 1),
+      sized<buildMatmulNT, matmulDimensions>(
+          "matmul-nt", "the same with b transposed, as in `gemm`", 1),
       sized<buildBlockSparseMatmul, blockSparseDimensions>(
           "block-sparse-matmul", "a product of masked blocks", 2),
       BuiltinModel{"tiny", "a two-block ResNet, for quick tests", 2,

@@ -15,6 +15,15 @@ OwningOpRef<ModuleOp> bench::buildMatmul(MLIRContext &context, int64_t batch,
   return net.finish(matmul(a.at((net / "matmul").loc()), b));
 }
 
+OwningOpRef<ModuleOp> bench::buildMatmulNT(MLIRContext &context, int64_t batch,
+                                           ArrayRef<int64_t> extents) {
+  int64_t m = extents[0], n = extents[1], k = extents[2];
+  Network net(context);
+  Tensor a = net.input("a", {batch, m, k});
+  Tensor b = net.input("b", {batch, n, k});
+  return net.finish(matmul(a.at((net / "matmul").loc()), b.permute({0, 2, 1})));
+}
+
 OwningOpRef<ModuleOp> bench::buildBlockSparseMatmul(MLIRContext &context,
                                                     int64_t batch,
                                                     ArrayRef<int64_t> extents) {

@@ -16,6 +16,10 @@ namespace mlir::bench {
 OwningOpRef<ModuleOp> buildMatmul(MLIRContext &context, int64_t batch,
                                   ArrayRef<int64_t> extents);
 
+/// The same with `b` stored as (batch, n, k), which is the GEMM table's kernel.
+OwningOpRef<ModuleOp> buildMatmulNT(MLIRContext &context, int64_t batch,
+                                    ArrayRef<int64_t> extents);
+
 /// The kept blocks of a block-sparse `a` times a dense `b`. The extents are the
 /// heads, the blocks along a side, and the side of a block.
 OwningOpRef<ModuleOp> buildBlockSparseMatmul(MLIRContext &context,

@@ -65,12 +65,15 @@ Expected<GemmCell> GemmRunner::measure(const GemmShape &shape) {
   plain.recorded = {.precision = options.recorded.precision,
                     .tuned = options.recorded.tuned};
   plain.inputs.clear();
-  RB_TRY_ASSIGN(LoadedModel model, loadBuiltModel(
-                                       "gemm",
-                                       [&](MLIRContext &context) {
-                                         return buildGemm(context, shape);
-                                       },
-                                       plain));
+  // A warning about --tuned thus says what to tune.
+  std::string name =
+      formatStr("'matmul-nt --batch {0} --dim m={1} --dim n={2} --dim k={3}'",
+                shape.b, shape.m, shape.n, shape.k);
+  RB_TRY_ASSIGN(
+      LoadedModel model,
+      loadBuiltModel(
+          name, [&](MLIRContext &context) { return buildGemm(context, shape); },
+          plain));
   GemmJob job{model.jobOn(device.kind, options),
               shape,
               std::nullopt,
