@@ -1,4 +1,4 @@
-"""run.py BUILD READER [SECONDS [OPTION...]]: seeds a reader's corpus in BUILD/fuzz, and fuzzes it."""
+"""run.py BUILD READER [SECONDS [OPTION...]]: seeds a corpus in BUILD/fuzz, and fuzzes READER."""
 
 import json
 import os
