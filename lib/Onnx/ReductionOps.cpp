@@ -23,15 +23,15 @@ static Tensor average(const Tensor &x, ArrayRef<int64_t> axes) {
   if (x.holdsFloats())
     return mean(x, axes);
   Tensor sum = x.sum(axes);
-  return divideTowardZero(
-      sum,
-      sum.full(double(x.elements() / std::max<int64_t>(sum.elements(), 1))));
+  int64_t terms = x.elements() / std::max<int64_t>(sum.elements(), 1);
+  return divideTowardZero(sum, sum.full(double(terms)));
 }
 
 static Tensor logSumExp(const Tensor &x, ArrayRef<int64_t> axes) {
   Tensor top = x.reduce(ReduceKind::Max, axes);
   // Taking off an infinite maximum would leave NaN.
-  top = (top - top).equals(top.full(0)).select(top, top.full(0));
+  Tensor zero = top.full(0), isFinite = (top * zero).equals(zero);
+  top = isFinite.select(top, zero);
   return (x - keepAxes(top, x, axes)).apply<ExpOp>().sum(axes).apply<LogOp>() +
          top;
 }

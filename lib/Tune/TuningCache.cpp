@@ -12,7 +12,7 @@ using namespace mlir::bench;
 /// "RWBT", which tells our files from other databases.
 static constexpr int64_t applicationId = 0x52574254;
 
-static constexpr StringLiteral schema = R"(
+static constexpr const char *schema = R"(
   BEGIN IMMEDIATE;
   CREATE TABLE IF NOT EXISTS winners(
     kernel TEXT, beam INTEGER, max_blocks INTEGER, device TEXT, precision TEXT, version INTEGER,
@@ -114,7 +114,7 @@ Error TuningCache::prepare(bool isWritable, bool &isDamaged) {
   if (tables == 0 && isWritable) {
     if (sqlite3_exec(
             database.get(),
-            formatStr(schema.data(), applicationId, tuningCacheFormat).c_str(),
+            formatStr(schema, applicationId, tuningCacheFormat).c_str(),
             nullptr, nullptr, nullptr) != SQLITE_OK)
       return makeError("cannot create the tuning cache '{0}': {1}", path,
                        sqlite3_errmsg(database.get()));

@@ -14,14 +14,14 @@ static std::string utf16(StringRef ascii, bool bigEndian, StringRef mark) {
 
 TEST(GemmRows, ReadsCsvAsPeopleSaveIt) {
   std::string clean = "1,20,3,,4,5,6,7\n1,20,3,,4,5,6,7\n";
+  std::string quoted = " 1 , \"20\" ,3.0,\"a \"\"b\"\"\nc\",4,5,6,7\n"
+                       "\n,,,,\n1,20,3,,4,5,6,7,\n";
   for (const std::string &text : std::vector<std::string>{
            clean, "\xEF\xBB\xBF" + clean, utf16(clean, false, "\xFF\xFE"),
            utf16(clean, true, "\xFE\xFF"), utf16(clean, false, ""),
            "1;20;3;;4;5;6;7\r\n1;20;3;note, with a comma;4;5;6;7",
            "1\t20\t3\t\t4\t5\t6\t7\r1\t20\t3\t\t4\t5\t6\t7\t\t\r",
-           "sep=|\n1|20|3||4|5|6|7\n1|20|3||4|5|6|7\n",
-           " 1 , \"20\" ,3.0,\"a "
-           "\"\"b\"\"\nc\",4,5,6,7\n\n,,,,\n1,20,3,,4,5,6,7,\n",
+           "sep=|\n1|20|3||4|5|6|7\n1|20|3||4|5|6|7\n", quoted,
            "ResNet50, batch,64\nm,k,n,,b,m,k,n\n" + clean}) {
     std::vector<GemmRow> rows = must(parseGemmRows(text));
     ASSERT_EQ(rows.size(), 2U) << text;
