@@ -73,7 +73,7 @@ rewrite_bench_library(Execute
 rewrite_bench_library(Check
   Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Gemm.cpp
   Check/Judge.cpp Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
-  USES Execute Reference)
+  USES Execute Models Reference)
 
 rewrite_bench_library(Tune
   Tune/Search.cpp Tune/SearchSpace.cpp Tune/TrialService.cpp Tune/TuningCache.cpp
@@ -101,4 +101,4 @@ rewrite_bench_library(Driver
   Driver/Outputs.cpp Driver/Prove.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp
   Driver/RunCommand.cpp Driver/Session.cpp Driver/SweepCommand.cpp Driver/SweepPlan.cpp
   Driver/TuneCommand.cpp Driver/Tuner.cpp Driver/Verify.cpp Driver/Workload.cpp
-  USES Models Report LINKS Boost::program_options)
+  USES Report LINKS Boost::program_options)

@@ -6,22 +6,25 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-OwningOpRef<ModuleOp> bench::buildMatmul(MLIRContext &context, int64_t batch,
-                                         ArrayRef<int64_t> extents) {
+static OwningOpRef<ModuleOp> buildProduct(MLIRContext &context, int64_t batch,
+                                          ArrayRef<int64_t> extents,
+                                          bool transposesB) {
   int64_t m = extents[0], n = extents[1], k = extents[2];
   Network net(context);
   Tensor a = net.input("a", {batch, m, k});
-  Tensor b = net.input("b", {batch, k, n});
+  Tensor b = transposesB ? net.input("b", {batch, n, k}).permute({0, 2, 1})
+                         : net.input("b", {batch, k, n});
   return net.finish(matmul(a.at((net / "matmul").loc()), b));
+}
+
+OwningOpRef<ModuleOp> bench::buildMatmul(MLIRContext &context, int64_t batch,
+                                         ArrayRef<int64_t> extents) {
+  return buildProduct(context, batch, extents, /*transposesB=*/false);
 }
 
 OwningOpRef<ModuleOp> bench::buildMatmulNT(MLIRContext &context, int64_t batch,
                                            ArrayRef<int64_t> extents) {
-  int64_t m = extents[0], n = extents[1], k = extents[2];
-  Network net(context);
-  Tensor a = net.input("a", {batch, m, k});
-  Tensor b = net.input("b", {batch, n, k});
-  return net.finish(matmul(a.at((net / "matmul").loc()), b.permute({0, 2, 1})));
+  return buildProduct(context, batch, extents, /*transposesB=*/true);
 }
 
 OwningOpRef<ModuleOp> bench::buildBlockSparseMatmul(MLIRContext &context,

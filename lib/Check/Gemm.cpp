@@ -4,7 +4,7 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Execute/Build.h"
 #include "RewriteBench/Execute/ModelRunner.h"
-#include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Frontend/Models.h"
 
 #include <numbers>
 
@@ -13,10 +13,8 @@ using namespace mlir::bench;
 
 OwningOpRef<ModuleOp> bench::buildGemm(MLIRContext &context,
                                        const GemmShape &shape) {
-  Network net(context);
-  Tensor a = net.input("a", {shape.b, shape.m, shape.k});
-  Tensor b = net.input("b", {shape.b, shape.n, shape.k});
-  return net.finish(matmul(a.at((net / "gemm").loc()), b.permute({0, 2, 1})));
+  return findBuiltinModel("matmul-nt")
+      ->buildSized(context, shape.b, {shape.m, shape.n, shape.k});
 }
 
 Expected<std::vector<GemmResult>>
