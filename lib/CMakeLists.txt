@@ -11,21 +11,24 @@ rewrite_bench_library(Dialect
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/Device.cpp
   Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/SimDevice.cpp
-  Runtime/SimInstructions.cpp Runtime/SimMemory.cpp
-  USES Support LINKS Boost::context ${CMAKE_DL_LIBS})
-if(REWRITE_BENCH_CUDA_ROOT)
-  target_sources(RewriteBenchRuntime PRIVATE Runtime/Cublas.cpp Runtime/CudaClock.cpp)
-  target_compile_definitions(RewriteBenchRuntime PRIVATE REWRITE_BENCH_HAS_CUDA)
-  target_include_directories(RewriteBenchRuntime SYSTEM PRIVATE
-    ${CUDAToolkit_INCLUDE_DIRS} ${REWRITE_BENCH_CUDA_ROOT}/extras/CUPTI/include)
+  Runtime/Simulator/ControlInstructions.cpp Runtime/Simulator/Decoder.cpp
+  Runtime/Simulator/FloatInstructions.cpp Runtime/Simulator/Floats.cpp
+  Runtime/Simulator/IntegerInstructions.cpp Runtime/Simulator/Launch.cpp Runtime/Simulator/Lexer.cpp
+  Runtime/Simulator/MatrixInstructions.cpp Runtime/Simulator/Memory.cpp
+  Runtime/Simulator/MemoryInstructions.cpp Runtime/Simulator/Parser.cpp Runtime/Simulator/Symbols.cpp
+  Runtime/Simulator/Warp.cpp
+  USES Support LINKS ${CMAKE_DL_LIBS})
+if(REWRITE_BENCH_CUDA_PARTS)
+  target_sources(RewriteBenchRuntime PRIVATE Runtime/Cublas.cpp Runtime/CudaClock.cpp Runtime/Cupti.cpp)
+  rewrite_bench_use_cuda(RewriteBenchRuntime)
 endif()
 
 rewrite_bench_library(Measure
   Measure/Sampler.cpp Measure/Statistics.cpp Measure/Timer.cpp
   USES Support LINKS Boost::headers)
 rewrite_bench_library(Reference
-  Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp Reference/Prover.cpp
-  Reference/Terms.cpp
+  Reference/Drift.cpp Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
+  Reference/Prover.cpp Reference/Terms.cpp
   USES Dialect LINKS PkgConfig::Z3)
 
 rewrite_bench_library(Frontend
@@ -56,11 +59,14 @@ rewrite_bench_library(Rewrite
 rewrite_bench_embed(RewriteBenchRewrite Rewrite/uop.pdll)
 rewrite_bench_library(Codegen
   Codegen/Access.cpp Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp
-  Codegen/Compile.cpp Codegen/EmitCpu.cpp Codegen/EmitGpu.cpp Codegen/Emitter.cpp
-  Codegen/Heuristic.cpp Codegen/IndexKernel.cpp Codegen/Instrument.cpp Codegen/KernelBuilder.cpp
-  Codegen/Plan.cpp Codegen/Planner.cpp Codegen/Point.cpp Codegen/Ptx.cpp Codegen/StageCpu.cpp
-  Codegen/StageGpu.cpp Codegen/Strides.cpp Codegen/TensorCores.cpp Codegen/TranslateHost.cpp
-  Codegen/TranslatePtx.cpp
+  Codegen/Backend.cpp Codegen/Compile.cpp Codegen/Emitter.cpp Codegen/Heuristic.cpp
+  Codegen/IndexKernel.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp Codegen/Planner.cpp
+  Codegen/Point.cpp Codegen/Strides.cpp
+  Codegen/CPU/CpuBackend.cpp Codegen/CPU/CpuEmitter.cpp Codegen/CPU/StageCpu.cpp
+  Codegen/CPU/TranslateHost.cpp
+  Codegen/CUDA/CudaBackend.cpp Codegen/CUDA/GpuEmitter.cpp Codegen/CUDA/Ptx.cpp Codegen/CUDA/Runs.cpp
+  Codegen/CUDA/StageGpu.cpp Codegen/CUDA/TensorCores.cpp Codegen/CUDA/TiledEmitter.cpp
+  Codegen/CUDA/TranslatePtx.cpp
   USES Dialect Runtime)
 
 rewrite_bench_library(Execute

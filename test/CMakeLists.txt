@@ -24,10 +24,12 @@ if(REWRITE_BENCH_SANITIZERS MATCHES fuzzer)
   target_link_options(fuzz-readers PRIVATE -fsanitize=fuzzer)
 endif()
 
-if(REWRITE_BENCH_CUDA_ROOT)
-  add_library(MockCuda SHARED Plugins/MockCuda.cpp Plugins/MockToolkit.cpp)
-  target_include_directories(MockCuda SYSTEM PRIVATE
-    ${CUDAToolkit_INCLUDE_DIRS} ${REWRITE_BENCH_CUDA_ROOT}/extras/CUPTI/include)
+if(REWRITE_BENCH_CUDA_PARTS STREQUAL "CUDA;CUPTI;CUBLAS")
+  set(has_stand_in TRUE)
+  add_library(MockCuda SHARED Plugins/MockCuda.cpp Plugins/MockLaunch.cpp Plugins/MockToolkit.cpp)
+  target_link_libraries(MockCuda PRIVATE RewriteBenchRuntime)
+  target_include_directories(MockCuda PRIVATE ../lib)
+  rewrite_bench_use_cuda(MockCuda)
   set_target_properties(MockCuda PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY MockCuda)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/MockCuda)

@@ -35,6 +35,8 @@ config.substitutions += [
     ("%bench", "rewrite-bench --device cpu --sampling-time 0.01"),
     ("%faults", f"--load-pass-plugin {config.build_dir}/lib/libFaultPasses.so"),
     ("%mock_cuda", f"env LD_LIBRARY_PATH={config.test_exec_root}/MockCuda"),
+    ("%no_toolkit", f"CUDA_HOME={inputs}/empty-toolkit"),
+    ("%cmake", config.cmake),
     ("%exits", f"{inputs}/exits"),
     ("%inputs", inputs),
     ("%lit", config.lit),
@@ -44,6 +46,10 @@ config.substitutions += [
 
 if config.cuda_root:
     config.available_features.add("cuda-toolkit")
+    config.substitutions.append(("%nvcc", f"{config.cuda_root}/bin/nvcc"))
+    config.environment.setdefault("CUDA_HOME", config.cuda_root)
+if config.has_stand_in:
+    config.available_features.add("stand-in")
 if subprocess.run([config.python, "-c", "import jsonschema"], capture_output=True).returncode == 0:
     config.available_features.add("jsonschema")
 if ctypes.util.find_library("openblas"):

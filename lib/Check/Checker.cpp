@@ -186,6 +186,8 @@ Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
                   return *kernels.at(group).programs[arm];
                 }));
   RB_TRY(graph->run({}));
+  // Otherwise a graph that does nothing would leave the right results.
+  RB_TRY(runner.fillComputed(poison[arm]));
   Stopwatch stopwatch;
   RB_TRY(graph->run({}));
   return stopwatch.seconds();
@@ -226,7 +228,7 @@ Expected<CheckResult> Checker::checkModel(bool withCandidate) {
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(CheckResult result,
                 compareModelOutputs(*job.model, job.schedule, job.data, outputs,
-                                    tolerance));
+                                    tolerance, summationOn(device.target())));
   times.compare += stopwatch.seconds();
   return result;
 }

@@ -100,13 +100,17 @@ static void markInconclusive(CheckResult &result, StringRef reason) {
   result.reason = reason;
 }
 
-CheckResult bench::compareKernelOutputs(ModuleOp group,
-                                        ArrayRef<TensorRef> inputs,
-                                        const PerArm<TensorRef> &outputs,
-                                        uint64_t seed,
-                                        const Tolerance &tolerance) {
+Summation bench::summationOn(const Target &target) {
+  return target.hasTensorCores() ? Summation::Truncating : Summation::Rounding;
+}
+
+CheckResult
+bench::compareKernelOutputs(ModuleOp group, ArrayRef<TensorRef> inputs,
+                            const PerArm<TensorRef> &outputs, uint64_t seed,
+                            const Tolerance &tolerance, Summation summation) {
   Block &body = bodyOf(group);
   Interpreter reference;
+  reference.sumProductsBy(summation);
   Value stored = reference.bindGroup(body, inputs);
   int64_t terms = 1;
   for (uop::ReduceOp reduce : body.getOps<uop::ReduceOp>())
@@ -152,7 +156,8 @@ Expected<CheckResult> bench::compareOnDevice(Device &device, ModuleOp group,
     contents.push_back({tensor.spec, data});
   }
   return compareKernelOutputs(group, ArrayRef(contents).drop_front(2),
-                              {contents[1], contents[0]}, seed, tolerance);
+                              {contents[1], contents[0]}, seed, tolerance,
+                              summationOn(device.target()));
 }
 
 /// Whether each element of `b` is within `tolerance` of that of `a`.
@@ -194,17 +199,6 @@ static double modelTolerance(Block &body, Precision precision) {
   return tolerance;
 }
 
-/// The unscheduled graph does not round its products' operands, so a value may
-/// also be off by `share` of the largest.
-static void loosen(MutableArrayRef<Exact> values, double share) {
-  double largest = 0;
-  for (const Exact &value : values)
-    largest =
-        std::max(largest, std::isfinite(value.real) ? std::abs(value.real) : 0);
-  for (Exact &value : values)
-    value.error += share * largest;
-}
-
 static bool isSmall(Block &body) {
   constexpr double maxElements = 1 << 22;
   double elements = 0;
@@ -219,8 +213,12 @@ static bool isSmall(Block &body) {
 static Expected<CheckResult>
 compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
                    const PerArm<std::vector<HostTensor>> &outputs,
-                   const Tolerance &tolerance) {
+                   const Tolerance &tolerance, Summation summation) {
   Interpreter reference;
+  reference.sumProductsBy(summation);
+  // For each precision, in order.
+  constexpr std::array types{DType::F32, DType::F32, DType::F16, DType::BF16};
+  reference.round(schedule.roundedOperands, types[size_t(schedule.precision)]);
   std::deque<HostTensor> leaves;
   for (const Buffer &buffer : schedule.buffers) {
     if (buffer.kind == Buffer::Kind::Computed)
@@ -239,8 +237,6 @@ compareUnscheduled(Block &body, const Schedule &schedule, const ModelData &data,
     auto positions = llvm::to_vector(llvm::seq(pair.baseline.spec.elements()));
     std::vector<Exact> expected =
         evaluateInParallel(reference, value, positions);
-    if (schedule.precision != Precision::F32)
-      loosen(expected, modelTolerance(body, schedule.precision));
     CheckResult result =
         judgeAt(withTolerance(std::move(expected), tolerance), pair, positions);
     if (result.reason)
@@ -256,12 +252,12 @@ Expected<CheckResult>
 bench::compareModelOutputs(ModuleOp model, const Schedule &schedule,
                            const ModelData &data,
                            const PerArm<std::vector<HostTensor>> &outputs,
-                           const Tolerance &tolerance) {
+                           const Tolerance &tolerance, Summation summation) {
   Block &body = bodyOf(model);
   CheckResult result{CheckStatus::Match};
   if (isSmall(body)) {
-    RB_TRY_ASSIGN(result,
-                  compareUnscheduled(body, schedule, data, outputs, tolerance));
+    RB_TRY_ASSIGN(result, compareUnscheduled(body, schedule, data, outputs,
+                                             tolerance, summation));
   }
   double worst = 0, limit = modelTolerance(body, schedule.precision);
   int64_t elements = 0;

@@ -1,12 +1,12 @@
 #include "RewriteBench/Codegen/Compile.h"
 
-#include "Emit.h"
+#include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Support/Files.h"
 #include "Translate.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,8 +22,8 @@ using namespace mlir::bench;
 
 void bench::registerEmittedDialects(DialectRegistry &registry) {
   registry.insert<arith::ArithDialect, gpu::GPUDialect, LLVM::LLVMDialect,
-                  math::MathDialect, memref::MemRefDialect, scf::SCFDialect,
-                  vector::VectorDialect>();
+                  math::MathDialect, memref::MemRefDialect, NVVM::NVVMDialect,
+                  scf::SCFDialect, vector::VectorDialect>();
 }
 
 std::unique_ptr<MLIRContext> bench::createCodegenContext() {
@@ -44,9 +44,7 @@ Expected<EmittedKernel> bench::emitKernel(const IndexKernel &kernel,
     RB_TRY_ASSIGN(contraction, matchContraction(kernel, *plan.stage));
   }
   EmittedKernel emitted =
-      target.kind == DeviceKind::Cpu
-          ? emitForCpu(kernel, plan, contraction, target.lanes)
-          : emitForGpu(kernel, plan, contraction);
+      Backend::create(target)->emit(kernel, plan, contraction);
   DiagnosticCollector diagnostics(emitted.module->getContext());
   if (failed(verify(*emitted.module)))
     return diagnostics.takeError();
@@ -66,15 +64,6 @@ static std::optional<std::string> readEntry(StringRef path) {
                                      : std::nullopt;
 }
 
-static Expected<std::string> translate(ModuleOp module, const Target &target,
-                                       const CompileOptions &options) {
-  if (target.kind == DeviceKind::Cuda)
-    return translateToPtx(module, target, options.cudaRoot);
-  if (target.kind == DeviceKind::Sim)
-    instrumentForSimulator(module);
-  return translateToObject(module, target, options.stopAtLlvm);
-}
-
 static std::string cacheFolder(const CompileOptions &options) {
   return options.cacheDir + "/kernels";
 }
@@ -89,20 +78,20 @@ Error bench::checkCompileCache(const CompileOptions &options) {
 Expected<Binary> bench::compileKernel(EmittedKernel kernel,
                                       const Target &target,
                                       const CompileOptions &options) {
+  std::unique_ptr<Backend> backend = Backend::create(target);
   std::string folder = cacheFolder(options), path;
   if (!options.cacheDir.empty() && !options.stopAtLlvm) {
     path = folder + "/" +
-           hashContents(formatStr("{0} {1} {2} {3} {4}\n{5}",
-                                  translationVersion, LLVM_VERSION_STRING,
-                                  nameOf(target.kind), target.processor,
-                                  target.features, printIR(*kernel.module)));
+           hashContents(formatStr(
+               "{0} {1} {2}\n{3}", translationVersion, LLVM_VERSION_STRING,
+               backend->cacheKey(options), printIR(*kernel.module)));
     if (std::optional<std::string> image = readEntry(path)) {
       kernel.binary.image = std::move(*image);
       return kernel.binary;
     }
   }
   std::string &image = kernel.binary.image;
-  RB_TRY_ASSIGN(image, translate(*kernel.module, target, options));
+  RB_TRY_ASSIGN(image, backend->translate(*kernel.module, options));
   if (!path.empty() && !errorToBool(createFolder(folder)))
     consumeError(writeFile(path, hashContents(image) + "\n" + image));
   return kernel.binary;

@@ -1,7 +1,6 @@
 #include "Emitter.h"
 
 #include "Arithmetic.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -22,7 +21,7 @@ size_t Emitter::addScratch(int64_t floats) {
 
 void Emitter::reservePartials() {
   if (parts > 1)
-    partials = addScratch(parts * kernel.outputs.size());
+    partialsNumber = addScratch(parts * kernel.outputs.size());
 }
 
 SmallVector<Type> Emitter::argumentTypes() const {
@@ -39,33 +38,21 @@ void Emitter::finish(const Point &point, Value total, Value part,
   if (parts == 1)
     return point.with(reduction, roundTo(b, total, reduction.getType()))
         .emitStore(condition);
-  auto keep = [&] {
-    emitWrite(b, total, scratch[partials],
+  b.ifThen(condition, [&] {
+    emitWrite(b, total, partials(),
               b.mulAdd(part, kernel.outputs.size(), point.outputPosition()));
-  };
-  if (condition)
-    b.ifThen(condition, keep);
-  else
-    keep();
+  });
 }
 
-void Emitter::emitSumOfParts() {
+Value Emitter::sumParts(Value like, function_ref<Value(Value start)> load) {
   Accumulator sum{b, kernel.reductions.front()};
-  int64_t size = kernel.outputs.size(), count = std::exchange(parts, 1);
-  forEachPosition(
-      "sum_parts", size, 1, [&](const Point &origin, Value position, Value) {
-        position = b.min(position, size - 1);
-        auto addPart = [&](Value part, ValueRange carried) {
-          return SmallVector<Value>{
-              sum.add(carried.front(),
-                      emitLoad(b, scratch[partials],
-                               b.mulAdd(part, size, position), nullptr))};
-        };
-        Value total = b.loop(b.index(count),
-                             b.broadcastLike(sum.start(), position), addPart)
-                          .front();
-        finish(origin.at(kernel.outputs, position), sum.finish(total), nullptr);
-      });
+  auto addPart = [&](Value part, ValueRange carried) {
+    return SmallVector<Value>{
+        sum.add(carried.front(), load(b.mul(part, kernel.outputs.size())))};
+  };
+  return sum.finish(
+      b.loop(b.index(parts), b.broadcastLike(sum.start(), like), addPart)
+          .front());
 }
 
 Emitter::Coordinates Emitter::advance(Coordinates coordinates, Piece::Kind kind,
@@ -93,9 +80,7 @@ Emitter::Output Emitter::bind(Point point, const RangeSet &set,
     for (const Piece &piece : plan.pieces)
       covered *= piece.axis == axis ? piece.extent : 1;
     if (covered > extent) {
-      Value isInside = b.less(coordinate, extent);
-      condition =
-          condition ? b.binary<arith::AndIOp>(condition, isInside) : isInside;
+      condition = b.both(condition, b.less(coordinate, extent));
       coordinate = b.min(coordinate, extent - 1);
     }
     point = point.with(range, coordinate);

@@ -7,8 +7,8 @@
 #ifndef REWRITEBENCH_LIB_CODEGEN_EMITTER_H
 #define REWRITEBENCH_LIB_CODEGEN_EMITTER_H
 
-#include "Emit.h"
 #include "Point.h"
+#include "RewriteBench/Codegen/Compile.h"
 
 namespace mlir::bench {
 
@@ -29,6 +29,8 @@ protected:
 
   /// May lower `parts`, before it calls `addScratch`.
   virtual void emitMain() = 0;
+  /// The launch that adds up several parts, and finishes the outputs.
+  virtual void emitSumOfParts() = 0;
   /// Starts a launch, and calls `body` at each position below `size`, or on the
   /// CPU at each vector of them. The launch is repeated for each of `copies`.
   using PositionBody =
@@ -41,6 +43,11 @@ protected:
   size_t addScratch(int64_t floats);
   /// Must precede the first launch.
   void reservePartials();
+  /// The current launch's buffer of the parts' sums, as [part][output].
+  Value partials() const { return scratch[partialsNumber]; }
+  /// Reduces what `load` reads from the start of each part, in the shape of
+  /// `like`.
+  Value sumParts(Value like, function_ref<Value(Value start)> load);
   SmallVector<Type> argumentTypes() const;
 
   /// Finishes the output at `point` from its reduction's `total`, if
@@ -82,9 +89,8 @@ private:
                                  ArrayRef<Output> outputs,
                                  const Coordinates &coordinates,
                                  ValueRange sums);
-  void emitSumOfParts();
 
-  size_t partials = 0;
+  size_t partialsNumber = 0;
 };
 
 } // namespace mlir::bench

@@ -49,6 +49,12 @@ Value KernelBuilder::select(Value condition, Value onTrue, Value onFalse) {
                                  condition);
 }
 
+Value KernelBuilder::both(Value lhs, Value rhs) {
+  if (!lhs || !rhs)
+    return lhs ? lhs : rhs;
+  return binary<arith::AndIOp>(lhs, rhs);
+}
+
 Value KernelBuilder::add(Value lhs, Value rhs) {
   return binary<arith::AddIOp>(lhs, rhs);
 }
@@ -98,6 +104,8 @@ void KernelBuilder::loop(Value count, function_ref<void(Value)> body) {
 }
 
 void KernelBuilder::ifThen(Value condition, function_ref<void()> body) {
+  if (!condition)
+    return body();
   scf::IfOp::create(*this, condition, [&](OpBuilder &, Location) {
     body();
     scf::YieldOp::create(*this);
@@ -116,19 +124,23 @@ Value KernelBuilder::ifElse(Value condition, function_ref<Value()> onTrue,
   return op.getNumResults() == 0 ? Value() : op.getResult(0);
 }
 
-Value KernelBuilder::loadFloats(Value buffer, Value position, int64_t count) {
+static uint64_t bytesOf(VectorType type) {
+  return type.getNumElements() * type.getElementTypeBitWidth() / 8;
+}
+
+Value KernelBuilder::loadAligned(Value buffer, Value position, int64_t count) {
   if (count == 1)
     return memref::LoadOp::create(*this, buffer, toIndex(position));
-  auto load = vector::LoadOp::create(
-      *this, VectorType::get(count, getF32Type()), buffer, toIndex(position));
-  load.setAlignment(count * sizeof(float));
+  auto type = VectorType::get(count, getElementTypeOrSelf(buffer));
+  auto load = vector::LoadOp::create(*this, type, buffer, toIndex(position));
+  load.setAlignment(bytesOf(type));
   return load;
 }
 
-void KernelBuilder::storeFloats(Value value, Value buffer, Value position) {
+void KernelBuilder::storeAligned(Value value, Value buffer, Value position) {
   if (auto type = dyn_cast<VectorType>(value.getType()))
     vector::StoreOp::create(*this, value, buffer, toIndex(position))
-        .setAlignment(type.getNumElements() * sizeof(float));
+        .setAlignment(bytesOf(type));
   else
     memref::StoreOp::create(*this, value, buffer, toIndex(position));
 }
@@ -137,6 +149,14 @@ Value KernelBuilder::multiplyAdd(Value scalar, Value vector,
                                  Value accumulator) {
   return vector::FMAOp::create(*this, broadcastLike(scalar, vector), vector,
                                accumulator);
+}
+
+Value KernelBuilder::pack(ValueRange lanes) {
+  if (lanes.size() == 1)
+    return lanes.front();
+  return vector::FromElementsOp::create(
+      *this, VectorType::get(int64_t(lanes.size()), lanes.front().getType()),
+      lanes);
 }
 
 Value KernelBuilder::extract(Value vector, int64_t lane) {

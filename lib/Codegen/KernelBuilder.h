@@ -41,6 +41,13 @@ public:
   }
   Value select(Value condition, Value onTrue, Value onFalse);
 
+  /// The conjunction of conditions, of which a null one always holds.
+  Value both(Value lhs, Value rhs);
+  Value zeroUnless(Value condition, Value value) {
+    return condition ? select(condition, value, constant(value.getType(), 0))
+                     : value;
+  }
+
   /// Arithmetic on counters, which are never negative.
   Value add(Value lhs, Value rhs);
   Value add(Value lhs, int64_t rhs);
@@ -66,16 +73,19 @@ public:
   /// Counts from 0 to `count`, carrying values from one trip to the next.
   SmallVector<Value> loop(Value count, ValueRange initial, LoopBody body);
   void loop(Value count, function_ref<void(Value counter)> body);
+  /// A null condition always holds.
   void ifThen(Value condition, function_ref<void()> body);
   Value ifElse(Value condition, function_ref<Value()> onTrue,
                function_ref<Value()> onFalse);
 
-  /// One f32, or a vector of them that is aligned to its own size.
-  Value loadFloats(Value buffer, Value position, int64_t count);
-  void storeFloats(Value value, Value buffer, Value position);
+  /// One element, or a vector of them that is aligned to its own size.
+  Value loadAligned(Value buffer, Value position, int64_t count);
+  void storeAligned(Value value, Value buffer, Value position);
   /// accumulator + scalar * vector, fused.
   Value multiplyAdd(Value scalar, Value vector, Value accumulator);
   Value extract(Value vector, int64_t lane);
+  /// A vector of `lanes`, unless there is just one.
+  Value pack(ValueRange lanes);
 
   IntegerType indexType;
 };

@@ -4,17 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RewriteBench/Codegen/Actions.h"
+#include "Backends.h"
 #include "Strides.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 using llvm::divideCeilSigned;
 using Kind = Action::Kind;
-
-static Error require(bool holds, const char *otherwise) {
-  return holds ? Error::success() : makeError("{0}", otherwise);
-}
 
 namespace {
 class Planner {
@@ -32,13 +28,10 @@ private:
   Error pad(Piece &rest, int64_t multiple);
   Error chooseTiles(const Action &action);
   Error finishStage();
-  Error fitCpuTiles(StageAction &stage, const Contraction &c) const;
-  Error checkGpuTiles(const StageAction &stage, const Contraction &c) const;
   Error finishLoops();
 
   const IndexKernel &kernel;
-  const Target &target;
-  bool isCpu;
+  std::unique_ptr<Backend> backend;
   Plan plan;
   bool hasMovedAxes = false, hasCutAxes = false, isTransposed = false,
        copiesAsync = false;
@@ -46,9 +39,8 @@ private:
 } // namespace
 
 Planner::Planner(const IndexKernel &kernel, const Target &target)
-    : kernel(kernel), target(target), isCpu(target.kind == DeviceKind::Cpu) {
-  constexpr int64_t threadsPerBlock = 256, vectorsPerTask = 64;
-  plan.split = {isCpu ? vectorsPerTask * target.lanes : threadsPerBlock};
+    : kernel(kernel), backend(Backend::create(target)) {
+  plan.split = {backend->elementsPerBlock()};
   auto add = [&](const RangeSet &set, Piece::Kind kind) {
     for (uop::RangeOp range : set.ranges)
       plan.pieces.push_back(
@@ -89,8 +81,6 @@ Error Planner::applySplit(const Action &action) {
   RB_TRY(
       require(takesOutput == (rest->kind == Piece::Kind::Global),
               takesOutput ? "the axis is reduced" : "the axis is not reduced"));
-  RB_TRY(require(!isCpu || action.kind <= Kind::Unroll,
-                 "a block on the CPU has one thread"));
   return split(*rest, kinds[size_t(action.kind)], action.numbers[1],
                action.fromTop);
 }
@@ -118,16 +108,16 @@ Error Planner::chooseTiles(const Action &action) {
   if (action.kind == Kind::Wgmma) {
     tiles = std::tuple(n[0], n[1], 64, 16, n[1]);
     plan.tensorCore = {/*usesWarpgroups=*/true, n.back()};
-    return require(target.isHopper, "only Hopper has wgmma");
+    return Error::success();
   }
   tiles = std::tuple(n[0], n[1], n[2], n[3], n[4]);
-  if (action.kind == Kind::Stage)
-    return Error::success();
-  plan.tensorCore = {/*usesWarpgroups=*/false, n.back()};
-  return require(target.hasTensorCores(), "the device has no tensor cores");
+  if (action.kind == Kind::TensorCore)
+    plan.tensorCore = {/*usesWarpgroups=*/false, n.back()};
+  return Error::success();
 }
 
 Error Planner::apply(const Action &action) {
+  RB_TRY(backend->checkAction(action.kind));
   if (action.kind <= Kind::Group)
     return applySplit(action);
   if (action.choosesTiles())
@@ -159,69 +149,6 @@ Error Planner::apply(const Action &action) {
   }
 }
 
-/// Rounds the tiles to whole register tiles, and to no more than there is.
-Error Planner::fitCpuTiles(StageAction &stage, const Contraction &c) const {
-  RB_TRY(require(stage.registerN % target.lanes == 0 &&
-                     stage.registerM * stage.registerN <= 64 * target.lanes,
-                 "a register tile has up to 64 whole vectors"));
-  auto fit = [](int64_t &tile, int64_t size, int64_t unit) {
-    tile = divideCeilSigned(std::min(tile, size), unit) * unit;
-  };
-  fit(stage.tileM, c.m.size(), stage.registerM);
-  fit(stage.tileN, c.n.size(), stage.registerN);
-  fit(stage.tileK, c.k.size(), target.lanes);
-  if (stage.tileK >= c.k.size())
-    stage.tileK = 0;
-  constexpr double maxPacked = 1 << 28, maxPerBlock = 1 << 26;
-  auto rows = double(stage.tileM > 0 ? stage.tileM : c.m.size()),
-       terms = double(stage.tileK > 0 ? stage.tileK : c.k.size());
-  double packed = stage.tileM > 0 ? 0
-                                  : double(c.batch.size()) * (rows + 64) *
-                                        double(c.k.size() + 64);
-  return require(packed <= maxPacked && (terms + (stage.tileK > 0 ? rows : 0)) *
-                                                double(stage.tileN + 64) <=
-                                            maxPerBlock,
-                 "its packed copies would be too large");
-}
-
-Error Planner::checkGpuTiles(const StageAction &stage,
-                             const Contraction &c) const {
-  int64_t unit = plan.tensorCore ? 16 : 4;
-  RB_TRY(require(stage.tileM > 0 && stage.tileK > 0 && stage.tileM <= 512 &&
-                     stage.tileN <= 512 && stage.tileK <= 64,
-                 "a tile has 1 to 512 rows and columns, and 1 to 64 terms"));
-  RB_TRY(require(stage.registerM % unit == 0 && stage.registerN % unit == 0 &&
-                     stage.tileM % stage.registerM == 0 &&
-                     stage.tileN % stage.registerN == 0,
-                 "the register tile does not suit the tile"));
-  int64_t threads = plan.threads(), sums = stage.tileM * stage.tileN / threads;
-  RB_TRY(require(threads <= 1024 && sums <= 128 &&
-                     threads * (sums + 48) <= 1 << 16,
-                 "a block would have too many threads or registers"));
-  if (!plan.tensorCore) {
-    for (auto [width, alongK] : {std::pair(stage.tileM, stage.aAlongK),
-                                 std::pair(stage.tileN, stage.bAlongK)})
-      RB_TRY(require(threads % (alongK ? stage.tileK : width) == 0 &&
-                         width * stage.tileK % threads == 0,
-                     "the threads cannot share a tile's copy evenly"));
-    return require(8 * stage.tileK * (stage.tileM + stage.tileN + 8) <=
-                       48 << 10,
-                   "the tiles do not fit in shared memory");
-  }
-  std::optional<NarrowOperand> operand = matchNarrow(c.a);
-  int64_t rowBytes = stage.tileK * (operand && operand->type.isF32() ? 4 : 2),
-          stages = plan.tensorCore->stages;
-  RB_TRY(require(stage.tileM * rowBytes / 16 % threads == 0 &&
-                     stage.tileN * rowBytes / 16 % threads == 0,
-                 "the threads cannot share a tile's copy evenly"));
-  RB_TRY(require(!plan.tensorCore->usesWarpgroups || stage.tileM % 64 == 0,
-                 "a warpgroup has 64 rows"));
-  return require(stages >= 2 && stages <= 8 &&
-                     stages * (stage.tileM + stage.tileN) * rowBytes <=
-                         (target.isHopper ? 226 : 98) << 10,
-                 "it needs 2 to 8 stages that fit in shared memory");
-}
-
 Error Planner::finishStage() {
   StageAction &stage = *plan.stage;
   RB_TRY(require(!hasCutAxes, "a staged kernel's axes cannot be split or "
@@ -247,7 +174,7 @@ Error Planner::finishStage() {
   stage.bAlongK = liesAlongK(c.b, c.n);
   RB_TRY(require(plan.parts <= std::max<int64_t>(c.k.size() / 8, 1),
                  "the sum is too short for that many parts"));
-  return isCpu ? fitCpuTiles(stage, c) : checkGpuTiles(stage, c);
+  return backend->fitTiles(plan, c);
 }
 
 Error Planner::finishLoops() {

@@ -169,11 +169,6 @@ void Point::emitStore(Value condition) {
   Value value =
       toStorage(*b, emit(store.getValue()), store.getValue().getType());
   Value index = emit(store.getIndex());
-  auto write = [&] {
-    emitWrite(*b, value, values.at(store.getBuffer()), index);
-  };
-  if (condition)
-    b->ifThen(condition, write);
-  else
-    write();
+  b->ifThen(condition,
+            [&] { emitWrite(*b, value, values.at(store.getBuffer()), index); });
 }

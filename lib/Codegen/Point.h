@@ -27,7 +27,10 @@ public:
   /// element, so that a tile's overhang is safe to load and to store.
   Point at(const RangeSet &set, Value position) const;
 
+  bool has(Value value) const { return values.contains(value); }
   Value emit(Value value);
+  /// Takes over all that `other` has, which must be at other ranges.
+  void join(const Point &other) { values.insert_range(other.values); }
   /// Takes over what `other`, in the same block, has emitted and would be the
   /// same here.
   void shareWith(const Point &other);

@@ -8,6 +8,7 @@
 #define REWRITEBENCH_LIB_CODEGEN_STRIDES_H
 
 #include "RewriteBench/Codegen/IndexKernel.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::bench {
 
@@ -16,10 +17,18 @@ namespace mlir::bench {
 /// This guides choices, and proves nothing.
 int64_t strideOf(const IndexKernel &kernel, Value operand, uop::RangeOp range);
 
-/// Whether each aligned run of `length` steps along `range` is proved to read
-/// an aligned run of elements, under one gate.
+/// An index as a sum of multiples of other values. A null value stands for 1.
+/// Factors wrap around, as indices do.
+using Factors = llvm::MapVector<Value, uint64_t>;
+Factors findFactors(Value index);
+
+/// Whether `index` is proved to count through an aligned run of elements, along
+/// each aligned run of `length` positions of `set`.
+bool hasAlignedRuns(const IndexKernel &kernel, Value index, const RangeSet &set,
+                    int64_t length);
+/// Likewise for the index of `load`, whose gate must be the same along a run.
 bool readsAlignedRuns(const IndexKernel &kernel, uop::LoadAtOp load,
-                      uop::RangeOp range, int64_t length);
+                      const RangeSet &set, int64_t length);
 
 } // namespace mlir::bench
 

@@ -14,7 +14,7 @@ namespace mlir::bench {
 
 /// Raise this with any change to translation, since cached binaries are keyed
 /// by the emitted IR, which comes before it.
-constexpr int translationVersion = 1;
+constexpr int translationVersion = 2;
 
 /// Adds what translation needs to `registry`.
 void registerTranslations(DialectRegistry &registry);
@@ -24,6 +24,10 @@ void registerTranslations(DialectRegistry &registry);
 Expected<std::string> translateToObject(ModuleOp module, const Target &target,
                                         bool stopAtLlvm);
 
+/// The file with CUDA's math functions, in the toolkit at `cudaRoot`.
+Expected<std::string> findLibdevice(StringRef cudaRoot);
+
+/// Without libdevice, PTX for the simulator leaves the math functions to that.
 Expected<std::string> translateToPtx(ModuleOp module, const Target &target,
                                      StringRef cudaRoot);
 

@@ -8,6 +8,7 @@
 
 #include "RewriteBench/Support/Limits.h"
 #include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/InterleavedRange.h"
 
@@ -48,6 +49,12 @@ LogicalResult UOpDialect::verifyRegionArgAttribute(Operation *op, unsigned,
          << "the only uop attributes of an argument are the string '"
          << inputNameAttr << "' and '" << inputRangeAttr
          << "', an array<f64: low, high>";
+}
+
+bool uop::holdsTf32(Value buffer) {
+  auto argument = cast<BlockArgument>(buffer);
+  return cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
+             .getArgAttr(argument.getArgNumber(), tf32BufferAttr) != nullptr;
 }
 
 //===----------------------------------------------------------------------===//

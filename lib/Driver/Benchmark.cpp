@@ -119,22 +119,27 @@ Error Benchmark::chooseDevice(ArrayRef<size_t> selected) {
   // A device that was asked for by name must exist, even if nothing will run.
   if (!runsKernels && options.device != DeviceKind::Cuda)
     return Error::success();
+  auto canRun = [&](const DeviceInfo &device) -> Error {
+    if (!runsKernels || workload.isForeign())
+      return Error::success();
+    for (auto [model, places] :
+         llvm::zip_equal(workload.models, workload.places)) {
+      auto own = llvm::filter_to_vector(
+          llvm::seq(places.size()), [&, &places = places](size_t group) {
+            return llvm::binary_search(selected, places[group]);
+          });
+      RB_TRY(model.checkRunsOn(device, options, own,
+                               bytesToCheck(model.schedule, own)));
+    }
+    return Error::success();
+  };
   RB_TRY_ASSIGN(DeviceChoice device,
                 options.prepareDevice(workload.isForeign() ? DeviceKind::Cpu
-                                                           : options.device));
-  if (!runsKernels)
-    return Error::success();
-  report.device = {device.info.kind, device.info.name, device.note};
-  if (workload.isForeign())
-    return Error::success();
-  for (auto [model, places] :
-       llvm::zip_equal(workload.models, workload.places)) {
-    auto own = llvm::filter_to_vector(
-        llvm::seq(places.size()), [&, &places = places](size_t group) {
-          return llvm::binary_search(selected, places[group]);
-        });
-    RB_TRY(checkFits(bytesToCheck(model.schedule, own), device.info));
-  }
+                                                           : options.device,
+                                      canRun));
+  if (runsKernels)
+    report.device = {device.info.kind, device.info.name, device.note,
+                     device.info.isSimulated};
   return Error::success();
 }
 

@@ -69,8 +69,7 @@ static std::string quote(StringRef word) {
   return quoted + "'";
 }
 
-Expected<std::string> Diagnoser::writeReproducer(const KernelResult &kernel,
-                                                 const Group &group) const {
+std::string Diagnoser::commonFlags() const {
   std::string flags =
       formatStr("--seed {0} --baseline={1} --candidate={2}", options.seed,
                 quote(pipelines.baseline), quote(pipelines.candidate));
@@ -88,7 +87,12 @@ Expected<std::string> Diagnoser::writeReproducer(const KernelResult &kernel,
   };
   addPlugins("--load-pass-plugin", options.recorded.passPlugins);
   addPlugins("--load-dialect-plugin", options.recorded.dialectPlugins);
+  return flags;
+}
 
+Expected<std::string> Diagnoser::writeReproducer(const KernelResult &kernel,
+                                                 const Group &group) const {
+  std::string flags = commonFlags();
   std::string text =
       "// This test fails until the pipeline lowers this kernel correctly.\n";
   if (kernel.proofs)
@@ -107,11 +111,14 @@ Expected<std::string> Diagnoser::writeReproducer(const KernelResult &kernel,
                       "rewrite-bench %s --counts {0}\n{1}\n",
                       flags, printIR(*model));
   }
+  return save(kernel.name, text);
+}
 
+Expected<std::string> Diagnoser::save(StringRef subject, StringRef text) const {
   std::string folder = options.reproducerDir.value_or(options.compile.cacheDir +
                                                       "/reproducers"),
               name;
-  for (char c : StringRef(kernel.name).take_front(100))
+  for (char c : subject.take_front(100))
     name += llvm::isAlnum(c) ? c : '_';
   std::string path = formatStr("{0}/{1}-{2}.mlir", folder, name,
                                hashContents(text).substr(0, 8));
@@ -128,5 +135,18 @@ void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
   // The results matter more than the reproducer, so the run goes on.
   if (Error error =
           writeReproducer(kernel, smallest).moveInto(kernel.reproducer))
+    warn("no reproducer: " + toString(std::move(error)));
+}
+
+void Diagnoser::diagnoseModel(KernelResult &result, ModuleOp model,
+                              DeviceKind device) {
+  std::string text = formatStr(
+      "// This test fails until the whole model gives the right outputs.\n"
+      "// RUN: rewrite-bench %s --counts --device {0} --precision {1} "
+      "{2}\n{3}\n",
+      nameOf(device),
+      nameOf(options.recorded.precision.value_or(Precision::F32)),
+      commonFlags(), printIR(model));
+  if (Error error = save(result.name, text).moveInto(result.reproducer))
     warn("no reproducer: " + toString(std::move(error)));
 }

@@ -24,8 +24,14 @@ public:
   /// Fills in the blame and the reproducer of a kernel that mismatched or whose
   /// pipeline failed, and leaves any other alone.
   void diagnose(KernelResult &kernel, const Group &group);
+  /// Fills in the reproducer of a whole `model` that mismatched on `device`,
+  /// though each of its kernels matched.
+  void diagnoseModel(KernelResult &result, ModuleOp model, DeviceKind device);
 
 private:
+  /// The options that a reproducer needs to lower as this run did.
+  std::string commonFlags() const;
+  Expected<std::string> save(StringRef subject, StringRef text) const;
   Group blame(KernelResult &kernel, const Group &group);
   Group shrinkFailure(StringRef error, const Group &group);
   Expected<std::string> writeReproducer(const KernelResult &kernel,

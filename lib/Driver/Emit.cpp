@@ -14,8 +14,11 @@ void EmitOptions::declare(CommandLine &line) {
               {"graph", "groups", "baseline", "candidate", "llvm", "ptx"},
               [this](StringRef name) { stage = name; });
   declareArm(line, "whose llvm or ptx to print (candidate)", arm);
-  line.choice("gpu-arch", "the GPU that ptx is for (sm_80)", {"sm_80", "sm_90"},
-              [this](StringRef name) { architecture = name; });
+  line.choice("gpu-arch", "the GPU that ptx is for (sm_80)",
+              {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"},
+              [this](StringRef name) {
+                llvm::to_integer(name.drop_front(3), capability);
+              });
 }
 
 /// Layers are locations, so these are printed too.
@@ -41,9 +44,9 @@ static Error generateCode(ArrayRef<const Group *> groups,
   for (auto [group, text] : llvm::zip_equal(groups, texts))
     sources.push_back({group->ir, {text}});
   options.stopAtLlvm = emit.stage == "llvm";
-  Target target = options.stopAtLlvm
-                      ? Target::host(DeviceKind::Cpu)
-                      : Target::cuda(emit.architecture == "sm_90" ? 9 : 8, 0);
+  Target target = options.stopAtLlvm ? Target::host(DeviceKind::Cpu)
+                                     : Target::cuda(emit.capability / 10,
+                                                    emit.capability % 10);
   RB_TRY_ASSIGN(std::vector<BuiltGroup> built,
                 buildGroups(sources, target, options));
   for (auto [group, result, text] : llvm::zip_equal(groups, built, texts)) {

@@ -17,7 +17,7 @@ struct EmitOptions {
   std::optional<std::string> stage;
   /// Whose code to print, and for which GPU.
   Arm arm = Arm::Candidate;
-  std::string architecture = "sm_80";
+  int capability = 80;
 };
 
 Expected<ExitCode> emitStage(const Workload &workload, const EmitOptions &emit,

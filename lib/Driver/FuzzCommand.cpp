@@ -29,7 +29,9 @@ public:
         worker(options.createWorker(options.program)) {}
 
   /// Checks every kernel of `model`, and returns the first that goes wrong.
-  Expected<std::optional<KernelResult>> check(const LoadedModel &model);
+  /// `origin` says where the model came from.
+  Expected<std::optional<KernelResult>> check(const LoadedModel &model,
+                                              StringRef origin);
 
   int64_t kernels = 0, judged = 0;
   Proofs proofs;
@@ -64,7 +66,8 @@ KernelResult Fuzzer::interpret(const Group &group,
   return kernel;
 }
 
-Expected<std::optional<KernelResult>> Fuzzer::check(const LoadedModel &model) {
+Expected<std::optional<KernelResult>> Fuzzer::check(const LoadedModel &model,
+                                                    StringRef origin) {
   std::vector<KernelResult> results;
   if (compiles) {
     Progress hidden(nullptr);
@@ -73,8 +76,12 @@ Expected<std::optional<KernelResult>> Fuzzer::check(const LoadedModel &model) {
       return makeError("{0}", *report.summary.error);
     results = std::move(report.kernels);
     if (report.summary.modelCheck.status == CheckStatus::Mismatch)
-      results.push_back(
-          {.name = "the whole model", .check = report.summary.modelCheck});
+      Diagnoser(options, report.pipelines, worker, model.isForeign)
+          .diagnoseModel(results.emplace_back(
+                             KernelResult{.name = "the whole model",
+                                          .layers = {origin.str()},
+                                          .check = report.summary.modelCheck}),
+                         *model.module, report.device->kind);
   } else {
     RB_TRY_ASSIGN(ChosenPipelines pipelines,
                   options.choosePipelines(worker, model.isForeign));
@@ -136,7 +143,14 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
     RB_TRY_ASSIGN(LoadedModel model,
                   paths->empty() ? loadBuiltModel("fuzz", buildBatch, options)
                                  : loadModel(paths->front(), options));
-    RB_TRY_ASSIGN(std::optional<KernelResult> failure, fuzzer.check(model));
+    uint64_t first = options.seed + done,
+             last = first + std::min(batch, total - done) - 1;
+    std::string origin = first == last
+                             ? formatStr("seed {0}", first)
+                             : formatStr("seeds {0} to {1}", first, last);
+    RB_TRY_ASSIGN(
+        std::optional<KernelResult> failure,
+        fuzzer.check(model, paths->empty() ? origin : paths->front()));
     if (!failure)
       continue;
     progress.clear();

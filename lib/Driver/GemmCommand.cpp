@@ -177,7 +177,10 @@ static Expected<DeviceInfo> chooseDevice(const GemmOptions &options) {
   }
   if (kind == DeviceKind::Sim)
     return makeError("the simulator cannot time kernels");
-  RB_TRY_ASSIGN(DeviceChoice device, options.prepareDevice(kind));
+  RB_TRY_ASSIGN(DeviceChoice device,
+                options.prepareDevice(kind, [](const DeviceInfo &) -> Error {
+                  return Error::success();
+                }));
   return device.info;
 }
 

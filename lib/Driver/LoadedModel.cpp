@@ -1,6 +1,8 @@
 #include "LoadedModel.h"
 
 #include "Commands.h"
+#include "RewriteBench/Check/Check.h"
+#include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Execute/LoweringService.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
@@ -8,6 +10,7 @@
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
+#include "Workload.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -37,18 +40,29 @@ static std::vector<std::string> inputNamesOf(const LoadedModel &model) {
 
 static Error findTunedActions(const SessionOptions &options,
                               LoadedModel &model) {
-  RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(options.program, options.device));
+  RB_TRY_ASSIGN(
+      DeviceChoice device,
+      probeDevice(options.program, options.device, [&](const DeviceInfo &info) {
+        // Only CUDA can be passed over. What else is wrong is found later.
+        return options.device || info.kind != DeviceKind::Cuda
+                   ? Error::success()
+                   : model.checkRunsOn(info, options);
+      }));
+  model.tunedFor = device.info.kind;
   std::vector<TuningEntry> entries;
   if (llvm::sys::fs::exists(options.tuningCachePath())) {
     RB_TRY_ASSIGN(TuningCache cache, options.openTuningCache());
     RB_TRY_ASSIGN(entries, cache.list());
   }
-  // The widest beam comes first.
+  // The latest code generator's come first, and of those the widest beam's. An
+  // earlier one's actions are still better than none.
+  llvm::sort(entries, [](const TuningEntry &a, const TuningEntry &b) {
+    return std::tie(a.key.version, a.key.beam, a.key.maxBlocks) >
+           std::tie(b.key.version, b.key.beam, b.key.maxBlocks);
+  });
   for (const auto &[key, name, actions, defaultNs, bestNs, timeLimit] : entries)
     if (key.device == device.info.name &&
         key.precision == nameOf(model.schedule.precision) &&
-        key.version == codegenVersion &&
         llvm::is_contained(
             llvm::map_range(model.schedule.groups, std::mem_fn(&Group::key)),
             key.kernel))
@@ -301,11 +315,34 @@ DeviceJob LoadedModel::jobOn(DeviceKind device,
                 .data = data,
                 .compile = options.compile,
                 .precision = schedule.precision};
-  job.compile.actions = actions;
+  if (tunedFor.value_or(device) == device)
+    job.compile.actions = actions;
   if (module)
     job.model = printIR(*module);
   else
     for (const Group &group : schedule.groups)
       job.savedGroups.push_back(group.ir);
   return job;
+}
+
+Error LoadedModel::checkRunsOn(const DeviceInfo &device,
+                               const SessionOptions &options,
+                               ArrayRef<size_t> groups, uint64_t bytes) const {
+  std::unique_ptr<Backend> backend = Backend::create({.kind = device.kind});
+  for (size_t index : groups)
+    RB_TRY(withContext(
+        schedule.groups[index].name,
+        backend->checkLibraries(schedule.groups[index].ir, options.compile)));
+  return checkFits(bytes, device);
+}
+
+Error LoadedModel::checkRunsOn(const DeviceInfo &device,
+                               const SessionOptions &options) const {
+  if (isForeign)
+    return Error::success();
+  // The kernels that --kernel names may all belong to other models.
+  std::vector<size_t> groups =
+      expectedToOptional(Workload(*this).select(options.recorded.kernelGlobs))
+          .value_or(std::vector<size_t>());
+  return checkRunsOn(device, options, groups, bytesToCheck(schedule, groups));
 }

@@ -15,6 +15,13 @@ namespace mlir::bench {
 /// A model that is parsed and scheduled, and whose data files fit it.
 struct LoadedModel {
   DeviceJob jobOn(DeviceKind device, const SessionOptions &options) const;
+  /// Fails if `device` lacks a library that some of `groups` need, or has fewer
+  /// than `bytes` free.
+  Error checkRunsOn(const DeviceInfo &device, const SessionOptions &options,
+                    ArrayRef<size_t> groups, uint64_t bytes) const;
+  /// Likewise, for checking the kernels that `options` select.
+  Error checkRunsOn(const DeviceInfo &device,
+                    const SessionOptions &options) const;
 
   std::string name;
   /// Of a built-in model, or as given for an ONNX one.
@@ -31,8 +38,9 @@ struct LoadedModel {
   std::optional<PerArm<std::string>> savedPipelines;
   Schedule schedule;
   DataOptions data;
-  /// The tuned actions of its groups, by key.
+  /// The tuned actions of its groups, by key, and the device that they are for.
   std::map<std::string, std::string> actions;
+  std::optional<DeviceKind> tunedFor;
   /// What building or parsing it, and scheduling it, took.
   double scheduleSeconds = 0;
 };

@@ -69,8 +69,14 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
   LoweringWorker worker = options.createWorker(options.program);
   RB_TRY_ASSIGN(ChosenPipelines pipelines,
                 options.choosePipelines(worker, model.isForeign));
-  RB_TRY_ASSIGN(DeviceChoice device, options.prepareDevice(options.device));
-  RB_TRY(checkFits(MemoryPlan(model.schedule).totalBytes(), device.info));
+  auto canRun = [&](const DeviceInfo &device) {
+    return model.checkRunsOn(
+        device, options,
+        llvm::to_vector(llvm::seq(model.schedule.groups.size())),
+        MemoryPlan(model.schedule).totalBytes());
+  };
+  RB_TRY_ASSIGN(DeviceChoice device,
+                options.prepareDevice(options.device, canRun));
   RunJob job{model.jobOn(device.info.kind, options)};
   RB_TRY_ASSIGN(job.outputPaths,
                 prepareOutputs(folder, model.schedule.outputs.size()));

@@ -78,7 +78,8 @@ void SessionOptions::declare(CommandLine &line) {
             "compare the candidate without and with it", triedRule);
 
   line.section("Device");
-  line.choice("device", "auto takes CUDA if it works, else the CPU (auto)",
+  line.choice("device",
+              "auto takes CUDA if it can run the model, else the CPU (auto)",
               {"auto", "cuda", "cpu", "sim"},
               [this](StringRef name) { device = parseEnum<DeviceKind>(name); });
   line.number("kernel-timeout", "SECONDS",
@@ -169,8 +170,9 @@ void bench::declareArm(CommandLine &line, StringRef help, Arm &arm) {
 }
 
 Expected<DeviceChoice>
-SessionOptions::prepareDevice(std::optional<DeviceKind> kind) const {
-  RB_TRY_ASSIGN(DeviceChoice choice, probeDevice(program, kind));
+SessionOptions::prepareDevice(std::optional<DeviceKind> kind,
+                              DeviceTest canRun) const {
+  RB_TRY_ASSIGN(DeviceChoice choice, probeDevice(program, kind, canRun));
   if (Error error = checkCompileCache(compile))
     warn("compiled kernels will not be kept: " + toString(std::move(error)));
   return choice;

@@ -52,7 +52,8 @@ struct SessionOptions {
   LoweringWorker createWorker(StringRef workerProgram) const;
   /// As `probeDevice`, for a command that will compile kernels. Warns if they
   /// cannot be cached.
-  Expected<DeviceChoice> prepareDevice(std::optional<DeviceKind> kind) const;
+  Expected<DeviceChoice> prepareDevice(std::optional<DeviceKind> kind,
+                                       DeviceTest canRun) const;
 
   std::string program;
   PerArm<std::optional<std::string>> pipelines;

@@ -37,7 +37,8 @@ static void declareOptions(CommandLine &line, TuneOptions &options) {
   line.flag("verbose", "say why each candidate is dropped; also -v",
             options.isVerbose);
   line.section("Limits on a candidate (0 lifts one)");
-  line.integer("max-ops", "drop it at this many ops (3000)", search.maxOps, 0);
+  line.integer("max-ops", "drop it at this many ops (3000; 12000 on CUDA)",
+               options.maxOps, 0);
   line.integer("max-upcast", "drop it if a thread holds more values (256)",
                search.maxUpcast, 0);
   line.integer("max-threads", "drop it if a block has more threads (1024)",

@@ -1,6 +1,7 @@
 #include "Tuner.h"
 
 #include "Commands.h"
+#include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Report/Render.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
 #include "Workload.h"
@@ -25,6 +26,7 @@ public:
         const DeviceInfo &device, DeviceJob job)
       : model(model), options(options), cache(std::move(cache)),
         deviceName(device.name),
+        backend(Backend::create({.kind = device.kind})),
         trials(options.program, std::move(job), options.timerFor(device.kind),
                options.recorded.tolerance,
                Seconds(options.kernelTimeoutSeconds)) {}
@@ -33,8 +35,12 @@ public:
 
 private:
   TuningKey keyOf(const Group &group) const {
-    return {group.key, options.search.beam, options.search.maxBlocks,
-            deviceName, nameOf(model.schedule.precision).str()};
+    return {group.key,
+            options.search.beam,
+            options.search.maxBlocks,
+            deviceName,
+            nameOf(model.schedule.precision).str(),
+            backend->version()};
   }
   bool takeCached(const Group &group);
   Error findPending();
@@ -45,6 +51,7 @@ private:
   const TuneOptions &options;
   TuningCache cache;
   std::string deviceName;
+  std::unique_ptr<Backend> backend;
   WorkerTrials trials;
   std::vector<TuningEntry> entries;
   std::vector<Pending> pending;
@@ -154,8 +161,9 @@ Error Tuner::tune(const Pending &kernel, double deadline) {
     };
 
   trials.select(kernel.subject);
-  Expected<SearchResult> found =
-      search(*kernel.space, trials, options.search, task);
+  SearchOptions limits = options.search;
+  limits.maxOps = options.maxOps.value_or(backend->opLimit());
+  Expected<SearchResult> found = search(*kernel.space, trials, limits, task);
   if (!found && (options.search.isStrict || cacheFailed))
     return withContext(group.name, found.takeError());
   if (!found) {
@@ -201,8 +209,11 @@ bench::tuneModel(LoadedModel &model, const TuneOptions &options) {
   if (model.isForeign || options.device == DeviceKind::Sim)
     return makeError("only uop kernels can be tuned, on the CPU or a GPU");
   RB_TRY_ASSIGN(TuningCache cache, options.openTuningCache());
-  RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(options.program, options.device));
+  RB_TRY_ASSIGN(
+      DeviceChoice device,
+      probeDevice(options.program, options.device, [&](const DeviceInfo &info) {
+        return model.checkRunsOn(info, options);
+      }));
   // Thousands of losers' binaries have no place in the user's compile cache.
   SmallString<128> folder;
   if (std::error_code code =

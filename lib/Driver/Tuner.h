@@ -13,6 +13,8 @@ namespace mlir::bench {
 
 struct TuneOptions : BenchmarkOptions {
   SearchOptions search;
+  /// Takes the place of that in `search`. Without it, the backend chooses.
+  std::optional<int64_t> maxOps;
   std::optional<double> timeLimit;
   bool pads = false, ignoresCache = false, isVerbose = false;
 };

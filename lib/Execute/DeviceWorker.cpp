@@ -34,16 +34,25 @@ static Expected<DeviceInfo> probe(StringRef program, DeviceKind kind) {
 
 Expected<DeviceChoice> bench::probeDevice(StringRef program,
                                           std::optional<DeviceKind> kind) {
+  return probeDevice(program, kind, [](const DeviceInfo &) -> Error {
+    return Error::success();
+  });
+}
+
+Expected<DeviceChoice> bench::probeDevice(StringRef program,
+                                          std::optional<DeviceKind> kind,
+                                          DeviceTest canRun) {
   DeviceChoice choice;
-  DeviceKind first = kind.value_or(DeviceKind::Cuda);
-  Error error = probe(program, first).moveInto(choice.info);
-  if (!error)
-    return choice;
-  if (kind)
-    return withContext("cannot use --device " + nameOf(first),
-                       std::move(error));
-  choice.note = toString(std::move(error));
-  RB_TRY_ASSIGN(choice.info, probe(program, DeviceKind::Cpu));
+  auto attempt = [&](DeviceKind tried) -> Error {
+    RB_TRY_ASSIGN(choice.info, probe(program, tried));
+    return canRun(choice.info);
+  };
+  if (kind) {
+    RB_TRY(withContext("cannot use --device " + nameOf(*kind), attempt(*kind)));
+  } else if (Error error = attempt(DeviceKind::Cuda)) {
+    choice.note = toString(std::move(error));
+    RB_TRY(attempt(DeviceKind::Cpu));
+  }
   return choice;
 }
 

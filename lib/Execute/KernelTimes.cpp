@@ -74,6 +74,17 @@ static Expected<std::vector<BuiltGroup>> build(const TimingJob &request,
   return built;
 }
 
+/// The lesser of two times. A GPU's driver compiles PTX as it loads it.
+static Expected<double> timeLoading(Device &device, const Binary &binary) {
+  double least = HUGE_VAL;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    Stopwatch stopwatch;
+    RB_TRY_ASSIGN(std::unique_ptr<Program> program, device.load(binary));
+    least = std::min(least, stopwatch.seconds() * 1e9);
+  }
+  return least;
+}
+
 static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
                                        LaunchClock &clock, uint64_t group,
                                        const BuiltGroup &built,
@@ -97,8 +108,10 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
     RB_TRY_ASSIGN(programs.emplace_back(), job.device->load(*arm.binary));
     subjects.push_back(makeTimeable(server, *programs.back(), buffers.tensors));
     times.sameCode &= arm.binary->image == built.arms.front().binary->image;
-    if (request.timesCodegen)
-      times.codegenNs.push_back(arm.codegenNs);
+    if (request.timesCodegen) {
+      RB_TRY_ASSIGN(double loading, timeLoading(*job.device, *arm.binary));
+      times.codegenNs.push_back(arm.codegenNs + loading);
+    }
   }
   RB_TRY_ASSIGN(times.arms, timeLaunches(clock, subjects, request.timer));
   times.clock = ClockRecord::of(clock);
@@ -108,6 +121,9 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
 void bench::serveTiming(WorkerServer &server) {
   server.on<TimingJob>(
       "time-kernels", [&server](const TimingJob &request) -> Expected<bool> {
+        // The driver has a cache of its own, which would hide its compiling.
+        if (request.timesCodegen)
+          setenv("CUDA_CACHE_DISABLE", "1", /*overwrite=*/1);
         RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));
         RB_TRY_ASSIGN(std::unique_ptr<LaunchClock> clock,
                       job.device->createClock());

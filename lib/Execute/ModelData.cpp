@@ -58,6 +58,8 @@ Expected<HostTensor> ModelData::get(const Buffer &buffer) const {
     tensor = permuteTensor(tensor.ref(), buffer.order);
   if (tensor.spec.dtype != buffer.spec.dtype)
     tensor = convertTensor(tensor.ref(), buffer.spec.dtype);
+  if (buffer.holdsTf32)
+    roundToTf32(tensor);
   return tensor;
 }
 

@@ -37,6 +37,8 @@ Expected<NodeBuffers> NodeBuffers::create(Device &device,
     if (position == 0)
       return GuardedSlot::create(device, buffer.spec.bytes());
     RB_TRY_ASSIGN(HostTensor pattern, contents(buffer, position));
+    if (buffer.holdsTf32)
+      roundToTf32(pattern);
     return GuardedSlot::tile(device, buffer.spec, pattern.ref());
   };
   NodeBuffers result;
@@ -89,6 +91,18 @@ ModelRunner::record(function_ref<Program &(size_t)> programOf) const {
     return Error::success();
   }));
   return device->record(std::move(steps));
+}
+
+Error ModelRunner::fillComputed(uint8_t byte) const {
+  DeviceSpan last;
+  RB_TRY(run([&](const Node &, ArrayRef<DeviceTensor> tensors) {
+    last = tensors.front().span;
+    return device->fill(last, byte);
+  }));
+  // A GPU fills in the background, and a read waits for it.
+  std::vector<char> staging;
+  return last.size == 0 ? Error::success()
+                        : device->read(last.slice(0, 1), staging).takeError();
 }
 
 Expected<std::vector<HostTensor>> ModelRunner::readOutputs() const {

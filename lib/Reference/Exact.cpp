@@ -1,5 +1,6 @@
 #include "RewriteBench/Reference/Exact.h"
 
+#include "Drift.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Support/Error.h"
 
@@ -111,8 +112,6 @@ static double evaluate(AluKind kind, double x, double y) {
     return std::cos(x);
   case AluKind::Floor:
     return std::floor(x);
-  case AluKind::Tf32:
-    return roundToTf32(float(x));
   case AluKind::Rem:
     return std::fmod(x, y);
   case AluKind::Pow:
@@ -165,7 +164,7 @@ static bool mayJump(AluKind kind, const Exact &x, const Exact &y) {
 /// Arithmetic rounds once. Math libraries promise 2 ulp, and 4 for `pow`.
 static double roundingsOf(AluKind kind) {
   if (llvm::is_contained({AluKind::Neg, AluKind::Max, AluKind::Min,
-                          AluKind::Floor, AluKind::Tf32, AluKind::Rem},
+                          AluKind::Floor, AluKind::Rem},
                          kind))
     return 0;
   if (llvm::is_contained(
@@ -260,6 +259,20 @@ static double roundedTo(double value, DType dtype) {
   return probe.ref().real(0);
 }
 
+/// Every device rounds an f32 to a narrower type alike, and keeps the order of
+/// values, so the result lies between the rounded ends of the bounds.
+static Exact narrowed(const Exact &x, function_ref<double(double)> round) {
+  if (x.error == 0 || !std::isfinite(x.real))
+    return {round(x.real)};
+  double low = round(x.real - x.error), high = round(x.real + x.error);
+  if (low == high && low != 0)
+    return {low};
+  if (!std::isfinite(high - low))
+    return unknown;
+  // An inexact operand may have rounded to a zero of either sign.
+  return {(low + high) / 2, 0, std::max((high - low) / 2, 0x1p-1000)};
+}
+
 static Exact castTo(const Exact &x, DType from, DType to) {
   if (isFloat(to)) {
     Exact real = isFloat(from) ? x : Exact{double(x.integer)};
@@ -267,11 +280,10 @@ static Exact castTo(const Exact &x, DType from, DType to) {
     if (from == to || widens ||
         (real.error == 0 && roundedTo(real.real, to) == real.real))
       return real;
-    // Every device rounds an exact operand alike.
-    if (real.error == 0 && isFloat(from) && from != DType::F64)
-      return {roundedTo(real.real, to)};
+    if (isFloat(from) && from != DType::F64)
+      return narrowed(real, [&](double value) { return roundedTo(value, to); });
     // Integers and f64 reach the 16-bit floats by way of f32.
-    return rounded(real, to, isFloat(from) && from != DType::F64 ? 1 : 2);
+    return rounded(real, to, 2);
   }
   if (!isFloat(from))
     return wrapped(x.integer, to);
@@ -300,6 +312,8 @@ Exact bench::applyAlu(AluKind kind, ArrayRef<Exact> operands, DType from,
     return unknown;
   if (kind == AluKind::Cast)
     return castTo(x, from, to);
+  if (kind == AluKind::Tf32)
+    return narrowed(x, [](double value) { return roundToTf32(float(value)); });
   if (isFloat(from))
     return applyToFloats(kind, x, y, to);
   return wrapped(evaluate(kind, x.integer, y.integer), to);
@@ -309,8 +323,10 @@ Exact bench::applyAlu(AluKind kind, ArrayRef<Exact> operands, DType from,
 // Reductions
 //===----------------------------------------------------------------------===//
 
-ExactReduction::ExactReduction(ReduceKind kind, DType dtype)
-    : kind(kind), dtype(dtype) {
+ExactReduction::ExactReduction(ReduceKind kind, DType dtype,
+                               Summation summation)
+    : kind(kind), dtype(dtype),
+      summation(dtype == DType::F64 ? Summation::Unbiased : summation) {
   if (kind == ReduceKind::Sum)
     return;
   total.real = 1;
@@ -325,6 +341,8 @@ void ExactReduction::add(const Exact &term) {
     total.error += term.error;
     magnitude += std::abs(term.real);
     ++terms;
+    if (summation != Summation::Unbiased)
+      addends.push_back(float(term.real));
     return;
   }
   AluKind step = kind == ReduceKind::Sum ? AluKind::Add : AluKind::Mul;
@@ -342,12 +360,13 @@ Exact ExactReduction::finish() const {
     if (magnitude > (dtype == DType::F64 ? std::numeric_limits<double>::max()
                                          : std::numeric_limits<float>::max()))
       return unknown;
-    // Roundings add up like a random walk. The worst case, with K for its root,
-    // would be as large as one dropped term in a few thousand. The last addend
-    // admits a zero of either sign, which depends on the order.
+    // Roundings add up like a random walk, on top of any drift. The worst case,
+    // with K for its root, would be as large as one dropped term in a few
+    // thousand. The last addend admits a zero of either sign, which depends on
+    // the order.
+    double walk = std::sqrt(terms) * unitOf(workingType(dtype)) * magnitude;
     result.error +=
-        2 * std::sqrt(terms) * unitOf(workingType(dtype)) * magnitude +
-        0x1p-1000;
+        walk + std::max(walk, estimateDrift(addends, summation)) + 0x1p-1000;
   }
   return rounded(result, dtype);
 }

@@ -100,7 +100,7 @@ Expected<Exact> IndexInterpreter::reduce(const Instruction &instruction,
     terms = llvm::SaturatingMultiply(terms,
                                      cast<RangeOp>(code[range].op).getExtent());
   ExactReduction reduction(cast<ReduceOverOp>(instruction.op).getKind(),
-                           instruction.to);
+                           instruction.to, Summation::Unbiased);
   for (uint64_t term = 0; term < terms; ++term) {
     setPoint(ranges, int64_t(term));
     RB_TRY(execute(instruction.body, inputs));

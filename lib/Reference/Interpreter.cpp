@@ -85,6 +85,39 @@ static std::vector<int64_t> findSources(Operation *op,
   return positions;
 }
 
+bool Interpreter::isNarrow(OpOperand &factor) const {
+  for (OpOperand *use = &factor;;) {
+    Operation *op = use->get().getDefiningOp();
+    if (roundedOperands.contains(use) || isa_and_present<Tf32Op>(op) ||
+        byteWidth(specOf(use->get().getType()).dtype) == 2)
+      return true;
+    if (!isa_and_present<MovementOp, CastOp>(op))
+      return false;
+    use = &op->getOpOperand(0);
+  }
+}
+
+Summation Interpreter::summationOf(ReduceOp op) const {
+  Operation *term = op.getInput().getDefiningOp();
+  while (isa_and_present<MovementOp>(term))
+    term = term->getOperand(0).getDefiningOp();
+  if (!isa_and_present<MulOp>(term))
+    return Summation::Unbiased;
+  bool suitsTensorCores = llvm::all_of(
+      term->getOpOperands(), [&](OpOperand &use) { return isNarrow(use); });
+  return suitsTensorCores ? summation
+                          : std::min(summation, Summation::Rounding);
+}
+
+void Interpreter::applyRounding(OpOperand &operand,
+                                MutableArrayRef<Exact> values) const {
+  if (!roundedOperands.contains(&operand))
+    return;
+  for (Exact &value : values)
+    value = applyAlu(roundedType == DType::F32 ? AluKind::Tf32 : AluKind::Cast,
+                     value, DType::F32, roundedType);
+}
+
 Exact Interpreter::reduceAt(ReduceOp op, int64_t position) const {
   ArrayRef<int64_t> shape = shapeOf(op.getInput()), axes = op.getAxes();
   Index kept, index(shape.size());
@@ -100,8 +133,8 @@ Exact Interpreter::reduceAt(ReduceOp op, int64_t position) const {
 
   // Taking the terms in batches bounds the memory.
   constexpr size_t batchSize = 4096;
-  ExactReduction reduction(op.getKind(),
-                           dtypeOf(op.getType().getElementType()));
+  ExactReduction reduction(op.getKind(), dtypeOf(op.getType().getElementType()),
+                           summationOf(op));
   std::vector<int64_t> batch;
   for (int64_t term = 0; term < terms; ++term) {
     batch.push_back(toPosition(index, shape));
@@ -110,10 +143,13 @@ Exact Interpreter::reduceAt(ReduceOp op, int64_t position) const {
         break;
       index[axis] = 0;
     }
-    if (batch.size() == batchSize || term + 1 == terms)
-      for (const Exact &value :
-           evaluate(op.getInput(), std::exchange(batch, {})))
-        reduction.add(value);
+    if (batch.size() < batchSize && term + 1 < terms)
+      continue;
+    std::vector<Exact> values =
+        evaluate(op.getInput(), std::exchange(batch, {}));
+    applyRounding(op.getInputMutable(), values);
+    for (const Exact &value : values)
+      reduction.add(value);
   }
   return reduction.finish();
 }
@@ -189,21 +225,29 @@ struct Request {
 using Requests = std::unordered_map<void *, Request>;
 } // namespace
 
-static void compute(Operation *op, Request &request, Requests &requests) {
-  auto operands = llvm::map_to_vector<3>(op->getOperands(), [&](Value operand) {
-    return &requests.at(operand.getAsOpaquePointer());
-  });
+static void
+compute(Operation *op, Request &request, const Requests &requests,
+        function_ref<void(OpOperand &, MutableArrayRef<Exact>)> round) {
+  SmallVector<std::vector<Exact>, 3> operands;
+  for (auto [operand, slots] :
+       llvm::zip_equal(op->getOpOperands(), request.operandSlots)) {
+    const Request &source = requests.at(operand.get().getAsOpaquePointer());
+    std::vector<Exact> &values = operands.emplace_back(slots.size());
+    llvm::transform(slots, values.begin(),
+                    [&](int64_t slot) { return source.at(slot); });
+    round(operand, values);
+  }
+  request.values = std::move(operands.front());
   auto alu = dyn_cast<AluOp>(op);
+  if (!alu)
+    return;
   DType from = specOf(op->getOperands().back().getType()).dtype,
         to = specOf(op->getResult(0).getType()).dtype;
-  SmallVector<Exact, 3> inputs(operands.size());
-  request.values.reserve(request.positions.size());
-  for (size_t i = 0; i < request.positions.size(); ++i) {
-    for (auto [input, operand, slots] :
-         llvm::zip_equal(inputs, operands, request.operandSlots))
-      input = operand->at(slots[i]);
-    request.values.push_back(alu ? applyAlu(alu.getAluKind(), inputs, from, to)
-                                 : inputs.front());
+  for (auto [i, value] : llvm::enumerate(request.values)) {
+    SmallVector<Exact, 3> inputs{value};
+    for (const std::vector<Exact> &other : llvm::drop_begin(operands))
+      inputs.push_back(other[i]);
+    value = applyAlu(alu.getAluKind(), inputs, from, to);
   }
 }
 
@@ -242,7 +286,8 @@ std::vector<Exact> Interpreter::evaluate(Value tensor,
     request.values = evaluateDirectly(value, request.positions);
   }
   for (auto [op, request] : llvm::reverse(steps))
-    compute(op, *request, requests);
+    compute(op, *request, requests,
+            std::bind_front(&Interpreter::applyRounding, this));
 
   std::vector<Exact> results;
   const Request &root = requests.at(tensor.getAsOpaquePointer());

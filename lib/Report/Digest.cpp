@@ -168,6 +168,8 @@ std::vector<Line> bench::listProblems(const Report &report) {
 static std::string describeDevice(const DeviceRecord &device) {
   if (device.kind == DeviceKind::Sim)
     return "the simulator (not a GPU)";
+  if (device.isSimulated == true)
+    return device.name;
   return formatStr("{0} ({1})",
                    device.kind == DeviceKind::Cuda ? "CUDA" : "the CPU",
                    device.name);
@@ -199,7 +201,8 @@ static void addCheckSummary(const Report &report, std::vector<Line> &lines) {
                       llvm::format("%.2g", model.maxError.value_or(0)));
   lines.push_back({"model", text, toneOf(model.status)});
   if (summary.totals.candidate.modelRunNs &&
-      report.device->kind != DeviceKind::Sim)
+      report.device->kind != DeviceKind::Sim &&
+      report.device->isSimulated != true)
     lines.push_back(
         {"", formatStr("one pass, timed once: {0} for the baseline's kernels, "
                        "{1} for the candidate's",

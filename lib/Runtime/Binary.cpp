@@ -9,6 +9,11 @@ using namespace mlir;
 using namespace mlir::bench;
 
 Target Target::host(DeviceKind kind) {
+  if (kind == DeviceKind::Sim) {
+    Target hopper = cuda(9, 0);
+    hopper.kind = kind;
+    return hopper;
+  }
   llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
   std::vector<std::string> features;
   for (const auto &[name, enabled] : has)
@@ -24,7 +29,6 @@ Target Target::host(DeviceKind kind) {
   if (has.lookup("avx512f") ||
       llvm::Triple(llvm::sys::getProcessTriple()).isAArch64())
     target.vectorRegisters = 32;
-  target.isHopper = kind == DeviceKind::Sim;
   return target;
 }
 

@@ -92,7 +92,7 @@ private:
 } // namespace
 
 Expected<std::unique_ptr<Program>> CpuDevice::load(const Binary &binary) {
-  RB_TRY_ASSIGN(HostCode code, HostCode::link(binary, {}));
+  RB_TRY_ASSIGN(HostCode code, HostCode::link(binary));
   size_t needed = 0;
   auto reserve = [&](ArrayRef<int64_t> sizes, size_t copies) {
     for (int64_t size : sizes)

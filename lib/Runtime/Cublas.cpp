@@ -6,10 +6,19 @@
 
 #include "Cuda.h"
 
-#include <cublas_v2.h>
-
 using namespace mlir;
 using namespace mlir::bench;
+
+#ifndef REWRITE_BENCH_HAS_CUBLAS
+
+Expected<LibraryGemm> bench::loadCublasGemm(const CudaDriver &,
+                                            const GemmShape &) {
+  return makeError("this build was made without cuBLAS");
+}
+
+#else
+
+#include <cublas_v2.h>
 
 namespace {
 class CublasGemm : public Program, public SharedLibrary {
@@ -80,3 +89,5 @@ Expected<LibraryGemm> bench::loadCublasGemm(const CudaDriver &cuda,
   RB_TRY_ASSIGN(std::string library, gemm->open());
   return LibraryGemm{std::move(gemm), library};
 }
+
+#endif // REWRITE_BENCH_HAS_CUBLAS

@@ -17,6 +17,7 @@ namespace mlir::bench {
 struct CudaDriver : SharedLibrary {
   CudaDriver() : SharedLibrary({"libcuda.so.1"}) {}
 
+  RB_ENTRY_POINT(cuDriverGetVersion);
   RB_ENTRY_POINT(cuInit);
   RB_ENTRY_POINT(cuGetErrorName);
   RB_ENTRY_POINT(cuDeviceGet);
@@ -48,15 +49,23 @@ struct CudaDriver : SharedLibrary {
   RB_ENTRY_POINT(cuEventCreate);
   RB_ENTRY_POINT(cuEventDestroy);
   RB_ENTRY_POINT(cuEventRecord);
-  RB_ENTRY_POINT(cuEventElapsedTime);
+  /// CUDA 13's header renames this to a version that drivers before R570 lack.
+  decltype(&::cuEventElapsedTime) eventElapsedTime =
+      find<decltype(::cuEventElapsedTime)>("cuEventElapsedTime");
+  /// Only the tests' stand-in, which runs kernels in the simulator, has this.
+  bool isStandIn = has("rewriteBenchStandIn");
 
   Error check(CUresult result, const Twine &action) const;
   Error wait() const { return check(cuStreamSynchronize(nullptr), "running"); }
 };
 
 /// Where a library of the CUDA Toolkit may be: on the loader's path, or where
-/// the build found it. Its major version is the toolkit's.
+/// the build found it. Its version is the toolkit's.
 std::vector<std::string> toolkitLibrary(StringRef name);
+
+/// The nanoseconds of the kernels that have finished since the last call,
+/// according to CUPTI. The first call starts the tracing.
+Expected<double> takeKernelTime();
 
 Expected<std::unique_ptr<LaunchClock>>
 createCudaClock(const CudaDriver &cuda, CUdevice handle, Device &device);

@@ -7,76 +7,10 @@
 
 #include "Cuda.h"
 
-#include <atomic>
-#include <cupti_activity.h>
-
 using namespace mlir;
 using namespace mlir::bench;
 
 namespace {
-struct Cupti : SharedLibrary {
-  Cupti() : SharedLibrary(toolkitLibrary("cupti")) {}
-
-  RB_ENTRY_POINT(cuptiActivityRegisterCallbacks);
-  RB_ENTRY_POINT(cuptiActivityEnable);
-  RB_ENTRY_POINT(cuptiActivityFlushAll);
-  RB_ENTRY_POINT(cuptiActivityGetNextRecord);
-};
-
-/// The kernels that have finished since it was last asked. CUPTI's callbacks
-/// take no argument of ours, so a process has just one.
-class KernelRecords {
-public:
-  static KernelRecords &get() {
-    static KernelRecords records;
-    return records;
-  }
-
-  /// Their total nanoseconds.
-  Expected<double> take() {
-    if (cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) !=
-        CUPTI_SUCCESS)
-      return makeError("CUPTI cannot flush its records");
-    return double(totalNs.exchange(0));
-  }
-
-  const std::string &problem() const { return cupti.problem; }
-
-private:
-  KernelRecords() {
-    if (!cupti.problem.empty())
-      return;
-    CUptiResult result = cupti.cuptiActivityRegisterCallbacks(provide, consume);
-    if (result == CUPTI_SUCCESS)
-      result = cupti.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    if (result != CUPTI_SUCCESS)
-      cupti.problem = formatStr("it fails with error {0}", int(result));
-  }
-
-  static void provide(uint8_t **buffer, size_t *size, size_t *maxRecords) {
-    *size = 1 << 16;
-    *maxRecords = 0;
-    *buffer = static_cast<uint8_t *>(llvm::safe_malloc(*size));
-  }
-
-  static void consume(CUcontext, uint32_t, uint8_t *buffer, size_t,
-                      size_t used) {
-    KernelRecords &self = get();
-    // Every version of the record has its two times in the same place.
-    for (CUpti_Activity *record = nullptr;
-         self.cupti.cuptiActivityGetNextRecord(buffer, used, &record) ==
-         CUPTI_SUCCESS;)
-      if (const auto *kernel =
-              reinterpret_cast<CUpti_ActivityKernel9 *>(record);
-          record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
-        self.totalNs += kernel->end - kernel->start;
-    std::free(buffer);
-  }
-
-  Cupti cupti;
-  std::atomic<uint64_t> totalNs = 0;
-};
-
 /// The driver's management library, whose header not every toolkit has.
 struct Nvml : SharedLibrary {
   Nvml() : SharedLibrary({"libnvidia-ml.so.1"}) {}
@@ -135,7 +69,7 @@ public:
 private:
   const CudaDriver &cuda;
   Device &device;
-  std::string whyNotCupti = KernelRecords::get().problem();
+  std::string whyNotCupti = toString(takeKernelTime().takeError());
   std::array<CUevent, 2> events{};
   std::optional<Allocation> flood;
   Nvml nvml;
@@ -159,10 +93,10 @@ Error CudaClock::open(CUdevice handle) {
 Expected<double> CudaClock::time(function_ref<Error()> work) {
   if (whyNotCupti.empty()) {
     RB_TRY(cuda.wait());
-    RB_TRY(KernelRecords::get().take().takeError());
+    RB_TRY(takeKernelTime().takeError());
     RB_TRY(work());
     RB_TRY(cuda.wait());
-    RB_TRY_ASSIGN(double total, KernelRecords::get().take());
+    RB_TRY_ASSIGN(double total, takeKernelTime());
     if (total > 0)
       return total;
     // Where profiling is forbidden, it starts without complaint and says
@@ -176,9 +110,8 @@ Expected<double> CudaClock::time(function_ref<Error()> work) {
       cuda.check(cuda.cuEventRecord(events[1], nullptr), "recording an event"));
   RB_TRY(cuda.wait());
   float milliseconds = 0;
-  RB_TRY(
-      cuda.check(cuda.cuEventElapsedTime(&milliseconds, events[0], events[1]),
-                 "reading an event"));
+  RB_TRY(cuda.check(cuda.eventElapsedTime(&milliseconds, events[0], events[1]),
+                    "reading an event"));
   return double(milliseconds) * 1e6;
 }
 

@@ -13,13 +13,11 @@ using namespace mlir::bench;
 #ifndef REWRITE_BENCH_HAS_CUDA
 
 Expected<std::unique_ptr<Device>> bench::openCuda() {
-  return makeError("this build was made without the CUDA Toolkit");
+  return makeError(
+      "this build was made without a CUDA Toolkit of 11.4 or later");
 }
 
 #else
-
-#include <cuda.h>
-#include <dlfcn.h>
 
 #include "Cuda.h"
 #include "RewriteBench/Support/Config.h"
@@ -35,9 +33,16 @@ Error CudaDriver::check(CUresult result, const Twine &action) const {
 }
 
 std::vector<std::string> bench::toolkitLibrary(StringRef name) {
-  std::string file = formatStr("lib{0}.so.{1}", name, CUDA_VERSION / 1000);
-  return {file, REWRITE_BENCH_CUDA_ROOT "/extras/CUPTI/lib64/" + file,
-          REWRITE_BENCH_CUDA_ROOT "/lib64/" + file};
+  std::string major = formatStr("lib{0}.so.{1}", name, CUDA_VERSION / 1000),
+              minor = formatStr("{0}.{1}", major, CUDA_VERSION % 1000 / 10);
+  std::vector<std::string> paths;
+  // Before CUDA 12, CUPTI's name has the minor version too.
+  for (const std::string &file : {minor, major})
+    for (const char *folder :
+         {"", REWRITE_BENCH_CUDA_ROOT "/extras/CUPTI/lib64/",
+          REWRITE_BENCH_CUDA_ROOT "/lib64/"})
+      paths.push_back(folder + file);
+  return paths;
 }
 
 namespace {
@@ -51,8 +56,7 @@ public:
   ~CudaProgram() override { cuda.cuModuleUnload(module); }
 
   Error add(const Launch &launch) {
-    if (!llvm::isInt<32>(launch.blocks))
-      return makeError("a grid cannot have {0} blocks", launch.blocks);
+    RB_TRY(checkGrid(launch));
     CUfunction &function = launches.emplace_back(launch, nullptr).second;
     RB_TRY(cuda.check(
         cuda.cuModuleGetFunction(&function, module, launch.entry.c_str()),
@@ -125,7 +129,12 @@ public:
   Error open();
 
   DeviceInfo info() const override { return description; }
-  Target target() const override { return Target::cuda(major, minor); }
+  Target target() const override {
+    Target target = Target::cuda(major, minor);
+    // `wgmma` came with CUDA 12.
+    target.isHopper &= driverVersion >= 12000;
+    return target;
+  }
 
   Expected<Allocation> allocate(size_t bytes) override {
     CUdeviceptr address = 0;
@@ -163,11 +172,19 @@ private:
   CudaDriver cuda;
   CUdevice device = 0;
   DeviceInfo description;
-  int major = 0, minor = 0;
+  int driverVersion = 0, major = 0, minor = 0;
 };
 } // namespace
 
 Error CudaDevice::open() {
+  // An old driver lacks entry points too, but its age is the better message.
+  constexpr int oldestDriver = 11040;
+  if (cuda.cuDriverGetVersion &&
+      cuda.cuDriverGetVersion(&driverVersion) == CUDA_SUCCESS &&
+      driverVersion < oldestDriver)
+    return makeError("the driver is for CUDA {0}.{1}, and the oldest that "
+                     "works is for 11.4 (R470)",
+                     driverVersion / 1000, driverVersion % 1000 / 10);
   if (!cuda.problem.empty())
     return makeError("no CUDA driver: {0}", cuda.problem);
   CUcontext context = nullptr;
@@ -186,12 +203,11 @@ Error CudaDevice::open() {
   RB_TRY(check(cuda.cuDevicePrimaryCtxRetain(&context, device)));
   RB_TRY(check(cuda.cuCtxSetCurrent(context)));
   RB_TRY(check(cuda.cuMemGetInfo(&free, &total)));
-  description = {DeviceKind::Cuda, name.data(), int64_t(free)};
+  description = {DeviceKind::Cuda, name.data(), int64_t(free), cuda.isStandIn};
   return Error::success();
 }
 
 Expected<std::unique_ptr<Program>> CudaDevice::load(const Binary &binary) {
-
   std::array<char, 4096> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER,
                      CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -221,12 +237,22 @@ Expected<std::unique_ptr<Program>> CudaDevice::record(std::vector<Step> steps) {
   llvm::scope_exit destroyStream([&] { cuda.cuStreamDestroy(stream); });
   RB_TRY(check(
       cuda.cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)));
-  for (const Step &step : steps)
-    RB_TRY(static_cast<CudaProgram *>(step.program)
-               ->enqueueOn(stream, step.buffers));
+  auto enqueueAll = [&]() -> Error {
+    for (const Step &step : steps)
+      RB_TRY(static_cast<CudaProgram *>(step.program)
+                 ->enqueueOn(stream, step.buffers));
+    return Error::success();
+  };
+  // The capture ends after an error too, since most calls fail while it lasts.
+  Error enqueued = enqueueAll();
   CUgraph graph = nullptr;
-  RB_TRY(check(cuda.cuStreamEndCapture(stream, &graph)));
-  llvm::scope_exit destroyGraph([&] { cuda.cuGraphDestroy(graph); });
+  CUresult ended = cuda.cuStreamEndCapture(stream, &graph);
+  llvm::scope_exit destroyGraph([&] {
+    if (graph)
+      cuda.cuGraphDestroy(graph);
+  });
+  RB_TRY(std::move(enqueued));
+  RB_TRY(check(ended));
   CUgraphExec ready = nullptr;
   RB_TRY(check(cuda.cuGraphInstantiateWithFlags(&ready, graph, 0)));
   return std::make_unique<CudaGraph>(cuda, ready);

@@ -9,6 +9,12 @@ Expected<std::unique_ptr<Device>> bench::openDevice(DeviceKind kind) {
   return kind == DeviceKind::Cpu ? openCpu() : openSimulator();
 }
 
+Error bench::checkGrid(const Launch &launch) {
+  if (!llvm::isInt<32>(launch.blocks))
+    return makeError("a grid cannot have {0} blocks", launch.blocks);
+  return Error::success();
+}
+
 Expected<std::unique_ptr<Program>> Device::record(std::vector<Step> steps) {
   struct Sequence : Program {
     explicit Sequence(std::vector<Step> steps) : steps(std::move(steps)) {}

@@ -17,7 +17,10 @@ std::unique_ptr<Device> openSimulator();
 Expected<std::unique_ptr<Device>> openCuda();
 Expected<LibraryGemm> loadOpenBlasGemm(const GemmShape &shape);
 
-/// A device whose memory and code are the host's.
+/// Fails if `launch` has more blocks than a GPU's grid can.
+Error checkGrid(const Launch &launch);
+
+/// A device whose memory is the host's.
 class HostDevice : public Device {
 public:
   Expected<Allocation> allocate(size_t bytes) override;
@@ -37,13 +40,7 @@ protected:
 /// A binary's entry points, linked into this process.
 class HostCode {
 public:
-  struct Symbol {
-    StringRef name;
-    void *address;
-  };
-
-  static Expected<HostCode> link(const Binary &binary,
-                                 ArrayRef<Symbol> symbols);
+  static Expected<HostCode> link(const Binary &binary);
 
   /// One for each launch.
   std::vector<HostEntry> entries;

@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Devices.h"
-#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -14,19 +13,12 @@ using namespace mlir::bench;
 
 namespace orc = llvm::orc;
 
-Expected<HostCode> HostCode::link(const Binary &binary,
-                                  ArrayRef<Symbol> symbols) {
+Expected<HostCode> HostCode::link(const Binary &binary) {
   llvm::InitializeNativeTarget();
   RB_TRY_ASSIGN(std::shared_ptr<orc::LLJIT> jit,
                 orc::LLJITBuilder()
                     .setPlatformSetUp(orc::setUpInactivePlatform)
                     .create());
-  orc::SymbolMap provided;
-  for (auto [name, address] : symbols)
-    provided[jit->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
-                                            llvm::JITSymbolFlags::Exported};
-  RB_TRY(
-      jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(provided))));
   RB_TRY(
       jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(binary.image)));
 

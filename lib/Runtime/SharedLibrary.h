@@ -31,6 +31,8 @@ public:
   std::string problem;
 
 protected:
+  bool has(const char *name) const { return library && dlsym(library, name); }
+
   template <typename Function>
   Function *find(const char *name) {
     void *address = library ? dlsym(library, name) : nullptr;

@@ -155,6 +155,9 @@ OutlinedGroup Outliner::run() {
   func::ReturnOp::create(builder, loc);
   function.setType(
       builder.getFunctionType(function.front().getArgumentTypes(), {}));
+  for (auto [index, input] : llvm::enumerate(result.inputs))
+    if (storage.holdsTf32(input))
+      function.setArgAttr(index + 1, tf32BufferAttr, builder.getUnitAttr());
 
   Group &group = result.group;
   group.ir = printIR(*module);

@@ -76,7 +76,8 @@ public:
   Scheduler(func::FuncOp model, Precision precision)
       : model(model), roots(findGroupRoots(model.front())),
         storage(model.front(), roots, precision),
-        schedule{.precision = precision} {}
+        schedule{.precision = precision,
+                 .roundedOperands = storage.roundedOperands()} {}
 
   Schedule run();
 
@@ -102,8 +103,8 @@ private:
 size_t Scheduler::addBuffer(Value value, Buffer::Kind kind) {
   TensorSpec spec = storage.specOf(value);
   schedule.buffers.push_back({kind, spec, "", defaultDistribution(spec.dtype),
-                              value,
-                              llvm::to_vector<4>(storage.orderOf(value))});
+                              value, llvm::to_vector<4>(storage.orderOf(value)),
+                              storage.holdsTf32(value)});
   return bufferOf[value] = schedule.buffers.size() - 1;
 }
 
@@ -194,13 +195,15 @@ static Expected<Node> addSavedGroup(MLIRContext &context, const Group &group,
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> module,
                 parseModule(context, group.ir, "<group>"));
   auto function = module->lookupSymbol<func::FuncOp>("kernel");
-  if (!function || function.getNumArguments() == 0 ||
+  if (!function || function.isExternal() || function.getNumArguments() == 0 ||
       !llvm::all_of(function.getArgumentTypes(), hasSupportedShape))
     return makeError("its IR is not a kernel group");
   Node node{Node::Kind::Kernel};
-  for (Type type : function.getArgumentTypes()) {
+  for (BlockArgument buffer : function.getArguments()) {
     node.buffers.push_back(buffers.size());
-    buffers.push_back({Buffer::Kind::Computed, specOf(type)});
+    buffers.push_back({.kind = Buffer::Kind::Computed,
+                       .spec = specOf(buffer.getType()),
+                       .holdsTf32 = holdsTf32(buffer)});
   }
   return node;
 }

@@ -45,6 +45,19 @@ void StoragePlan::addProduct(ReduceOp sum, Operation *root) {
     choose(root->getResult(0), /*isImage=*/true);
 }
 
+bool StoragePlan::feedsOnlyProducts(Value value) const {
+  for (SmallVector<Value> views{value}; !views.empty();) {
+    for (OpOperand &use : views.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<MovementOp>(user) && !roots.contains(user))
+        views.push_back(user->getResult(0));
+      else if (!sources.contains(&use))
+        return false;
+    }
+  }
+  return true;
+}
+
 StoragePlan::StoragePlan(Block &body, const DenseSet<Operation *> &roots,
                          Precision precision)
     : roots(roots), precision(precision) {
@@ -68,6 +81,21 @@ StoragePlan::StoragePlan(Block &body, const DenseSet<Operation *> &roots,
   // These are stored in their reduction's shape, which has no channel axis.
   for (Value value : reshaped)
     channelsLast.erase(value);
+  if (precision == Precision::TF32)
+    for (Value source : DenseSet<Value>(llvm::from_range, sources.values()))
+      if (isStored(source) && !fixed.contains(source) &&
+          feedsOnlyProducts(source))
+        rounded.insert(source);
+}
+
+std::vector<OpOperand *> StoragePlan::roundedOperands() const {
+  std::vector<OpOperand *> operands;
+  for (auto [operand, source] : sources)
+    if (!narrow.contains(source))
+      operands.push_back(operand);
+  for (Value value : narrow)
+    llvm::append_range(operands, llvm::make_pointer_range(value.getUses()));
+  return operands;
 }
 
 ArrayRef<int64_t> StoragePlan::orderOf(Value value) const {
@@ -110,6 +138,8 @@ Value StoragePlan::unpack(OpBuilder &builder, Value value, Value stored) const {
 }
 
 Value StoragePlan::pack(OpBuilder &builder, Value value, Value computed) const {
+  if (holdsTf32(value))
+    computed = Tf32Op::create(builder, computed.getLoc(), computed);
   if (narrow.contains(value))
     computed = convert(builder, computed, narrowType(builder.getContext()));
   return channelsLast.contains(value)

@@ -13,8 +13,9 @@
 namespace mlir::bench {
 
 /// Below f32, the operands of products are stored in the precision's own type,
-/// and those of convolutions with their channels last. Inputs, outputs and the
-/// sources of gathers stay as the model has them.
+/// and those of convolutions with their channels last. In tf32 they are stored
+/// rounded if nothing else reads them. Inputs, outputs and the sources of
+/// gathers stay as the model has them.
 class StoragePlan {
 public:
   StoragePlan(Block &body, const DenseSet<Operation *> &roots,
@@ -23,6 +24,9 @@ public:
   /// As `Buffer::spec` and `Buffer::order`.
   TensorSpec specOf(Value value) const;
   ArrayRef<int64_t> orderOf(Value value) const;
+  bool holdsTf32(Value value) const { return rounded.contains(value); }
+  /// As `Schedule::roundedOperands`.
+  std::vector<OpOperand *> roundedOperands() const;
 
   /// Builds `value` from the tensor that is stored for it, and the other way.
   Value unpack(OpBuilder &builder, Value value, Value stored) const;
@@ -33,13 +37,14 @@ public:
 
 private:
   bool isStored(Value value) const;
+  bool feedsOnlyProducts(Value value) const;
   void addProduct(uop::ReduceOp sum, Operation *root);
   void choose(Value value, bool isImage);
   Type narrowType(MLIRContext *context) const;
 
   const DenseSet<Operation *> &roots;
   Precision precision;
-  DenseSet<Value> fixed, narrow, channelsLast;
+  DenseSet<Value> fixed, narrow, rounded, channelsLast;
   /// The operands of products, each with the stored value that it rearranges.
   DenseMap<OpOperand *, Value> sources;
 };

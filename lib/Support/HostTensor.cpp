@@ -183,6 +183,12 @@ HostTensor bench::convertTensor(const TensorRef &tensor, DType dtype) {
   return converted;
 }
 
+void bench::roundToTf32(HostTensor &tensor) {
+  TensorRef elements = tensor.ref();
+  for (int64_t i = 0, e = tensor.spec.elements(); i < e; ++i)
+    tensor.set(i, roundToTf32(float(elements.real(i))));
+}
+
 HostTensor bench::permuteTensor(const TensorRef &tensor,
                                 ArrayRef<int64_t> order) {
   ArrayRef<int64_t> shape = tensor.spec.shape;

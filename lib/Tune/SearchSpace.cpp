@@ -1,6 +1,6 @@
 #include "RewriteBench/Tune/SearchSpace.h"
 
-#include "RewriteBench/Codegen/Actions.h"
+#include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Execute/Pipeline.h"
 
@@ -30,10 +30,10 @@ private:
                ? RangeSet::of(kernel.reductions.front())
                : RangeSet();
   }
-  Actions otherTiles(const Action &tiles) const;
   Actions loopActions() const;
 
   Target target;
+  std::unique_ptr<Backend> backend = Backend::create(target);
   bool pads;
   std::unique_ptr<MLIRContext> context = createContext();
   OwningOpRef<ModuleOp> module;
@@ -55,11 +55,11 @@ std::optional<Candidate> KernelSpace::describe(StringRef text) const {
               : std::nullopt;
   if (!plan)
     return std::nullopt;
-  bool isCpu = target.kind == DeviceKind::Cpu;
+  Backend::Footprint footprint = backend->footprintOf(*plan);
   Candidate candidate{text.str(), plan->str(),
                       plan->sizeOf(Piece::Kind::Upcast) *
                           plan->sizeOf(Piece::Kind::Unroll),
-                      isCpu ? 1 : plan->threads(),
+                      footprint.threads,
                       double(kernel.outputs.size()) * double(reduced().size())};
   if (!plan->pieces.empty())
     candidate.arithmetic = llvm::product_of(llvm::map_range(
@@ -69,53 +69,11 @@ std::optional<Candidate> KernelSpace::describe(StringRef text) const {
     auto overhang = [](int64_t size, int64_t unit) {
       return double(llvm::alignTo(size, unit)) / double(size);
     };
-    candidate.arithmetic *=
-        overhang(c.m.size(), isCpu ? stage->registerM : stage->tileM) *
-        overhang(c.n.size(), isCpu ? stage->registerN : stage->tileN);
-    // A tensor core takes 16 by 8 at once.
-    candidate.upcast = stage->registerM * stage->registerN /
-                       (plan->tensorCore ? 128 : 1) /
-                       (isCpu ? target.lanes : 1);
+    candidate.arithmetic *= overhang(c.m.size(), footprint.rows) *
+                            overhang(c.n.size(), footprint.columns);
+    candidate.upcast = footprint.sums;
   }
   return candidate;
-}
-
-Actions KernelSpace::otherTiles(const Action &tiles) const {
-  Actions others;
-  auto vary = [&](std::initializer_list<std::pair<size_t, int64_t>> changes) {
-    others.push_back(tiles);
-    for (auto [index, number] : changes)
-      others.back().numbers[index] = number;
-  };
-  ArrayRef<int64_t> n = tiles.numbers;
-  bool isCpu = target.kind == DeviceKind::Cpu;
-  if (isCpu) {
-    for (auto [rows, columns] : registerTilesOf(target))
-      vary({{3, rows}, {4, columns}});
-    // Each of these is 0 for everything.
-    vary({{0, n[0] == 0 ? 256 : 0}});
-    vary({{2, n[2] == 0 ? 256 : 0}});
-    vary({{1, 4 * n[1]}, {2, n[2] == 0 ? 256 : n[2] / 2}});
-  }
-  size_t sizes = tiles.kind == Kind::Wgmma ? 2 : 5;
-  for (size_t index = 0; index < (isCpu ? 3 : sizes); ++index) {
-    vary({{index, n[index] * 2}});
-    vary({{index, n[index] / 2}});
-    // A tile and its register tile together keep the number of threads.
-    if (index >= 3) {
-      vary({{index, n[index] * 2}, {index - 3, n[index - 3] * 2}});
-      vary({{index, n[index] / 2}, {index - 3, n[index - 3] / 2}});
-    }
-  }
-  if (tiles.kind != Kind::Stage) {
-    vary({{sizes, n[sizes] + 1}});
-    vary({{sizes, n[sizes] - 1}});
-    others.push_back(
-        tiles.kind == Kind::Wgmma
-            ? Action{Kind::TensorCore, {n[0], n[1], 64, 32, 32, n[2]}}
-            : Action{Kind::Wgmma, {n[0], n[1], n[5]}});
-  }
-  return others;
 }
 
 Actions KernelSpace::loopActions() const {
@@ -136,20 +94,16 @@ Actions KernelSpace::loopActions() const {
   if (pads)
     for (const RangeSet &set : {kernel.outputs, reduced()})
       add(Kind::Pad, set, {4, 32});
-  if (std::optional<Contraction> c = findContraction(kernel);
-      c && target.kind == DeviceKind::Cpu)
-    actions.push_back({Kind::Stage,
-                       {0, 2 * target.lanes, 0,
-                        std::min<int64_t>(c->m.size(), 4), 2 * target.lanes}});
-  else if (c)
-    actions.push_back({Kind::Stage, {32, 32, 8, 4, 4}});
+  if (std::optional<Contraction> c = findContraction(kernel))
+    actions.push_back(backend->firstTiles(*c));
   return actions;
 }
 
 std::vector<std::string> KernelSpace::neighbours(StringRef text) const {
   Actions base = cantFail(parseActions(text));
   auto tiles = llvm::find_if(base, std::mem_fn(&Action::choosesTiles));
-  Actions moves = tiles == base.end() ? loopActions() : otherTiles(*tiles);
+  Actions moves =
+      tiles == base.end() ? loopActions() : backend->otherTiles(*tiles);
   moves.insert(moves.end(), {{Kind::Transpose}, {Kind::AsyncCopy}});
   for (int64_t parts : {2, 4, 16})
     moves.push_back({Kind::SplitReduce, {parts}});

@@ -1,5 +1,5 @@
 #include "Helpers/Helpers.h"
-#include "RewriteBench/Execute/Build.h"
+#include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Frontend/RandomGraph.h"
 #include "RewriteBench/Support/Config.h"
@@ -23,7 +23,8 @@ protected:
 
   /// Assembles both arms of every group. A spill counts as a failure.
   void assemble(ModuleOp model, Precision precision = Precision::F32,
-                StringRef only = "", const std::string &actions = "") {
+                StringRef only = "",
+                const std::optional<std::string> &actions = std::nullopt) {
     Target target = Target::cuda(GetParam(), 0);
     SmallString<128> path;
     ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("kernel", "ptx", path));
@@ -32,34 +33,22 @@ protected:
     for (const Group &group : must(scheduleModel(model, precision)).groups) {
       if (!StringRef(group.name).starts_with(only))
         continue;
-      CompileOptions options{"", cudaRoot.str()};
-      if (!actions.empty())
-        options.actions[group.key] = actions;
-      std::string direct =
-          lowerWith(*context, "uop-lower-direct", group.ir).indexIr;
-      std::string rewritten =
-          lowerWith(*context, "uop-graph-rewrite", group.ir).indexIr;
-      BuiltGroup built = must(buildGroups(
-          GroupSource{group.ir, {direct, rewritten}}, target, options))[0];
+      BuiltGroup built = buildArms(group, target, actions);
       EXPECT_EQ(built.fallback, std::nullopt);
       std::string architecture =
-          StringRef(actions).contains("wgmma") ? "sm_90a" : target.processor;
+          StringRef(actions.value_or("")).contains("wgmma") ? "sm_90a"
+                                                            : target.processor;
       staged += StringRef(built.plan).starts_with("stage") ? group.count() : 0;
       std::set<std::string> images;
       for (const BuiltArm &arm : built.arms)
         images.insert(arm.binary.value_or(Binary()).image);
       for (const std::string &image : images) {
         cantFail(writeFile(path, image));
-        SmallVector<StringRef> command{
-            ptxas,   "--warning-as-error", "--warn-on-spills",
-            "-arch", architecture,         path,
-            "-o",    "/dev/null"};
-        // Tensor-core kernels are close to the 128 registers at which two
-        // blocks share a processor. ptxas may choose to spill for that, but
-        // must not have to.
-        if (precision != Precision::F32)
-          command.push_back("--minnctapersm=1");
-        EXPECT_EQ(llvm::sys::ExecuteAndWait(ptxas, command), 0) << group.name;
+        EXPECT_EQ(llvm::sys::ExecuteAndWait(
+                      ptxas, {ptxas, "--warning-as-error", "--warn-on-spills",
+                              "-arch", architecture, path, "-o", "/dev/null"}),
+                  0)
+            << group.name;
       }
     }
   }
@@ -80,8 +69,9 @@ TEST_P(PtxTest, TensorCoreKernelsAssemble) {
   assemble(*model, GetParam() == 8 ? Precision::TF32 : Precision::F16);
   assemble(*model, Precision::BF16, "r_64_256_14_14_256_3_3",
            GetParam() == 8
-               ? ""
-               : "swap:4:6,wgmma:128x128:3,async-copy,split-reduce:2");
+               ? std::nullopt
+               : std::optional(
+                     "swap:4:6,wgmma:128x128:3,async-copy,split-reduce:2"));
   EXPECT_EQ(staged, 54 + 6);
 }
 
@@ -98,6 +88,25 @@ TEST_P(PtxTest, EveryOtherKindOfModelAssembles) {
 TEST_P(PtxTest, RandomKernelsAssemble) {
   for (uint64_t seed = 0; seed < 30; ++seed)
     assemble(*buildRandomGraph(*context, seed + 100 * uint64_t(GetParam())));
+}
+
+TEST_P(PtxTest, TheSearchAdmitsWarpTilesOf64By64) {
+  Target target = Target::cuda(GetParam(), 0);
+  OwningOpRef<ModuleOp> model =
+      findBuiltinModel("resnet50")->build(*context, 64);
+  int64_t tried = 0;
+  for (const Group &group :
+       must(scheduleModel(*model, Precision::F16)).groups) {
+    // The longest prologue, and the longest epilogue.
+    if (!llvm::is_contained({"conv1", "layer3.0.conv3"}, group.layers.front()))
+      continue;
+    BuiltGroup built =
+        buildArms(group, target, "tensor-core:128x128x64:64x64:3,async-copy");
+    EXPECT_EQ(built.fallback, std::nullopt);
+    EXPECT_LT(built.arms.back().emittedOps, Backend::create(target)->opLimit());
+    ++tried;
+  }
+  EXPECT_EQ(tried, 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Sm, PtxTest, testing::Values(8, 9));

@@ -1,8 +1,9 @@
 #include "Helpers/Helpers.h"
 
-#include "RewriteBench/Execute/Build.h"
+#include "RewriteBench/Check/Compare.h"
 #include "RewriteBench/Reference/Exact.h"
 #include "RewriteBench/Rewrite/Passes.h"
+#include "RewriteBench/Support/Config.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -55,7 +56,8 @@ bench::runSchedule(Device &device, const Target &target,
     StringRef group = schedule.groups[node.group].ir;
     std::string kernel = lowerWith(*context, pipeline, group).indexIr;
     RB_TRY_ASSIGN(auto built,
-                  buildGroups(GroupSource{group, {kernel}}, target, {}));
+                  buildGroups(GroupSource{group, {kernel}}, target,
+                              {.cudaRoot = REWRITE_BENCH_CUDA_ROOT}));
     const BuiltArm &arm = built.front().arms.front();
     if (!arm.binary)
       return makeError("{0}", arm.problem);
@@ -64,4 +66,40 @@ bench::runSchedule(Device &device, const Target &target,
     return runGuarded(device, *program, tensors);
   }));
   return runner.readOutputs();
+}
+
+BuiltGroup bench::buildArms(const Group &group, const Target &target,
+                            const std::optional<std::string> &actions) {
+  std::unique_ptr<MLIRContext> context = createContext();
+  std::string direct =
+                  lowerWith(*context, "uop-lower-direct", group.ir).indexIr,
+              rewritten =
+                  lowerWith(*context, "uop-graph-rewrite", group.ir).indexIr;
+  CompileOptions options{.cudaRoot = REWRITE_BENCH_CUDA_ROOT};
+  if (actions)
+    options.actions[group.key] = *actions;
+  return must(buildGroups(GroupSource{group.ir, {direct, rewritten}}, target,
+                          options))
+      .front();
+}
+
+Expected<CheckResult> bench::checkArms(Device &device, const Schedule &schedule,
+                                       size_t index, const BuiltGroup &built) {
+  NodeBuffers buffers =
+      must(NodeBuffers::create(device, schedule, schedule.firstUse(index),
+                               must(ModelData::open(schedule, {}))));
+  GuardedSlot spare =
+      must(GuardedSlot::create(device, buffers.tensors.front().spec.bytes()));
+  SmallVector<DeviceTensor> tensors = buffers.tensors;
+  for (auto [arm, result] : llvm::zip_equal(bothArms, built.arms)) {
+    if (arm == Arm::Candidate)
+      tensors.front() = spare.tensor(tensors.front().spec);
+    RB_TRY(device.fill(tensors.front().span, poison[arm]));
+    RB_TRY_ASSIGN(auto program, device.load(result.binary.value_or(Binary())));
+    RB_TRY(runGuarded(device, *program, tensors));
+  }
+  std::unique_ptr<MLIRContext> context = createContext();
+  return compareOnDevice(
+      device, *must(parseModule(*context, schedule.groups[index].ir, "group")),
+      buffers.tensors, tensors.front(), 0, {});
 }

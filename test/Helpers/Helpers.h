@@ -7,7 +7,9 @@
 #ifndef REWRITEBENCH_TEST_HELPERS_HELPERS_H
 #define REWRITEBENCH_TEST_HELPERS_HELPERS_H
 
+#include "RewriteBench/Check/CheckResult.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Execute/Build.h"
 #include "RewriteBench/Execute/Pipeline.h"
 #include "RewriteBench/Schedule/Schedule.h"
 
@@ -50,6 +52,15 @@ Lowered lowerWith(MLIRContext &context, StringRef pipeline, StringRef ir);
 Expected<std::vector<HostTensor>>
 runSchedule(Device &device, const Target &target, const Schedule &schedule,
             const ModelData &data, StringRef pipeline, uint8_t poison);
+
+/// Compiles both arms of a group under `actions`, or else the default ones.
+BuiltGroup buildArms(const Group &group, const Target &target,
+                     const std::optional<std::string> &actions = std::nullopt);
+
+/// Runs the binaries of group `index` on seeded inputs, and checks them. A
+/// fault is an error.
+Expected<CheckResult> checkArms(Device &device, const Schedule &schedule,
+                                size_t index, const BuiltGroup &built);
 
 /// The value of an index or truth value, with its ranges at `point`.
 int64_t evaluateIndex(Value value, const DenseMap<Value, int64_t> &point);

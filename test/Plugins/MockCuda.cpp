@@ -1,139 +1,179 @@
 //===- MockCuda.cpp -------------------------------------------------------===//
 //
-// A stand-in for libcuda that logs launches and runs nothing. It tests how we
-// call the driver, not our kernels. MOCK_CUDA_FAULT makes every launch fault.
+// The stand-in driver's device, memory and events.
 //
 //===----------------------------------------------------------------------===//
 
 #include "MockCuda.h"
 
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <map>
-#include <string>
-#include <utility>
-#include <vector>
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using llvm::sys::Process;
+
+MockGpu &MockGpu::get() {
+  static MockGpu gpu = [] {
+    MockGpu posing;
+    auto read = [](StringRef name, auto &number) {
+      if (std::optional<std::string> text = Process::GetEnv(name);
+          text && !llvm::to_integer(StringRef(*text).ltrim("sm_"), number))
+        llvm::reportFatalUsageError(name + " is not a number");
+    };
+    read("MOCK_CUDA_ARCH", posing.capability);
+    read("MOCK_CUDA_DRIVER", posing.driverVersion);
+    read("MOCK_CUDA_MEMORY", posing.totalBytes);
+    return posing;
+  }();
+  return gpu;
+}
+
+bool MockGpu::plants(StringRef fault) {
+  return Process::GetEnv("MOCK_CUDA_FAULT") == fault;
+}
+
+void MockGpu::log(const Twine &line) {
+  if (Process::GetEnv("MOCK_CUDA_LOG"))
+    llvm::errs() << (line + "\n").str();
+}
+
+char *MockGpu::resolve(CUdeviceptr address, size_t size) {
+  char *data = nullptr;
+  memory.access(address, size, sim::Access::Read, data);
+  return data;
+}
+
+size_t MockGpu::sharedBytes() const {
+  if (capability == 90 || capability == 100)
+    return 227 << 10;
+  if (capability < 80)
+    return 64 << 10;
+  return (capability == 80 ? 163 : 99) << 10;
+}
+
+/// Calls `use` with the bytes at `address`.
+static CUresult withMemory(CUdeviceptr address, size_t size,
+                           function_ref<void(char *)> use) {
+  MOCK_TRY(MockGpu::get().statusOutsideCapture());
+  char *data = MockGpu::get().resolve(address, size);
+  if (data)
+    use(data);
+  return requireValid(data != nullptr);
+}
 
 // The names and parameters are cuda.h's.
-// NOLINTBEGIN(readability-identifier-naming,performance-no-int-to-ptr)
+// NOLINTBEGIN(readability-identifier-naming)
 
-static std::map<CUdeviceptr, std::vector<char>> &allocations() {
-  static std::map<CUdeviceptr, std::vector<char>> all;
-  return all;
-}
+/// By this, rewrite-bench knows to say that no GPU was used.
+extern "C" void rewriteBenchStandIn() {}
 
-void *resolve(CUdeviceptr address, size_t size) {
-  auto next = allocations().upper_bound(address);
-  if (next == allocations().begin())
-    return nullptr;
-  auto &[base, memory] = *--next;
-  return address + size <= base + memory.size()
-             ? memory.data() + (address - base)
-             : nullptr;
-}
-
-static CUresult require(bool holds) {
-  return holds ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
-CUresult cuDevicePrimaryCtxRetain(CUcontext *, CUdevice) {
+CUresult cuDriverGetVersion(int *driverVersion) {
+  *driverVersion = MockGpu::get().driverVersion;
   return CUDA_SUCCESS;
 }
-CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuDeviceGet(CUdevice *, int ordinal) { return require(ordinal == 0); }
+
+CUresult cuInit(unsigned Flags) { return requireValid(Flags == 0); }
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  *device = ordinal;
+  return requireValid(ordinal == 0);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice) {
+  *pctx = reinterpret_cast<CUcontext>(&MockGpu::get());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext ctx) {
+  MockGpu::get().hasContext = ctx != nullptr;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuGetErrorName(CUresult error, const char **pStr) {
-  *pStr = error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS"
-                                              : "CUDA_ERROR_INVALID_VALUE";
-  return CUDA_SUCCESS;
+#define MOCK_NAME(name)                                                        \
+  {                                                                            \
+    name, #name                                                                \
+  }
+  static const std::map<CUresult, const char *> names{
+      MOCK_NAME(CUDA_ERROR_ILLEGAL_ADDRESS),
+      MOCK_NAME(CUDA_ERROR_INVALID_CONTEXT),
+      MOCK_NAME(CUDA_ERROR_INVALID_PTX),
+      MOCK_NAME(CUDA_ERROR_INVALID_VALUE),
+      MOCK_NAME(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES),
+      MOCK_NAME(CUDA_ERROR_NOT_FOUND),
+      MOCK_NAME(CUDA_ERROR_OUT_OF_MEMORY),
+      MOCK_NAME(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED),
+      MOCK_NAME(CUDA_ERROR_UNSUPPORTED_PTX_VERSION)};
+  *pStr = names.contains(error) ? names.at(error) : nullptr;
+  return requireValid(*pStr != nullptr);
 }
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice) {
-  return require(std::snprintf(name, len, "Mock GPU") > 0);
+  return requireValid(std::snprintf(name, len,
+                                    "a stand-in for sm_%u (not a GPU)",
+                                    MockGpu::get().capability) > 0);
 }
 
 CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice) {
-  *pi = attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
-  return CUDA_SUCCESS;
+  bool isMajor = attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+  unsigned capability = MockGpu::get().capability;
+  *pi = int(isMajor ? capability / 10 : capability % 10);
+  return requireValid(isMajor ||
+                      attrib == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice) {
+  return requireValid(std::snprintf(pciBusId, len, "0000:01:00.0") > 0);
 }
 
 CUresult cuMemGetInfo(size_t *free, size_t *total) {
-  *free = *total = size_t(1) << 28;
-  return CUDA_SUCCESS;
+  *free = *total = MockGpu::get().totalBytes;
+  for (const auto &[address, contents] : MockGpu::get().allocations)
+    *free -= contents.size();
+  return MockGpu::get().status();
 }
 
 // Device addresses are not host addresses, so using one as such would crash.
+// They are no better aligned than CUDA promises.
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize) {
-  static CUdeviceptr next = CUdeviceptr(1) << 60;
-  *dptr = next += CUdeviceptr(1) << 32;
-  allocations()[*dptr].resize(bytesize);
+  static CUdeviceptr next = (CUdeviceptr(1) << 60) + 256;
+  MockGpu &gpu = MockGpu::get();
+  size_t free = 0, total = 0;
+  MOCK_TRY(gpu.statusOutsideCapture());
+  MOCK_TRY(cuMemGetInfo(&free, &total));
+  MOCK_TRY(requireValid(bytesize > 0));
+  if (bytesize > free)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  *dptr = next += CUdeviceptr(1) << 36;
+  std::vector<char> &contents = gpu.allocations[*dptr];
+  contents.assign(bytesize, '\x7F');
+  gpu.memory.add(
+      {"an allocation", *dptr, contents, sim::GlobalMemory::Role::Any});
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemFree(CUdeviceptr dptr) {
-  return require(allocations().erase(dptr) == 1);
+  MockGpu::get().memory.remove(dptr);
+  return requireValid(MockGpu::get().allocations.erase(dptr) == 1);
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost,
                       size_t ByteCount) {
-  void *to = resolve(dstDevice, ByteCount);
-  return require(to && std::memcpy(to, srcHost, ByteCount));
+  return withMemory(dstDevice, ByteCount,
+                    [&](char *to) { std::memcpy(to, srcHost, ByteCount); });
 }
 
 CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount) {
-  void *from = resolve(srcDevice, ByteCount);
-  return require(from && std::memcpy(dstHost, from, ByteCount));
+  return withMemory(srcDevice, ByteCount, [&](char *from) {
+    std::copy_n(from, ByteCount, static_cast<char *>(dstHost));
+  });
 }
 
 CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N) {
   if (N >= size_t(256) << 20)
-    std::fprintf(stderr, "evict\n");
-  void *to = resolve(dstDevice, N);
-  return require(to && std::memset(to, uc, N));
-}
-
-struct CUmod_st {
-  std::string ptx;
-};
-
-CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned,
-                            CUjit_option *, void **) {
-  *module = new CUmod_st{static_cast<const char *>(image)};
-  return require((*module)->ptx.find(".target sm_90") != std::string::npos);
-}
-
-CUresult cuModuleUnload(CUmodule hmod) {
-  delete hmod;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod,
-                             const char *name) {
-  *hfunc = reinterpret_cast<CUfunction>(hmod);
-  return require(hmod->ptx.find(std::string(".entry ") + name + "(") !=
-                 std::string::npos);
-}
-
-CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned, unsigned,
-                        unsigned blockDimX, unsigned, unsigned, unsigned,
-                        CUstream, void **kernelParams, void **) {
-  // Every parameter that the PTX declares must be a device pointer.
-  const std::string &ptx = reinterpret_cast<CUmodule>(f)->ptx;
-  int count = 0;
-  for (; ptx.find("_param_" + std::to_string(count)) != std::string::npos;
-       ++count)
-    if (!resolve(*static_cast<CUdeviceptr *>(kernelParams[count]), 1))
-      return CUDA_ERROR_INVALID_VALUE;
-  std::fprintf(stderr, "launch: %u blocks of %u threads, %d buffers\n",
-               gridDimX, blockDimX, count);
-  recordKernel();
-  return CUDA_SUCCESS;
-}
-
-CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice) {
-  return require(std::snprintf(pciBusId, len, "0000:01:00.0") > 0);
+    MockGpu::log("evict");
+  return withMemory(dstDevice, N, [&](char *to) { std::memset(to, uc, N); });
 }
 
 struct CUevent_st {};
@@ -149,55 +189,15 @@ CUresult cuEventDestroy(CUevent hEvent) {
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream) {
-  return require(hEvent != nullptr);
+  return requireValid(hEvent != nullptr);
 }
 
-CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart,
-                            CUevent hEnd) {
+// Like a driver before R570, it has only the first version of this.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart,
+                                       CUevent hEnd) {
   *pMilliseconds = 5.2e-3F;
-  return require(hStart != hEnd);
+  return requireValid(hStart != hEnd);
 }
 
-CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int value) {
-  return require(value <= 227 << 10);
-}
-
-struct CUstream_st {
-  bool isCapturing = false;
-};
-
-CUresult cuStreamCreate(CUstream *phStream, unsigned) {
-  *phStream = new CUstream_st;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamDestroy(CUstream hStream) {
-  delete hStream;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode) {
-  std::fprintf(stderr, "capture\n");
-  return require(hStream && !std::exchange(hStream->isCapturing, true));
-}
-
-CUresult cuStreamEndCapture(CUstream hStream, CUgraph *) {
-  return require(std::exchange(hStream->isCapturing, false));
-}
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *, CUgraph,
-                                     unsigned long long) {
-  return CUDA_SUCCESS;
-}
-CUresult cuGraphDestroy(CUgraph) { return CUDA_SUCCESS; }
-CUresult cuGraphExecDestroy(CUgraphExec) { return CUDA_SUCCESS; }
-
-CUresult cuGraphLaunch(CUgraphExec, CUstream) {
-  return require(std::fprintf(stderr, "graph\n") > 0);
-}
-
-CUresult cuStreamSynchronize(CUstream) {
-  return std::getenv("MOCK_CUDA_FAULT") ? CUDA_ERROR_ILLEGAL_ADDRESS
-                                        : CUDA_SUCCESS;
-}
-
-// NOLINTEND(readability-identifier-naming,performance-no-int-to-ptr)
+// NOLINTEND(readability-identifier-naming)

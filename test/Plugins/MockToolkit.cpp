@@ -1,25 +1,23 @@
 //===- MockToolkit.cpp ----------------------------------------------------===//
 //
 // Stand-ins for CUPTI, NVML and cuBLAS. Every kernel takes 1.4 us, on a GPU
-// that is too hot. MOCK_CUPTI_DENIED makes CUPTI record nothing.
+// that is too hot.
 //
 //===----------------------------------------------------------------------===//
 
 #include "MockCuda.h"
 
-#include <cstdlib>
 #include <cublas_v2.h>
 #include <cupti_activity.h>
-#include <utility>
+
+using mlir::bench::MockGpu;
 
 // The names and parameters are those of the libraries' headers.
 // NOLINTBEGIN(readability-identifier-naming)
 
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
-static size_t pendingKernels;
-
-void recordKernel() { ++pendingKernels; }
+static CUpti_ActivityKind traced = CUPTI_ACTIVITY_KIND_INVALID;
 
 CUptiResult cuptiActivityRegisterCallbacks(
     CUpti_BuffersCallbackRequestFunc funcBufferRequested,
@@ -29,16 +27,21 @@ CUptiResult cuptiActivityRegisterCallbacks(
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind) { return CUPTI_SUCCESS; }
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  traced = kind;
+  MockGpu::log(kind == CUPTI_ACTIVITY_KIND_KERNEL ? "serial tracing"
+                                                  : "other tracing");
+  return CUPTI_SUCCESS;
+}
 
 CUptiResult cuptiActivityFlushAll(uint32_t) {
-  for (; pendingKernels > 0 && !std::getenv("MOCK_CUPTI_DENIED");
-       --pendingKernels) {
+  for (size_t &left = MockGpu::get().finishedKernels;
+       left > 0 && !MockGpu::plants("cupti-denied"); --left) {
     uint8_t *buffer = nullptr;
     size_t size = 0, most = 0;
     request(&buffer, &size, &most);
-    auto *record = reinterpret_cast<CUpti_ActivityKernel9 *>(buffer);
-    record->kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+    auto *record = reinterpret_cast<CUpti_ActivityKernel4 *>(buffer);
+    record->kind = traced;
     record->start = 1000;
     record->end = 2400;
     complete(nullptr, 0, buffer, size, sizeof(*record));
@@ -57,7 +60,7 @@ extern "C" {
 int nvmlInit_v2() { return 0; }
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char *, void **device) {
-  *device = &pendingKernels;
+  *device = &MockGpu::get();
   return 0;
 }
 
@@ -86,8 +89,8 @@ cublasStatus_t cublasSgemmStridedBatched(
     const float *element =
         matrix +
         (op == CUBLAS_OP_N ? row + column * leading : column + row * leading);
-    return *static_cast<float *>(
-        resolve(reinterpret_cast<CUdeviceptr>(element), sizeof(float)));
+    return *reinterpret_cast<float *>(MockGpu::get().resolve(
+        reinterpret_cast<CUdeviceptr>(element), sizeof(float)));
   };
   for (int batch = 0; batch < batchCount; ++batch) {
     for (int cell = 0; cell < m * n; ++cell) {
@@ -99,7 +102,7 @@ cublasStatus_t cublasSgemmStridedBatched(
           *alpha * sum;
     }
   }
-  recordKernel();
+  ++MockGpu::get().finishedKernels;
   return CUBLAS_STATUS_SUCCESS;
 }
 

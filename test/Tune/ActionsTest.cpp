@@ -6,8 +6,6 @@
 
 #include "RewriteBench/Codegen/Actions.h"
 #include "Helpers/Helpers.h"
-#include "RewriteBench/Check/Compare.h"
-#include "RewriteBench/Execute/Build.h"
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Frontend/RandomGraph.h"
 #include "RewriteBench/Tune/SearchSpace.h"
@@ -56,33 +54,10 @@ static void checkGroup(Device &device, const Schedule &schedule, size_t index,
                        const std::string &actions) {
   const Group &group = schedule.groups[index];
   SCOPED_TRACE(group.name + " with " + actions);
-  std::unique_ptr<MLIRContext> context = createContext();
-  std::string direct =
-                  lowerWith(*context, "uop-lower-direct", group.ir).indexIr,
-              rewritten =
-                  lowerWith(*context, "uop-graph-rewrite", group.ir).indexIr;
-  BuiltGroup built =
-      must(buildGroups(GroupSource{group.ir, {direct, rewritten}},
-                       device.target(), {.actions = {{group.key, actions}}}))
-          .front();
-  NodeBuffers buffers =
-      must(NodeBuffers::create(device, schedule, schedule.firstUse(index),
-                               must(ModelData::open(schedule, {}))));
-  GuardedSlot spare =
-      must(GuardedSlot::create(device, buffers.tensors.front().spec.bytes()));
-  SmallVector<DeviceTensor> tensors = buffers.tensors;
-  for (auto [arm, result] : llvm::zip_equal(bothArms, built.arms)) {
-    if (arm == Arm::Candidate)
-      tensors.front() = spare.tensor(tensors.front().spec);
-    cantFail(device.fill(tensors.front().span, poison[arm]));
-    ASSERT_EQ(toString(runGuarded(
-                  device, *must(device.load(result.binary.value_or(Binary()))),
-                  tensors)),
-              "");
-  }
-  CheckResult check = must(
-      compareOnDevice(device, *must(parseModule(*context, group.ir, "group")),
-                      buffers.tensors, tensors.front(), 0, {}));
+  Expected<CheckResult> result = checkArms(
+      device, schedule, index, buildArms(group, device.target(), actions));
+  ASSERT_TRUE(bool(result)) << toString(result.takeError());
+  const CheckResult &check = *result;
   EXPECT_NE(check.status, CheckStatus::Mismatch) << check.reason.value_or("");
 }
 

@@ -21,7 +21,8 @@ install(TARGETS RewriteBenchBase ${libraries} EXPORT RewriteBenchLibraries)
 install(EXPORT RewriteBenchTools NAMESPACE RewriteBench:: DESTINATION ${package_dir})
 install(EXPORT RewriteBenchLibraries NAMESPACE RewriteBench:: DESTINATION ${package_dir})
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
-  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
+  FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE
+  PATTERN Backend.h EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})
 install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/rewrite-bench)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rewrite-bench)

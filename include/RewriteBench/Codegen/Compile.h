@@ -18,13 +18,13 @@ std::unique_ptr<MLIRContext> createCodegenContext();
 
 void registerEmittedDialects(DialectRegistry &registry);
 
-/// Raise this with any change to what some actions emit, or to which are legal,
-/// since tuning results are kept under it.
+/// The version of the CPU's code generator, which its tuning results are kept
+/// under. CUDA's has a number of its own.
 constexpr int64_t codegenVersion = 1;
 
 struct EmittedKernel {
-  /// In scf, arith, math, memref and vector, and unless for the CPU in gpu,
-  /// with inline PTX.
+  /// In scf, arith, math, memref and vector, and for a GPU also in gpu, llvm
+  /// and nvvm.
   OwningOpRef<ModuleOp> module;
   /// Has no image yet.
   Binary binary;

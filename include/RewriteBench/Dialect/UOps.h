@@ -58,6 +58,12 @@ constexpr StringLiteral inputNameAttr = "uop.name";
 /// seeded.
 constexpr StringLiteral inputRangeAttr = "uop.range";
 
+/// The unit attribute of a group's argument whose elements have all been
+/// rounded to tf32 already. It is outside the dialect's namespace, so that a
+/// build which does not know it still accepts the group.
+constexpr StringLiteral tf32BufferAttr = "rewrite_bench.tf32";
+bool holdsTf32(Value buffer);
+
 /// Whether `type` can be the element of a tensor.
 bool isSupportedElement(Type type);
 

@@ -61,6 +61,11 @@ struct OpenJob {
 /// Opens `kind`, or else CUDA if it works and the CPU if not, in a worker.
 Expected<DeviceChoice> probeDevice(StringRef program,
                                    std::optional<DeviceKind> kind);
+/// Likewise, but a device works only if `canRun` finds nothing against it.
+using DeviceTest = function_ref<Error(const DeviceInfo &)>;
+Expected<DeviceChoice> probeDevice(StringRef program,
+                                   std::optional<DeviceKind> kind,
+                                   DeviceTest canRun);
 
 /// Fails, with the bytes needed, unless `bytes` are free on the device.
 Error checkFits(uint64_t bytes, const DeviceInfo &device);

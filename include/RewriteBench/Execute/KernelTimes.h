@@ -27,7 +27,7 @@ struct TimingJob {
   DeviceJob job;
   std::vector<Kernel> kernels;
   TimerOptions timer;
-  /// Compiles past the cache, and takes the lesser of two times.
+  /// Compiles and loads past the caches, and takes the lesser of two times.
   bool timesCodegen = false;
 
   static void fields(auto &self, auto field) {

@@ -48,6 +48,8 @@ public:
   Expected<std::unique_ptr<Program>>
   record(function_ref<Program &(size_t group)> programOf) const;
 
+  /// Fills every buffer that a kernel writes, and waits for that.
+  Error fillComputed(uint8_t byte) const;
   Expected<std::vector<HostTensor>> readOutputs() const;
 
 private:

@@ -39,18 +39,32 @@ struct Exact {
 Exact applyAlu(uop::AluKind kind, ArrayRef<Exact> operands, DType from,
                DType to);
 
+/// How a kernel may add up floats that it computes in f32.
+enum class Summation {
+  /// Its roundings do not pile up, since it has a wider accumulator.
+  Unbiased,
+  /// One term at a time, each rounded to nearest.
+  Rounding,
+  /// Likewise, or on tensor cores, which truncate.
+  Truncating
+};
+
 /// A reduction in progress.
 class ExactReduction {
 public:
-  ExactReduction(uop::ReduceKind kind, DType dtype);
+  ExactReduction(uop::ReduceKind kind, DType dtype,
+                 Summation summation = Summation::Rounding);
   void add(const Exact &term);
   Exact finish() const;
 
 private:
   uop::ReduceKind kind;
   DType dtype;
+  Summation summation;
   Exact total;
   double magnitude = 0, terms = 0;
+  /// The terms themselves, where their roundings can pile up.
+  std::vector<float> addends;
 };
 
 } // namespace mlir::bench

@@ -18,6 +18,16 @@ public:
   /// that are not uniform all need this.
   void bind(Value leaf, TensorRef data) { leaves[leaf] = std::move(data); }
 
+  /// Says how the device may add up sums of products. Only products of f16,
+  /// bf16 or tf32 can be truncated.
+  void sumProductsBy(Summation how) { summation = how; }
+  /// Says that each of `operands` is rounded to `type` where it is used. An f32
+  /// stands for tf32.
+  void round(ArrayRef<OpOperand *> operands, DType type) {
+    roundedOperands.insert_range(operands);
+    roundedType = type;
+  }
+
   /// Binds the loads of a group in graph form, and returns what it stores.
   Value bindGroup(Block &group, ArrayRef<TensorRef> inputs);
 
@@ -29,6 +39,10 @@ public:
   void rememberReductions(Block &body);
 
 private:
+  bool isNarrow(OpOperand &factor) const;
+  Summation summationOf(uop::ReduceOp op) const;
+  /// `values` of `operand`, as its user sees them.
+  void applyRounding(OpOperand &operand, MutableArrayRef<Exact> values) const;
   Exact reduceAt(uop::ReduceOp op, int64_t position) const;
   std::vector<Exact> gatherAt(uop::GatherOp op,
                               ArrayRef<int64_t> positions) const;
@@ -37,6 +51,9 @@ private:
 
   DenseMap<Value, TensorRef> leaves;
   DenseMap<Value, std::vector<Exact>> remembered;
+  Summation summation = Summation::Unbiased;
+  DenseSet<OpOperand *> roundedOperands;
+  DType roundedType = DType::F32;
 };
 
 } // namespace mlir::bench

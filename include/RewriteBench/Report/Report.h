@@ -179,11 +179,14 @@ struct DeviceRecord {
   std::string name;
   /// Why CUDA was not used, where it was tried first.
   std::optional<std::string> note;
+  /// As in `DeviceInfo`.
+  std::optional<bool> isSimulated;
 
   static void fields(auto &self, auto field) {
     field("kind", self.kind);
     field("name", self.name);
     field("note", self.note);
+    field("simulated", self.isSimulated);
   }
 };
 

@@ -78,11 +78,14 @@ struct DeviceInfo {
   DeviceKind kind = DeviceKind::Cpu;
   std::string name;
   int64_t freeBytes = 0;
+  /// Whether PTX runs in the simulator, which a stand-in for the driver may do.
+  std::optional<bool> isSimulated = false;
 
   static void fields(auto &self, auto field) {
     field("kind", self.kind);
     field("name", self.name);
     field("free_bytes", self.freeBytes);
+    field("simulated", self.isSimulated);
   }
 };
 

@@ -50,6 +50,8 @@ struct Buffer {
   Value value;
   /// If not empty, axis i of `spec` is axis `order[i]` of `value`.
   SmallVector<int64_t, 4> order;
+  /// Whether its elements are rounded to tf32 before they are stored.
+  bool holdsTf32 = false;
 };
 
 struct Node {
@@ -79,6 +81,8 @@ struct Schedule {
   /// The buffers of the model's arguments are the first ones, in order.
   std::vector<Output> outputs;
   Precision precision = Precision::F32;
+  /// The operands in the model that the groups round to that precision.
+  std::vector<OpOperand *> roundedOperands;
 
   int64_t count(Node::Kind kind) const;
   /// Whether running the nodes in order computes a model's outputs.

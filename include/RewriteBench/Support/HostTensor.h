@@ -105,6 +105,9 @@ struct HostTensor {
 /// A copy of `tensor` with elements of `dtype`, rounded as by `set`.
 HostTensor convertTensor(const TensorRef &tensor, DType dtype);
 
+/// Rounds each element of an f32 tensor.
+void roundToTf32(HostTensor &tensor);
+
 /// A copy whose axis i is axis `order[i]` of `tensor`.
 HostTensor permuteTensor(const TensorRef &tensor, ArrayRef<int64_t> order);
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 LAYERS = [
     ["Support"],
+    ["Compat"],
     ["Dialect", "Runtime"],
     ["Measure", "Reference"],
     ["Frontend", "Schedule", "Lowering"],
@@ -19,10 +20,11 @@ LAYERS = [
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
 
 root = Path(sys.argv[1])
-files = [*root.glob("lib/*/*"), *root.glob("include/RewriteBench/*/*")]
-assert {path.parent.name for path in files} == set(DEPTH)
-for path in files:
-    own, text = path.parent.name, path.read_text()
+folders = [*root.glob("lib/*/"), *root.glob("include/RewriteBench/*/")]
+files = [(top.name, path) for top in folders for path in top.rglob("*.*")]
+assert {own for own, _ in files} == set(DEPTH)
+for own, path in files:
+    text = path.read_text()
     for used in re.findall(r'include "RewriteBench/(\w+)/', text):
         assert used == own or DEPTH[used] < DEPTH[own], f"{path} includes {used}"
     if own == "Reference":

@@ -1,0 +1,45 @@
+//===- GpuEmitter.h ---------------------------------------------*- C++ -*-===//
+//
+// GPU code, in blocks of threads.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_CODEGEN_GPUEMITTER_H
+#define REWRITEBENCH_LIB_CODEGEN_GPUEMITTER_H
+
+#include "../Emitter.h"
+
+namespace mlir::bench {
+
+class GpuEmitter : public Emitter {
+public:
+  using Emitter::Emitter;
+
+protected:
+  void emitMain() override;
+  void emitSumOfParts() override;
+  void forEachPosition(StringRef name, int64_t size, int64_t copies,
+                       PositionBody body) override;
+
+  /// Starts a kernel, with f32 shared buffers of `sharedFloats` elements.
+  Point begin(StringRef name, int64_t blocks, int64_t threads,
+              ArrayRef<int64_t> sharedFloats = {});
+
+  Value block, thread;
+  SmallVector<Value, 2> shared;
+
+private:
+  /// How many of a group's threads add up their sums by shuffles.
+  int64_t shuffleWidth() const;
+  void emitGroup(const Point &origin, const Coordinates &coordinates,
+                 Value part);
+};
+
+EmittedKernel emitStagedForGpu(const IndexKernel &kernel, const Plan &plan,
+                               const Contraction &contraction);
+EmittedKernel emitForTensorCores(const IndexKernel &kernel, const Plan &plan,
+                                 const Contraction &contraction);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_CODEGEN_GPUEMITTER_H

@@ -1,0 +1,94 @@
+#include "Runs.h"
+
+#include "../Arithmetic.h"
+#include "../Strides.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+RunEmitter::RunEmitter(KernelBuilder &b, const IndexKernel &kernel,
+                       const RangeSet &set)
+    : b(b), kernel(kernel), set(set) {
+  llvm::SetVector<Value> cone;
+  cone.insert(uop::StoreAtOp(kernel.store).getValue());
+  for (size_t next = 0; next < cone.size(); ++next) {
+    Operation *op = cone[next].getDefiningOp();
+    if (auto load = dyn_cast<uop::LoadAtOp>(op))
+      loads.push_back(load);
+    else if (!isa<uop::ReduceOverOp>(op))
+      cone.insert_range(op->getOperands());
+  }
+}
+
+int64_t RunEmitter::longestStore(int64_t limit) const {
+  uop::StoreAtOp store = kernel.store;
+  int64_t length = std::min<int64_t>(
+      limit, 16 / byteWidth(dtypeOf(store.getValue().getType())));
+  while (length > 1 && !hasAlignedRuns(kernel, store.getIndex(), set, length))
+    length /= 2;
+  return length;
+}
+
+SmallVector<Point> RunEmitter::pointsFrom(const Point &origin, Value first,
+                                          int64_t length) const {
+  SmallVector<Point> points{
+      origin.at(set, length == 1 ? first : b.min(first, set.size() - length))};
+  for (int64_t offset = 1; offset < length; ++offset) {
+    // Most runs move along one range, which takes no division.
+    uop::RangeOp fastest = set.ranges.back();
+    points.push_back(
+        fastest.getExtent() % length == 0
+            ? points[0].with(fastest, b.add(points[0].emit(fastest), offset))
+            : origin.at(set, b.add(b.min(first, set.size() - length), offset)));
+  }
+  return points;
+}
+
+void RunEmitter::load(MutableArrayRef<Point> points,
+                      ArrayRef<uop::RangeOp> unbound) const {
+  Point &first = points.front();
+  auto length = int64_t(points.size());
+  for (uop::LoadAtOp load : loads) {
+    if (kernel.dependsOnAny(load, unbound) || first.has(load))
+      continue;
+    if (length == 1 || !readsAlignedRuns(kernel, load, set, length)) {
+      for (Point &point : points)
+        point.emit(load);
+      continue;
+    }
+    Value buffer = first.emit(load.getBuffer()),
+          index = first.emit(load.getIndex());
+    auto read = [&] { return b.loadAligned(buffer, index, length); };
+    auto zeros = [&] {
+      return b.constant(VectorType::get(length, getElementTypeOrSelf(buffer)),
+                        0);
+    };
+    Value run = fromStorage(
+        b,
+        load.getGate() ? b.ifElse(first.emit(load.getGate()), read, zeros)
+                       : read(),
+        load.getType());
+    for (auto [lane, point] : llvm::enumerate(points))
+      point = point.with(load, b.extract(run, int64_t(lane)));
+  }
+}
+
+void RunEmitter::store(MutableArrayRef<Point> points, ValueRange totals,
+                       Value condition) const {
+  uop::StoreAtOp store = kernel.store;
+  uop::ReduceOverOp reduction = kernel.reductions.front();
+  for (auto [point, total] : llvm::zip_equal(points, totals))
+    point = point.with(reduction, roundTo(b, total, reduction.getType()));
+  load(points);
+  Value run = toStorage(
+      b,
+      b.pack(llvm::map_to_vector(
+          points, [&](Point &point) { return point.emit(store.getValue()); })),
+      store.getValue().getType());
+  Value index = points.front().emit(store.getIndex());
+  b.ifThen(condition, [&] {
+    b.storeAligned(run, points.front().emit(store.getBuffer()), index);
+  });
+}

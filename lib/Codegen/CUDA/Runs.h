@@ -1,0 +1,48 @@
+//===- Runs.h ---------------------------------------------------*- C++ -*-===//
+//
+// Loading and storing neighbouring elements with one instruction.
+//
+// A run is some consecutive positions of a set of ranges. Its length is a power
+// of two that divides its first position.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_CODEGEN_CUDA_RUNS_H
+#define REWRITEBENCH_LIB_CODEGEN_CUDA_RUNS_H
+
+#include "../Point.h"
+
+namespace mlir::bench {
+
+class RunEmitter {
+public:
+  RunEmitter(KernelBuilder &b, const IndexKernel &kernel, const RangeSet &set);
+
+  /// The longest run, of at most `limit` elements and 16 bytes, that the kernel
+  /// is proved to store as one aligned piece.
+  int64_t longestStore(int64_t limit) const;
+
+  /// The points of the run from `first`. Past the end of the set, it is the
+  /// last run.
+  SmallVector<Point> pointsFrom(const Point &origin, Value first,
+                                int64_t length) const;
+  /// Emits at each of `points` the loads of the kernel's epilogue that depend
+  /// on none of `unbound`.
+  void load(MutableArrayRef<Point> points,
+            ArrayRef<uop::RangeOp> unbound = {}) const;
+  /// Finishes a run that `longestStore` allows from its reduction's `totals`,
+  /// if `condition` is null or holds.
+  void store(MutableArrayRef<Point> points, ValueRange totals,
+             Value condition) const;
+
+private:
+  KernelBuilder &b;
+  const IndexKernel &kernel;
+  const RangeSet &set;
+  /// Those that the stored value needs outside its reduction.
+  SmallVector<uop::LoadAtOp> loads;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_CODEGEN_CUDA_RUNS_H

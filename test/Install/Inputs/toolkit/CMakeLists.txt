@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.24)
+project(Toolkit LANGUAGES CXX)
+set(REWRITE_BENCH_CUDA ON)
+include(../../../../tools/cmake/Cuda.cmake)
+message(STATUS "parts: [${REWRITE_BENCH_CUDA_PARTS}]")
