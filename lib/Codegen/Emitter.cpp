@@ -146,16 +146,18 @@ SmallVector<Value> Emitter::reduceLoops(ArrayRef<Piece> loops,
       b, plan, Piece::Kind::Unroll, coordinates, [&](const Coordinates &own) {
         Output term = bind(outputs.front().point, reduced, own);
         SmallVector<Point> points;
-        for (auto [output, sum] : llvm::zip_equal(outputs, sums)) {
-          Point point = output.point;
+        for (const Output &output : outputs) {
+          Point &point = points.emplace_back(output.point);
           for (uop::RangeOp range : reduced.ranges)
             point = point.with(range, term.point.emit(range));
-          for (const Point &earlier : points)
+        }
+        loadTogether(points, reduction.getInput());
+        for (auto [index, point, sum] : llvm::enumerate(points, sums)) {
+          for (const Point &earlier : ArrayRef(points).take_front(index))
             point.shareWith(earlier);
           Value next = Accumulator{b, reduction}.add(
               sum, point.emit(reduction.getInput()));
           sum = term.condition ? b.select(term.condition, next, sum) : next;
-          points.push_back(std::move(point));
         }
       });
   return sums;
@@ -182,6 +184,11 @@ void Emitter::emitThread(const Point &origin, const Coordinates &coordinates,
   SmallVector<Value> totals;
   if (kernel.reductions.size() == 1)
     totals = reduce(outputs, advance(coordinates, Piece::Kind::Part, part));
+  finishOutputs(outputs, totals, part);
+}
+
+void Emitter::finishOutputs(MutableArrayRef<Output> outputs,
+                            ArrayRef<Value> totals, Value part) {
   for (auto [index, output] : llvm::enumerate(outputs)) {
     // Lanes in the padding store the last element again, which does no harm.
     Value condition =
@@ -192,7 +199,7 @@ void Emitter::emitThread(const Point &origin, const Coordinates &coordinates,
       finish(output.point, totals[index], part, condition);
       continue;
     }
-    for (const Output &earlier : ArrayRef(outputs).take_front(index))
+    for (const Output &earlier : outputs.take_front(index))
       output.point.shareWith(earlier.point);
     output.point.emitStore(condition);
   }

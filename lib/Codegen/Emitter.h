@@ -69,6 +69,12 @@ protected:
   /// Reduces over the loops and unrolled pieces, for all of `outputs` at once.
   SmallVector<Value> reduce(ArrayRef<Output> outputs,
                             const Coordinates &coordinates);
+  /// May emit the loads of `value` for all of a thread's outputs at once.
+  virtual void loadTogether(MutableArrayRef<Point>, Value) {}
+  /// Finishes a thread's outputs. `totals` is empty unless there is just one
+  /// reduction.
+  virtual void finishOutputs(MutableArrayRef<Output> outputs,
+                             ArrayRef<Value> totals, Value part);
   /// All of a thread's work, for a plan without a stage or a group.
   void emitThread(const Point &origin, const Coordinates &coordinates,
                   Value part);

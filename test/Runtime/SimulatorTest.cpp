@@ -25,6 +25,7 @@ static Outcome simulate(StringRef body, int64_t blocks, int64_t threads) {
     .target sm_90
     .address_size 64
     .extern .shared .align 16 .b8 dynamic[];
+    .func again() { call again; }
     .visible .entry kernel(.param .u64 output, .param .u64 input) {
       .shared .align 16 .b8 tile[256];
       .local .align 4 .b8 stack[8];
@@ -77,7 +78,7 @@ TEST(Simulator, AcceptsAnExchangeAcrossABarrier) {
 TEST(Simulator, FindsAReadBeforeTheBarrierEvenWithinAWarp) {
   EXPECT_EQ(exchange(""),
             "race between a write and a read at byte 4 of shared 'tile', by "
-            "thread 0 of block 0, in ld.shared.b32 on line 21 of the PTX");
+            "thread 0 of block 0, in ld.shared.b32 on line 22 of the PTX");
 }
 
 TEST(Simulator, FindsAWriteWhileOthersRead) {
@@ -124,6 +125,20 @@ TEST(Simulator, HoldsEachMemoryToItsDeclaration) {
   EXPECT_EQ(simulate("st.shared.b32 [dynamic+60], 1;", 1, 1).problem, "");
   EXPECT_THAT(simulate("st.shared.b32 [dynamic+64], 1;", 1, 1).problem,
               HasSubstr("out-of-bounds access at byte 64 of shared 'dynamic'"));
+}
+
+TEST(Simulator, LetsAVectorLoadOverhangOnlyIntoUnusedRegisters) {
+  auto storing = [](StringRef used) {
+    return simulate((".shared .align 8 .b8 word[4]; st.shared.b32 [word], 1;"
+                     "ld.shared.v2.b32 {%r1, %r2}, [word];"
+                     "st.global.b32 [%out], " +
+                     used + ";")
+                        .str(),
+                    1, 1)
+        .problem;
+  };
+  EXPECT_EQ(storing("%r1"), "");
+  EXPECT_THAT(storing("%r2"), HasSubstr("out-of-bounds access at byte 4"));
 }
 
 TEST(Simulator, FindsAMisalignedVector) {
@@ -176,7 +191,7 @@ TEST(Simulator, RefusesWhatItDoesNotKnow) {
   for (auto [text, message] :
        std::initializer_list<std::array<const char *, 2>>{
            {"atom.global.add.u32 %r1, [%out], 1;",
-            "line 21 of the PTX: the simulator does not know the instruction "
+            "line 22 of the PTX: the simulator does not know the instruction "
             "'atom.global.add.u32'"},
            {"add.sat.s32 %r1, %r1, %r1;", "the instruction 'add.sat.s32'"},
            {"bar.sync 1;", "the instruction 'bar.sync'"},
@@ -185,6 +200,7 @@ TEST(Simulator, RefusesWhatItDoesNotKnow) {
            {"add.f32 %r1, %r1, 1;", "as the bits of that type"},
            {"mov.u32 %r1, %clock;", "the operand '%clock'"},
            {"mov.u32 %r12, 0;", "the operand '%r12'"},
+           {"call again;", "recursion"},
            {"bra nowhere;", "there is no label 'nowhere'"},
            {"{ ret;", "expected '}'"}})
     EXPECT_THAT(problemIn(text), HasSubstr(message));

@@ -9,6 +9,7 @@
 #include "../Translate.h"
 #include "GpuEmitter.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "Runs.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -108,7 +109,9 @@ static void addSplit(Actions &actions, Kind kind, uop::RangeOp range,
   actions.push_back({kind, {axis, threads}});
 }
 
-Actions CudaBackend::chooseLoops(const IndexKernel &kernel) const {
+/// The actions that share each row of a reduction out over threads, if that
+/// pays.
+static Actions chooseGroup(const IndexKernel &kernel) {
   constexpr int64_t warp = 32, block = 128, fewOutputs = 1 << 14, longSum = 256;
   if (kernel.reductions.size() != 1)
     return {};
@@ -136,6 +139,33 @@ Actions CudaBackend::chooseLoops(const IndexKernel &kernel) const {
                                 }),
              block / warp);
   return actions;
+}
+
+/// Gives each thread a run of outputs, if there are enough of them and that
+/// widens all its loads, or widens stores of under four bytes.
+static Actions chooseRuns(const IndexKernel &kernel) {
+  constexpr int64_t enoughThreads = 256 * processors;
+  if (kernel.outputs.size() < 2 * enoughThreads)
+    return {};
+  uop::RangeOp last = kernel.outputs.ranges.back();
+  uop::StoreAtOp store = kernel.store;
+  int64_t length = longestStore(kernel, RangeSet{{last}},
+                                int64_t(llvm::bit_floor(uint64_t(
+                                    kernel.outputs.size() / enoughThreads))));
+  bool widensLoads = llvm::all_of(
+      store->getBlock()->getOps<uop::LoadAtOp>(), [&](uop::LoadAtOp load) {
+        return !kernel.dependsOn(load, last) ||
+               readsAlignedRuns(kernel, load, kernel.outputs, length);
+      });
+  if (length == 1 || (!widensLoads &&
+                      store.getValue().getType().getIntOrFloatBitWidth() >= 32))
+    return {};
+  return {{Kind::Upcast, {int64_t(last.getAxis()), length}}};
+}
+
+Actions CudaBackend::chooseLoops(const IndexKernel &kernel) const {
+  Actions actions = chooseGroup(kernel);
+  return actions.empty() ? chooseRuns(kernel) : actions;
 }
 
 Error CudaBackend::fitTiles(Plan &plan, const Contraction &c) const {

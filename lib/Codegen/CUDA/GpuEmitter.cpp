@@ -60,6 +60,50 @@ void GpuEmitter::forEachPosition(StringRef name, int64_t size, int64_t copies,
            [&] { body(origin, position, b.div(block, blocks)); });
 }
 
+// A thread counts fastest through the last piece that it upcasts.
+size_t GpuEmitter::runLength() const {
+  auto pieces = llvm::reverse(plan.pieces);
+  auto last = llvm::find_if(pieces, [](const Piece &piece) {
+    return piece.kind == Piece::Kind::Upcast;
+  });
+  if (last == pieces.end() || last->stride != 1)
+    return 1;
+  uop::RangeOp fastest = kernel.outputs.ranges.back();
+  if (last->axis != int64_t(fastest.getAxis()))
+    return 1;
+  // Padding would clamp each point of a run by itself.
+  int64_t covered = 1;
+  for (const Piece &piece : plan.pieces)
+    covered *= piece.axis == last->axis ? piece.extent : 1;
+  return covered == int64_t(fastest.getExtent())
+             ? longestStore(kernel, kernel.outputs,
+                            std::gcd<int64_t>(last->extent, 16))
+             : 1;
+}
+
+void GpuEmitter::loadTogether(MutableArrayRef<Point> points, Value value) {
+  size_t length = runLength();
+  if (length == 1)
+    return;
+  RunEmitter runs(b, kernel, kernel.outputs, value);
+  for (; !points.empty(); points = points.drop_front(length))
+    runs.load(points.take_front(length));
+}
+
+void GpuEmitter::finishOutputs(MutableArrayRef<Output> outputs,
+                               ArrayRef<Value> totals, Value part) {
+  size_t length = runLength();
+  if (length == 1 || parts > 1)
+    return Emitter::finishOutputs(outputs, totals, part);
+  RunEmitter runs(b, kernel, kernel.outputs);
+  for (size_t first = 0; first < outputs.size(); first += length) {
+    auto points = llvm::map_to_vector(outputs.slice(first, length),
+                                      std::mem_fn(&Output::point));
+    runs.store(points, totals.empty() ? totals : totals.slice(first, length),
+               outputs[first].condition);
+  }
+}
+
 int64_t GpuEmitter::shuffleWidth() const {
   constexpr int64_t warpSize = 32;
   return plan.threads() % warpSize == 0
@@ -137,7 +181,7 @@ void GpuEmitter::emitMain() {
 
 void GpuEmitter::emitSumOfParts() {
   RunEmitter runs(b, kernel, kernel.outputs);
-  int64_t length = runs.longestStore(4);
+  int64_t length = longestStore(kernel, kernel.outputs, 4);
   forEachPosition(
       "sum_parts", kernel.outputs.size() / length, 1,
       [&](const Point &origin, Value position, Value) {

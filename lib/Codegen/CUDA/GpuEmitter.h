@@ -20,6 +20,9 @@ protected:
   void emitSumOfParts() override;
   void forEachPosition(StringRef name, int64_t size, int64_t copies,
                        PositionBody body) override;
+  void loadTogether(MutableArrayRef<Point> points, Value value) override;
+  void finishOutputs(MutableArrayRef<Output> outputs, ArrayRef<Value> totals,
+                     Value part) override;
 
   /// Starts a kernel, with f32 shared buffers of `sharedFloats` elements.
   Point begin(StringRef name, int64_t blocks, int64_t threads,
@@ -29,6 +32,8 @@ protected:
   SmallVector<Value, 2> shared;
 
 private:
+  /// The length of the runs that a thread's outputs come in.
+  size_t runLength() const;
   /// How many of a group's threads add up their sums by shuffles.
   int64_t shuffleWidth() const;
   void emitGroup(const Point &origin, const Coordinates &coordinates,

@@ -9,10 +9,10 @@ using namespace mlir;
 using namespace mlir::bench;
 
 RunEmitter::RunEmitter(KernelBuilder &b, const IndexKernel &kernel,
-                       const RangeSet &set)
+                       const RangeSet &set, Value value)
     : b(b), kernel(kernel), set(set) {
   llvm::SetVector<Value> cone;
-  cone.insert(uop::StoreAtOp(kernel.store).getValue());
+  cone.insert(value ? value : uop::StoreAtOp(kernel.store).getValue());
   for (size_t next = 0; next < cone.size(); ++next) {
     Operation *op = cone[next].getDefiningOp();
     if (auto load = dyn_cast<uop::LoadAtOp>(op))
@@ -22,7 +22,8 @@ RunEmitter::RunEmitter(KernelBuilder &b, const IndexKernel &kernel,
   }
 }
 
-int64_t RunEmitter::longestStore(int64_t limit) const {
+int64_t bench::longestStore(const IndexKernel &kernel, const RangeSet &set,
+                            int64_t limit) {
   uop::StoreAtOp store = kernel.store;
   int64_t length = std::min<int64_t>(
       limit, 16 / byteWidth(dtypeOf(store.getValue().getType())));
@@ -78,9 +79,10 @@ void RunEmitter::load(MutableArrayRef<Point> points,
 void RunEmitter::store(MutableArrayRef<Point> points, ValueRange totals,
                        Value condition) const {
   uop::StoreAtOp store = kernel.store;
-  uop::ReduceOverOp reduction = kernel.reductions.front();
-  for (auto [point, total] : llvm::zip_equal(points, totals))
+  for (auto [total, point] : llvm::zip_first(totals, points)) {
+    uop::ReduceOverOp reduction = kernel.reductions.front();
     point = point.with(reduction, roundTo(b, total, reduction.getType()));
+  }
   load(points);
   Value run = toStorage(
       b,

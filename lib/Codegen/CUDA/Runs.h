@@ -14,24 +14,27 @@
 
 namespace mlir::bench {
 
+/// The longest run, of at most `limit` elements and 16 bytes, that `kernel` is
+/// proved to store as one aligned piece.
+int64_t longestStore(const IndexKernel &kernel, const RangeSet &set,
+                     int64_t limit);
+
 class RunEmitter {
 public:
-  RunEmitter(KernelBuilder &b, const IndexKernel &kernel, const RangeSet &set);
-
-  /// The longest run, of at most `limit` elements and 16 bytes, that the kernel
-  /// is proved to store as one aligned piece.
-  int64_t longestStore(int64_t limit) const;
+  /// It loads what `value` needs, or else what the stored value does, outside
+  /// any reduction.
+  RunEmitter(KernelBuilder &b, const IndexKernel &kernel, const RangeSet &set,
+             Value value = nullptr);
 
   /// The points of the run from `first`. Past the end of the set, it is the
   /// last run.
   SmallVector<Point> pointsFrom(const Point &origin, Value first,
                                 int64_t length) const;
-  /// Emits at each of `points` the loads of the kernel's epilogue that depend
-  /// on none of `unbound`.
+  /// Emits at each of `points` the loads that depend on none of `unbound`.
   void load(MutableArrayRef<Point> points,
             ArrayRef<uop::RangeOp> unbound = {}) const;
-  /// Finishes a run that `longestStore` allows from its reduction's `totals`,
-  /// if `condition` is null or holds.
+  /// Stores a run that `longestStore` allows, if `condition` is null or holds.
+  /// `totals` are those of the kernel's one reduction, or empty.
   void store(MutableArrayRef<Point> points, ValueRange totals,
              Value condition) const;
 
@@ -39,7 +42,6 @@ private:
   KernelBuilder &b;
   const IndexKernel &kernel;
   const RangeSet &set;
-  /// Those that the stored value needs outside its reduction.
   SmallVector<uop::LoadAtOp> loads;
 };
 

@@ -139,7 +139,7 @@ Value TiledGpuEmitter::emitTerm(Term term, Value operand) {
 
 int64_t TiledGpuEmitter::longestRun(int64_t limit) const {
   if (parts == 1)
-    return alongN.longestStore(limit);
+    return longestStore(kernel, c.n, limit);
   // The parts' sums are f32s, in the order of the output ranges.
   RangeSet common;
   for (auto [own, output] : llvm::zip(llvm::reverse(c.n.ranges),

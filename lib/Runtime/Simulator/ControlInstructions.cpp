@@ -42,15 +42,18 @@ static Effect decodeCall(Decoder &d) {
   SmallVector<size_t> results = takeArguments(d);
   Module &module = d.symbols.module;
   auto found = module.functions.find(d.lexer.next());
-  if (found == module.functions.end() || found->second.isKernel ||
-      &found->second == d.symbols.function)
+  if (found == module.functions.end() || found->second.isKernel)
     return d.refuse();
   const Function &callee = found->second;
   d.symbols.function->sharedVariables.insert_range(callee.sharedVariables);
   d.lexer.consume(",");
   Effect enter = [&callee, arguments = takeArguments(d)](Warp &warp) {
     copyVariables(warp, callee.parameters, arguments);
-    Lanes<uint32_t> back;
+    Lanes<uint32_t> back = warp.read<uint32_t>(callee.returnAddress);
+    warp.forEachActive([&](unsigned lane) {
+      if (back[lane] != 0)
+        warp.fail("recursion, which the simulator does not know", lane);
+    });
     back.fill(warp.nextInstruction());
     warp.write(callee.returnAddress, back);
     warp.jump(warp.active, warp.block.module.labels[callee.entry]);
@@ -66,6 +69,7 @@ static Effect decodeCall(Decoder &d) {
 static Effect returnTo(Register address) {
   return [address](Warp &warp) {
     Lanes<uint32_t> targets = warp.read<uint32_t>(address);
+    warp.write(address, Lanes<uint32_t>{});
     warp.forEachActive(
         [&](unsigned lane) { warp.jump(Mask(1) << lane, targets[lane]); });
   };

@@ -111,8 +111,11 @@ std::optional<Register> Decoder::variableAddress() {
 
 Register Decoder::source(Type type, Width width) {
   if (!lexer.isAtNumber()) {
-    std::optional<Register> variable = variableAddress();
-    return variable ? *variable : namedRegister(type, width);
+    if (std::optional<Register> variable = variableAddress())
+      return *variable;
+    Register named = namedRegister(type, width);
+    symbols.module.readRows.insert(named.row);
+    return named;
   }
   // Any other constant would have to be converted.
   if (type.isFloat() && type.elementBits() > 16 &&

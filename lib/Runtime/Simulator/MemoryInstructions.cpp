@@ -6,6 +6,8 @@
 
 #include "Decoder.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
+
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
 using llvm::SmallVector;
@@ -33,18 +35,38 @@ Lanes<uint64_t> Address::evaluate(const Warp &warp) const {
   return addresses;
 }
 
+/// The results of a vector load that are used, unless all or none are. LLVM
+/// widens a load of three elements to four, past the end of an array if need
+/// be. No GPU faults on that, so the unused elements are not read here.
+static SmallVector<size_t, 4> findPartialUse(const Module &module,
+                                             llvm::ArrayRef<Register> results) {
+  auto used =
+      llvm::filter_to_vector<4>(llvm::seq(results.size()), [&](size_t part) {
+        return module.readRows.contains(results[part].row);
+      });
+  return used.size() < results.size() ? used : SmallVector<size_t, 4>();
+}
+
 template <typename T>
-static Effect load(Space space, Type type, SmallVector<Register, 4> results,
-                   Address address) {
+static Effect load(Space space, Type type,
+                   const SmallVector<Register, 4> &results, Address address) {
   return [=](Warp &warp) {
     Lanes<uint64_t> addresses = address.evaluate(warp);
+    SmallVector<size_t, 4> used = findPartialUse(warp.block.module, results);
     std::array<Lanes<T>, 4> values{};
     warp.forEachActive([&](unsigned lane) {
-      if (char *data =
-              warp.access(space, addresses[lane], results.size() * sizeof(T),
-                          Access::Read, lane))
-        for (size_t part = 0; part < results.size(); ++part)
-          std::memcpy(&values[part][lane], data + part * sizeof(T), sizeof(T));
+      auto read = [&](size_t first, size_t count) {
+        if (char *data = warp.access(space, addresses[lane] + first * sizeof(T),
+                                     count * sizeof(T), Access::Read, lane))
+          for (size_t part = 0; part < count; ++part)
+            std::memcpy(&values[first + part][lane], data + part * sizeof(T),
+                        sizeof(T));
+      };
+      // The alignment is still that of the whole vector.
+      if (used.empty() || addresses[lane] % (results.size() * sizeof(T)) != 0)
+        return read(0, results.size());
+      for (size_t part : used)
+        read(part, 1);
     });
     for (auto [result, loaded] : llvm::zip_first(results, values)) {
       if (result.bits == type.bits) {
@@ -61,7 +83,7 @@ static Effect load(Space space, Type type, SmallVector<Register, 4> results,
 
 template <typename T>
 static Effect store(Space space, Address address,
-                    SmallVector<Register, 4> sources) {
+                    const SmallVector<Register, 4> &sources) {
   return [=](Warp &warp) {
     Lanes<uint64_t> addresses = address.evaluate(warp);
     std::array<Lanes<T>, 4> values;
@@ -88,7 +110,8 @@ static Effect decodeLoadOrStore(Decoder &d) {
     return d.refuse();
   unsigned &grain = d.symbols.module.sharedGrain;
   if (space == Space::Shared || space == Space::Generic)
-    grain = std::min<unsigned>(grain, count * type.bits / 8);
+    grain = std::min<unsigned>(grain,
+                               (d.opcode == "ld" ? 1 : count) * type.bits / 8);
 
   auto decode = [&]<typename T>(T) {
     if (d.opcode == "ld") {

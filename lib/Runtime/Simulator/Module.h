@@ -8,6 +8,7 @@
 #define REWRITEBENCH_LIB_RUNTIME_SIMULATOR_MODULE_H
 
 #include "RewriteBench/Support/Error.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -71,6 +72,7 @@ struct Function {
   /// The label of its first instruction.
   size_t entry = 0;
   SmallVector<size_t> parameters, results;
+  /// 0 while the function is not running.
   Register returnAddress;
   llvm::SetVector<size_t> sharedVariables;
   /// From `.maxntid` and `.reqntid`.
@@ -105,6 +107,8 @@ struct Module {
   std::vector<Variable> variables;
   std::map<uint64_t, Register> constants;
   uint32_t rows = carryFlag.row + 1;
+  /// The rows that some instruction has as a source.
+  llvm::DenseSet<uint32_t> readRows;
   uint64_t localBytes = 0;
   /// The narrowest access that may reach shared memory, up to four bytes.
   unsigned sharedGrain = 4;

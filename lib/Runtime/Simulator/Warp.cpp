@@ -43,6 +43,8 @@ void Warp::start(const Function &kernel, const LocalMemory &parameters) {
         rows[row++][lane] = value;
     rows[row][lane] = lane;
   }
+  for (const auto &[name, function] : block.module.functions)
+    rows[function.returnAddress.row].fill(0);
   locals.assign(threads, parameters);
   for (AsyncGroups<AsyncCopy> &abandoned : copies)
     abandoned.clear();
