@@ -88,7 +88,12 @@ def describe(ptx: str, architecture: str) -> list[str]:
             f"{len(body) * PRODUCTS[product] / count:.0f}",
             f"{PRODUCTS[product]} {product}",
             "yes" if loads and loads[-1] < early else "no",
-            str(sum(code.opcodes[i].startswith(("MOV", "IMAD.MOV")) for i in code.loops[bodies.index(body)])),
+            str(
+                sum(
+                    code.opcodes[i].startswith(("MOV", "IMAD.MOV"))
+                    for i in code.loops[bodies.index(body)]
+                )
+            ),
         ]
     narrowest = min(bytes_of(opcode) for opcode in code.opcodes if opcode.startswith("STG"))
     [threads] = re.findall(r"\.maxntid (\d+)", ptx)[:1]
@@ -108,9 +113,15 @@ def main() -> int:
     for precision in args.precision or ["f32", "tf32", "f16"]:
         command = [args.tool, args.model, "--emit", "ptx", "--gpu-arch", args.gpu_arch]
         text = subprocess.check_output([*command, "--precision", precision, *others], text=True)
-        staged = [ptx for ptx in text.split("// -----\n") if "mma.sync" in ptx or ptx.count("fma.rn") >= 128]
+        staged = [
+            ptx
+            for ptx in text.split("// -----\n")
+            if "mma.sync" in ptx or ptx.count("fma.rn") >= 128
+        ]
         with ThreadPoolExecutor() as pool:
-            for ptx, cells in zip(staged, pool.map(lambda ptx: describe(ptx, args.gpu_arch), staged), strict=True):
+            for ptx, cells in zip(
+                staged, pool.map(lambda ptx: describe(ptx, args.gpu_arch), staged), strict=True
+            ):
                 [(name, layer)] = re.findall(r"\A// (\S+) count=\d+ layer=(.*)", ptx)
                 print("|", " | ".join([precision, name, layer, *cells]), "|", flush=True)
     return 0

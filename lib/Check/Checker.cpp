@@ -41,7 +41,9 @@ private:
   Expected<CheckResult> compareOnSeeded(size_t group, bool allPositive);
   Error checkOnSeeded(size_t group);
   Expected<double> runAsGraph(const ModelRunner &runner, Arm arm);
-  Expected<CheckResult> checkModel(bool withCandidate);
+  /// `inputs` is what the results say of `data`.
+  Expected<CheckResult> checkModel(const ModelData &data, StringRef inputs,
+                                   bool withCandidate);
 
   WorkerServer &server;
   OpenJob job;
@@ -193,9 +195,11 @@ Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
   return stopwatch.seconds();
 }
 
-Expected<CheckResult> Checker::checkModel(bool withCandidate) {
+Expected<CheckResult> Checker::checkModel(const ModelData &data,
+                                          StringRef inputs,
+                                          bool withCandidate) {
   RB_TRY_ASSIGN(ModelRunner runner,
-                ModelRunner::create(device, job.schedule, job.data));
+                ModelRunner::create(device, job.schedule, data));
   PerArm<std::vector<HostTensor>> outputs;
   for (Arm arm : bothArms) {
     if (arm == Arm::Candidate && !withCandidate)
@@ -210,7 +214,7 @@ Expected<CheckResult> Checker::checkModel(bool withCandidate) {
             RB_TRY(launch(node.group, arm, tensors));
           } else {
             RB_TRY_ASSIGN(CheckResult result, compare(node.group, tensors));
-            result.inputs = "activations";
+            result.inputs = inputs;
             // An inconclusive kernel gets its next use, and then seeded inputs.
             if (result.status != CheckStatus::Inconclusive)
               finish(node.group, result);
@@ -227,7 +231,7 @@ Expected<CheckResult> Checker::checkModel(bool withCandidate) {
   }
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(CheckResult result,
-                compareModelOutputs(*job.model, job.schedule, job.data, outputs,
+                compareModelOutputs(*job.model, job.schedule, data, outputs,
                                     tolerance, summationOn(device.target())));
   times.compare += stopwatch.seconds();
   return result;
@@ -242,7 +246,18 @@ Expected<CheckReply> Checker::run(const CheckJob &request) {
   if (canRunModel(Arm::Baseline)) {
     expectedLaunches = 1 + double(kernels.size()) +
                        2 * double(job.schedule.count(Node::Kind::Kernel));
-    RB_TRY_ASSIGN(model, checkModel(request.compareModel));
+    RB_TRY_ASSIGN(model,
+                  checkModel(job.data, "activations", request.compareModel));
+  }
+  // Inputs such as all ones were judged, but they prove little. Like a kernel,
+  // the model then gets seeded ones.
+  if (DataOptions options = request.job.data;
+      model.status == CheckStatus::Inconclusive && !options.inputs.empty()) {
+    options.inputs.clear();
+    expectedLaunches *= 2;
+    RB_TRY_ASSIGN(ModelData seeded, ModelData::open(job.schedule, options));
+    RB_TRY_ASSIGN(model, checkModel(seeded, "seeded", request.compareModel));
+    model.inputs = "seeded";
   }
   for (const auto &[group, kernel] : kernels)
     if (!kernel.isChecked)

@@ -108,18 +108,18 @@ Effect lanewise(Register result, Function function, Registers... sources) {
 template <typename Make>
 Effect forIntegerType(Decoder &d, Type type, Make make) {
   if (type.bits == 16)
-    return type.isSigned() ? make(int16_t()) : make(uint16_t());
+    return type.isSigned() ? make(int16_t(0)) : make(uint16_t(0));
   if (type.bits == 32)
-    return type.isSigned() ? make(int32_t()) : make(uint32_t());
+    return type.isSigned() ? make(int32_t(0)) : make(uint32_t(0));
   if (type.bits == 64)
-    return type.isSigned() ? make(int64_t()) : make(uint64_t());
+    return type.isSigned() ? make(int64_t(0)) : make(uint64_t(0));
   return d.refuse();
 }
 
 /// Likewise, where the sign and the unused bits of a row make no difference.
 template <typename Make>
 Effect forWordType(Type type, Make make) {
-  return type.bits == 64 ? make(uint64_t()) : make(uint32_t());
+  return type.bits == 64 ? make(uint64_t(0)) : make(uint32_t(0));
 }
 
 /// Extends the low bits of `value` as `type` says.

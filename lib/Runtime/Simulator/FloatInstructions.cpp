@@ -19,7 +19,6 @@
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
 using llvm::RoundingMode;
-using llvm::SmallVector;
 using llvm::StringRef;
 
 /// In the order of the modifiers that name them.

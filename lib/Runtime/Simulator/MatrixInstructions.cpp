@@ -170,8 +170,8 @@ static void forEachTile(
         visit) {
   Factors<16> a;
   Factors<8> b;
-  if (!readDescribed(warp, descriptors[0], warp.thread(0) / warpSize % 4 * 16,
-                     type, a))
+  if (!readDescribed(warp, descriptors[0],
+                     size_t(warp.thread(0)) / warpSize % 4 * 16, type, a))
     return;
   for (size_t first = 0;
        first < sums && readDescribed(warp, descriptors[1], 2 * first, type, b);
