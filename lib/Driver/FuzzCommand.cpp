@@ -75,7 +75,8 @@ Expected<std::optional<KernelResult>> Fuzzer::check(const LoadedModel &model,
     if (report.summary.error)
       return makeError("{0}", *report.summary.error);
     results = std::move(report.kernels);
-    if (report.summary.modelCheck.status == CheckStatus::Mismatch)
+    if (report.summary.modelCheck.status == CheckStatus::Mismatch &&
+        llvm::none_of(results, std::mem_fn(&KernelResult::hasGoneWrong)))
       Diagnoser(options, report.pipelines, worker, model.isForeign)
           .diagnoseModel(results.emplace_back(
                              KernelResult{.name = "the whole model",
