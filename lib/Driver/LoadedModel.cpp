@@ -60,13 +60,19 @@ static Error findTunedActions(const SessionOptions &options,
     return std::tie(a.key.version, a.key.beam, a.key.maxBlocks) >
            std::tie(b.key.version, b.key.beam, b.key.maxBlocks);
   });
-  for (const auto &[key, name, actions, defaultNs, bestNs, timeLimit] : entries)
-    if (key.device == device.info.name &&
-        key.precision == nameOf(model.schedule.precision) &&
-        llvm::is_contained(
-            llvm::map_range(model.schedule.groups, std::mem_fn(&Group::key)),
-            key.kernel))
-      model.actions.try_emplace(key.kernel, actions);
+  llvm::StringMap<StringRef> actionsOfKey;
+  for (const TuningEntry &entry : entries)
+    if (entry.key.device == device.info.name &&
+        entry.key.precision == nameOf(model.schedule.precision))
+      actionsOfKey.try_emplace(entry.key.kernel, entry.actions);
+  for (const Group &group : model.schedule.groups) {
+    std::string key = group.key;
+    if (!actionsOfKey.contains(key) &&
+        model.schedule.precision == Precision::TF32)
+      RB_TRY(keyWithoutTf32Buffers(*model.context, group).moveInto(key));
+    if (auto found = actionsOfKey.find(key); found != actionsOfKey.end())
+      model.actions[group.key] = found->second;
+  }
   if (size_t missing = model.schedule.groups.size() - model.actions.size();
       missing > 0)
     warn(formatStr("{0} of the {1} kernels of {2} are not tuned for {3}, and "

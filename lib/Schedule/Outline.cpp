@@ -171,3 +171,20 @@ OutlinedGroup bench::outlineGroup(Operation *root,
                                   const StoragePlan &storage) {
   return Outliner(root, isStored, storage).run();
 }
+
+Expected<std::string> bench::keyWithoutTf32Buffers(MLIRContext &context,
+                                                   const Group &group) {
+  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> module,
+                parseModule(context, group.ir, "<group>"));
+  module->walk([](func::FuncOp function) { function.removeArgAttrsAttr(); });
+  module->walk([](StoreOp store) {
+    Value stored = store.getValue();
+    if (auto channelsLast = stored.getDefiningOp<PermuteOp>())
+      stored = channelsLast.getOperand();
+    if (auto rounding = stored.getDefiningOp<Tf32Op>()) {
+      stored.replaceAllUsesWith(rounding.getOperand());
+      rounding.erase();
+    }
+  });
+  return hashContents(printIR(*module));
+}
