@@ -1,5 +1,7 @@
 #include "Memory.h"
 
+#include "llvm/ADT/Sequence.h"
+
 using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
