@@ -7,8 +7,8 @@
 
 #include "ResNet50.h"
 #include "RewriteBench/Driver/Driver.h"
-#include "RewriteBench/Execute/Build.h"
-#include "RewriteBench/Execute/ModelRunner.h"
+#include "RewriteBench/Run/Build.h"
+#include "RewriteBench/Run/ModelRunner.h"
 
 using namespace mlir;
 using namespace mlir::bench;

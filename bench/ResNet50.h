@@ -8,10 +8,10 @@
 #define REWRITEBENCH_BENCH_RESNET50_H
 
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Execute/Pipeline.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Rewrite/Passes.h"
 #include "RewriteBench/Schedule/Schedule.h"
+#include "RewriteBench/Trace/Pipeline.h"
 
 #include <benchmark/benchmark.h>
 

@@ -1,13 +1,22 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
-  Support/Error.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp Support/Progress.cpp
-  Support/Worker.cpp)
+  Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
+  Support/Progress.cpp Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
-  Dialect/Bounds.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
+  Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
   Dialect/UOpDialect.cpp Dialect/UOps.cpp Dialect/UniqueOps.cpp Dialect/View.cpp
   Dialect/ViewBuilders.cpp
   USES Support)
+rewrite_bench_library(Results
+  Results/Proofs.cpp Results/Report.cpp Results/Samples.cpp Results/Steps.cpp Results/Timing.cpp
+  USES Support LINKS Boost::headers)
+target_include_directories(RewriteBenchResults SYSTEM PRIVATE ${REWRITE_BENCH_DTL_DIR})
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # dtl 1.20 has an ill-formed member, which Clang rejects even though nothing calls it.
+  set_source_files_properties(Results/Steps.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20")
+endif()
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/Device.cpp
   Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/SimDevice.cpp
@@ -25,16 +34,16 @@ endif()
 
 rewrite_bench_library(Measure
   Measure/Sampler.cpp Measure/Statistics.cpp Measure/Timer.cpp
-  USES Support LINKS Boost::headers)
+  USES Results LINKS Boost::headers)
 rewrite_bench_library(Reference
   Reference/Drift.cpp Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
-  Reference/Prover.cpp Reference/Terms.cpp
-  USES Dialect LINKS PkgConfig::Z3)
-
+  USES Dialect)
+rewrite_bench_optional(Reference Z3
+  WITH Reference/Prover.cpp Reference/Terms.cpp LINKS PkgConfig::Z3 WITHOUT Reference/Absent/NoProver.cpp)
 rewrite_bench_library(Frontend
-  Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/GemmRows.cpp Frontend/Indexing.cpp
-  Frontend/Layers.cpp Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp
-  Frontend/Tensor.cpp Frontend/Windows.cpp
+  Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/Indexing.cpp Frontend/Layers.cpp
+  Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
+  Frontend/Windows.cpp
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
@@ -44,12 +53,13 @@ rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp
   USES Dialect)
 
-rewrite_bench_library(Onnx
+rewrite_bench_library(Onnx USES Frontend Reference)
+rewrite_bench_optional(Onnx ONNX WITH
   Onnx/Data.cpp Onnx/ElementwiseOps.cpp Onnx/Graph.cpp Onnx/Import.cpp Onnx/IndexingOps.cpp
   Onnx/Inputs.cpp Onnx/NormalizationOps.cpp Onnx/OnnxNode.cpp Onnx/OpTable.cpp Onnx/ProductOps.cpp
   Onnx/Protos.cpp Onnx/ReductionOps.cpp Onnx/ResizeOps.cpp Onnx/ShapeOps.cpp Onnx/Values.cpp
   Onnx/WindowOps.cpp
-  USES Frontend Reference LINKS onnx_proto)
+  LINKS ${REWRITE_BENCH_ONNX_TARGET} WITHOUT Onnx/Absent/NoOnnx.cpp)
 rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
   Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
@@ -69,42 +79,56 @@ rewrite_bench_library(Codegen
   Codegen/CUDA/TranslatePtx.cpp
   USES Dialect Runtime)
 
-rewrite_bench_library(Execute
-  Execute/Build.cpp Execute/DeviceWorker.cpp Execute/FunctionRunner.cpp Execute/KernelTimes.cpp
-  Execute/LoweringService.cpp Execute/LoweringWorker.cpp Execute/Memory.cpp Execute/ModelData.cpp
-  Execute/ModelRunner.cpp Execute/Pipeline.cpp Execute/Profile.cpp Execute/Proofs.cpp
-  Execute/RuleChoice.cpp Execute/Steps.cpp Execute/Tracer.cpp Execute/WeightGradients.cpp
-  USES Codegen Measure Onnx Rewrite Schedule)
+rewrite_bench_library(Report
+  Report/Analysis.cpp Report/Csv.cpp Report/Dashboards.cpp Report/DiffTable.cpp Report/Digest.cpp
+  Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
+  Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
+  Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
+  Report/Terminal.cpp Report/Tuning.cpp
+  USES Measure)
+rewrite_bench_optional(Report PLPLOT
+  WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
+rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/page.js Report/sweeps.html)
+if(REWRITE_BENCH_HAS_CHART_JS)
+  rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
+endif()
+
+rewrite_bench_library(Trace
+  Trace/Compiler.cpp Trace/LoweringService.cpp Trace/LoweringWorker.cpp Trace/Pipeline.cpp
+  Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
+  USES Measure Reference Rewrite Schedule)
+
+rewrite_bench_library(Run
+  Run/Build.cpp Run/DeviceWorker.cpp Run/FunctionRunner.cpp Run/KernelTimes.cpp Run/Memory.cpp
+  Run/ModelData.cpp Run/ModelRunner.cpp
+  USES Codegen Onnx Trace LINKS MLIRExecutionEngine)
 
 rewrite_bench_library(Check
-  Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Gemm.cpp
-  Check/Judge.cpp Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
-  USES Execute Models Reference)
+  Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
+  Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
+  USES Run)
 
 rewrite_bench_library(Tune
-  Tune/Search.cpp Tune/SearchSpace.cpp Tune/TrialService.cpp Tune/TuningCache.cpp
+  Tune/Listing.cpp Tune/Search.cpp Tune/SearchSpace.cpp Tune/TrialService.cpp Tune/TuningCache.cpp
   Tune/WorkerTrials.cpp
-  USES Check LINKS SQLite::SQLite3)
+  USES Check Report LINKS SQLiteCpp SQLite::SQLite3)
+rewrite_bench_library(Gemm
+  Gemm/Csv.cpp Gemm/Measure.cpp Gemm/Rows.cpp Gemm/Table.cpp Gemm/WeightGradients.cpp
+  USES Check Models Report)
+rewrite_bench_use_csv(RewriteBenchGemm)
 
-rewrite_bench_library(Report
-  Report/Analyze.cpp Report/Csv.cpp Report/Dashboards.cpp Report/Diff.cpp Report/DiffTable.cpp
-  Report/Digest.cpp Report/Format.cpp Report/Gates.cpp Report/GemmTable.cpp Report/Html.cpp
-  Report/Ledger.cpp Report/Markdown.cpp Report/Payback.cpp Report/Plot.cpp Report/Proofs.cpp
-  Report/Report.cpp Report/RunTables.cpp Report/Saved.cpp Report/Shards.cpp Report/Sweep.cpp
-  Report/Table.cpp Report/Terminal.cpp Report/Tuning.cpp
-  USES Tune LINKS PkgConfig::PLplot)
-find_file(REWRITE_BENCH_CHART_JS NAMES chart.min.js chart.umd.min.js REQUIRED
-  PATHS /usr/share/javascript/chart.js /usr/share/nodejs/chart.js/dist
-  DOC "Chart.js 3, which HTML reports embed")
-rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/page.js Report/sweeps.html)
-rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
+rewrite_bench_library(Bench
+  Bench/Arms.cpp Bench/Compare.cpp Bench/Comparison.cpp Bench/Diagnose.cpp Bench/Emit.cpp
+  Bench/FunctionFamily.cpp Bench/Fuzz.cpp Bench/Gemm.cpp Bench/Load.cpp Bench/LoadedModel.cpp
+  Bench/Nodes.cpp Bench/Profile.cpp Bench/Reader.cpp Bench/Reproducer.cpp Bench/RunOnce.cpp
+  Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
+  Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
+  USES Gemm Tune)
 
 rewrite_bench_library(Driver
-  Driver/BenchCommand.cpp Driver/Benchmark.cpp Driver/CacheCommand.cpp Driver/ChoosePipelines.cpp
-  Driver/CommandLine.cpp Driver/Diagnose.cpp Driver/DiffCommand.cpp Driver/Driver.cpp
-  Driver/Emit.cpp Driver/FuzzCommand.cpp Driver/GateOptions.cpp Driver/GemmCommand.cpp
-  Driver/KernelsCommand.cpp Driver/LoadedModel.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
-  Driver/Outputs.cpp Driver/Prove.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp
-  Driver/RunCommand.cpp Driver/Session.cpp Driver/SweepCommand.cpp Driver/SweepPlan.cpp
-  Driver/TuneCommand.cpp Driver/Tuner.cpp Driver/Verify.cpp Driver/Workload.cpp
-  USES Report LINKS Boost::program_options)
+  Driver/BenchCommand.cpp Driver/CacheCommand.cpp Driver/CommandLine.cpp Driver/Console.cpp
+  Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Flags.cpp Driver/FuzzCommand.cpp
+  Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
+  Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
+  Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp
+  USES Bench LINKS Boost::program_options)

@@ -4,8 +4,17 @@ find_program(REWRITE_BENCH_LIT NAMES lit llvm-lit lit.py REQUIRED
   HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*Test.cpp Helpers/*.cpp)
-rewrite_bench_program(RewriteBenchUnitTests ${unit_tests} 
-  LINKS RewriteBenchDriver GTest::gmock_main onnx_proto)
+if(NOT REWRITE_BENCH_HAS_Z3)
+  list(FILTER unit_tests EXCLUDE REGEX ProverTest)
+endif()
+if(REWRITE_BENCH_HAS_ONNX)
+  set(onnx ${REWRITE_BENCH_ONNX_TARGET})
+else()
+  list(FILTER unit_tests EXCLUDE REGEX ConformanceTest)
+endif()
+rewrite_bench_program(RewriteBenchUnitTests ${unit_tests} LINKS RewriteBenchDriver GTest::gmock_main ${onnx})
+target_compile_definitions(RewriteBenchUnitTestsObjects PRIVATE
+  TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_BINARY_DIR="${PROJECT_BINARY_DIR}")
 target_include_directories(RewriteBenchUnitTestsObjects PRIVATE .)
 set_target_properties(RewriteBenchUnitTests PROPERTIES RUNTIME_OUTPUT_DIRECTORY Unit)
 
@@ -15,9 +24,11 @@ target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
 rewrite_bench_precompile(FaultPasses)
 
 # Every build compiles these, and one with libFuzzer links them.
-add_library(FuzzReaders OBJECT Fuzz/Mutators.cpp Fuzz/Readers.cpp)
-target_link_libraries(FuzzReaders PUBLIC RewriteBenchReport onnx_proto)
-rewrite_bench_precompile(FuzzReaders)
+if(REWRITE_BENCH_HAS_ONNX)
+  add_library(FuzzReaders OBJECT Fuzz/Mutators.cpp Fuzz/Readers.cpp)
+  target_link_libraries(FuzzReaders PUBLIC RewriteBenchGemm ${onnx})
+  rewrite_bench_precompile(FuzzReaders)
+endif()
 if(REWRITE_BENCH_SANITIZERS MATCHES fuzzer)
   add_executable(fuzz-readers)
   target_link_libraries(fuzz-readers PRIVATE FuzzReaders)

@@ -15,7 +15,9 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.build_dir, "test")
 
-config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, os.environ["PATH"]])
+# conda-forge keeps FileCheck and its kin apart from the other programs.
+test_tools = os.path.join(config.llvm_tools_dir, "..", "libexec", "llvm")
+config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, test_tools, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 # docs/building.md explains the first two. Planted faults must end a worker as they do without a
@@ -48,6 +50,7 @@ if config.cuda_root:
     config.available_features.add("cuda-toolkit")
     config.substitutions.append(("%nvcc", f"{config.cuda_root}/bin/nvcc"))
     config.environment.setdefault("CUDA_HOME", config.cuda_root)
+config.available_features |= {name for name, found in config.libraries.items() if found}
 if config.has_stand_in:
     config.available_features.add("stand-in")
 if subprocess.run([config.python, "-c", "import jsonschema"], capture_output=True).returncode == 0:

@@ -10,11 +10,11 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-std::optional<Blame> bench::bisect(const Judge &judge, LoweringWorker &worker,
+std::optional<Blame> bench::bisect(const Judge &judge, Compiler &compiler,
                                    StringRef pipeline, const Group &group,
                                    std::optional<int64_t> suspect) {
   std::optional<Lowered> lowered =
-      expectedToOptional(worker.lower(pipeline, group, /*recordSteps=*/true));
+      expectedToOptional(compiler.lower(pipeline, group, /*recordSteps=*/true));
   if (!lowered || !lowered->steps)
     return std::nullopt;
   ArrayRef<Step> steps = *lowered->steps;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Judges.h"
-#include "RewriteBench/Execute/FunctionRunner.h"
+#include "RewriteBench/Run/FunctionRunner.h"
 #include "RewriteBench/Support/HostTensor.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 

@@ -7,10 +7,10 @@
 #include "Judges.h"
 #include "Points.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Execute/Build.h"
-#include "RewriteBench/Execute/Pipeline.h"
 #include "RewriteBench/Reference/IndexInterpreter.h"
 #include "RewriteBench/Reference/Interpreter.h"
+#include "RewriteBench/Run/Build.h"
+#include "RewriteBench/Trace/Pipeline.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #include <random>

@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_LIB_CHECK_JUDGES_H
 #define REWRITEBENCH_LIB_CHECK_JUDGES_H
 
-#include "RewriteBench/Check/CheckResult.h"
+#include "RewriteBench/Results/CheckResult.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::bench {

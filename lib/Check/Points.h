@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_LIB_CHECK_POINTS_H
 #define REWRITEBENCH_LIB_CHECK_POINTS_H
 
-#include "RewriteBench/Measure/Arm.h"
+#include "RewriteBench/Support/Arm.h"
 #include "RewriteBench/Support/HostTensor.h"
 
 namespace mlir::bench {

@@ -15,7 +15,7 @@ constexpr StringLiteral checkVerb = "check";
 
 struct CheckEvent {
   uint64_t group = 0;
-  /// Set while this arm's kernel runs, so that a fault can be laid at its door.
+  /// Set while this arm's kernel runs, so that a fault is attributed to it.
   std::optional<Arm> running;
   std::optional<KernelCheck> finished;
   double progress = 0;

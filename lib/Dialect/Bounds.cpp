@@ -60,7 +60,9 @@ static Bounds boundsOfCastFrom(Type type) {
   return {least, greatest};
 }
 
-Bounds BoundsAnalysis::compute(Value value) const {
+/// A template, since the rules spend much of their time here.
+template <typename Lookup>
+static Bounds compute(Value value, Lookup lookup) {
   if (auto range = value.getDefiningOp<RangeOp>())
     return {0, int64_t(range.getExtent()) - 1};
   if (std::optional<int64_t> constant = getIntegerConstant(value))
@@ -71,7 +73,7 @@ Bounds BoundsAnalysis::compute(Value value) const {
 
   // The last two operands: both of a binary op, and the arms of a `where`.
   OperandRange operands = op->getOperands().take_back(2);
-  Bounds x = known.lookup(operands.front()), y = known.lookup(operands.back());
+  Bounds x = lookup(operands.front()), y = lookup(operands.back());
   switch (op.getAluKind()) {
   case AluKind::Neg:
     return x * Bounds::exactly(-1);
@@ -96,6 +98,11 @@ Bounds BoundsAnalysis::compute(Value value) const {
   default:
     return {};
   }
+}
+
+Bounds uop::boundsFromOperands(Value value,
+                               function_ref<Bounds(Value)> boundsOf) {
+  return compute(value, boundsOf);
 }
 
 void BoundsAnalysis::assume(Value value, Bounds bounds) {
@@ -123,7 +130,10 @@ Bounds BoundsAnalysis::get(Value value) {
     if (stack.size() > depth)
       continue;
     stack.pop_back();
-    Bounds bounds = isDistant ? distant->get(top) : compute(top);
+    Bounds bounds =
+        isDistant ? distant->get(top) : compute(top, [&](Value operand) {
+          return known.lookup(operand);
+        });
     Bounds narrowed = bounds.intersect(assumed.lookup(top));
     // An assumption that cannot hold teaches nothing.
     known[top] = narrowed.min <= narrowed.max ? narrowed : bounds;

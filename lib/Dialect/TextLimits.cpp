@@ -54,7 +54,8 @@ int Scanner::scanToken() {
   if (c == '"') {
     skipString();
   } else if (c == '/' && isRest("/")) {
-    rest = rest.drop_until([](char next) { return next == '\n'; });
+    rest =
+        rest.drop_until([](char next) { return next == '\n' || next == '\r'; });
   } else if (c == '%') {
     takeName();
     ops += isDefinition() ? 1 : 0;

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "RewriteBench/Dialect/Bounds.h"
 #include "RewriteBench/Dialect/UOps.h"
 
 #include "RewriteBench/Support/Limits.h"
@@ -28,6 +29,7 @@ void UOpDialect::initialize() {
 #define GET_OP_LIST
 #include "RewriteBench/Dialect/UOpOps.cpp.inc"
       >();
+  attachIntRangeInterface(*getContext());
 }
 
 Operation *UOpDialect::materializeConstant(OpBuilder &builder, Attribute value,

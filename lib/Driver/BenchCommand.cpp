@@ -4,18 +4,17 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Benchmark.h"
 #include "Commands.h"
-#include "Emit.h"
-#include "GateOptions.h"
+#include "Flags.h"
 #include "Outputs.h"
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
-using Sign = CommandLine::Sign;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral benchUsage =
     R"(Usage: rewrite-bench MODEL... [options]
        rewrite-bench models                   list the built-in models
        rewrite-bench rules MODEL ...          what each rule costs and gives
@@ -39,69 +38,102 @@ again. Several models are ranked together. Each command has its own --help.
 Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline
 failed, 4 a budget was exceeded.)";
 
-static void declareOptions(CommandLine &line, BenchmarkOptions &options,
-                           bool &splitsInput) {
-  RunOptions &recorded = options.recorded;
-  options.declare(line);
-  line.section("Measuring");
-  line.list("kernel", "GLOB",
-            "only kernels with this name or layer, on seeded inputs",
-            recorded.kernelGlobs);
-  declareShard(line, options.shard);
-  line.text("against", "OLD_BINARY",
-            "the baseline is the candidate pipeline in that build",
-            recorded.against);
-  line.number("sampling-time", "SECONDS", "time to spend on samples (10)",
-              recorded.samplingSeconds, Sign::Positive);
-  line.number("min-effect", "PERCENT",
-              "least change that counts as slower or faster (2)",
-              recorded.minEffectPercent, Sign::NonNegative);
-  line.flag("cold", "give each sample a fresh MLIR context", recorded.cold);
-  line.flag("no-verify", "time only, and run no kernel", recorded.verify,
-            /*whenGiven=*/false);
-  options.proving.declare(line);
-  line.flag("counts", "time nothing, and print exact figures for FileCheck",
-            recorded.countsOnly);
-  line.flag("split-input-file",
-            "take each part between '// -----' lines as a model", splitsInput);
-  line.text("commit", "TEXT", "record the commit that was measured",
-            options.commit);
-  line.text("label", "TEXT", "record a label", options.label);
-  declareGates(line, options.gates);
-  options.declareTimeKernels(line);
-}
-
 namespace {
-struct BenchRun {
-  Expected<ExitCode> measure(ArrayRef<LoadedModel> models) const;
-  Expected<ExitCode> measureEachPart(StringRef path) const;
+struct BenchFlags {
+  void declare(CommandLine &line);
+  void declareEmit(CommandLine &line);
 
-  const BenchmarkOptions &options;
-  const EmitOptions &emit;
-  const ReportOutputs &outputs;
-  const Environment &environment;
-  bool hasStage;
+  LoadOptions loading;
+  CompareOptions comparing;
+  EmitOptions emit;
+  bool splitsInput = false;
 };
 } // namespace
 
-Expected<ExitCode> BenchRun::measure(ArrayRef<LoadedModel> models) const {
-  BenchmarkOptions own = options;
-  for (Arm arm : bothArms)
-    if (const auto &saved = models.front().savedPipelines;
-        saved && !own.pipelines[arm] && !hasStage)
-      own.pipelines[arm] = (*saved)[arm];
-  if (emit.stage)
-    return emitStage(Workload(models), emit, own);
-  Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
-  RB_TRY_ASSIGN(Report report, runBenchmark(models, own, progress));
-  RB_TRY(outputs.write(report, environment.colorOutput));
+static Error setMaxGrowth(StringRef given, Gates &gates) {
+  auto [metric, percent] = given.rsplit('=');
+  if (percent.empty())
+    return makeError("expected METRIC=PERCENT");
+  if (!gates.maxGrowthPercent)
+    gates.maxGrowthPercent.emplace();
+  return CommandLine::parseNumber(percent, Sign::NonNegative)
+      .moveInto((*gates.maxGrowthPercent)[metric.str()]);
+}
+
+void BenchFlags::declare(CommandLine &line) {
+  declareCommon(line, loading, comparing);
+  line.section("Measuring");
+  line.list("kernel", "GLOB",
+            "only kernels with this name or layer, on seeded inputs",
+            loading.kernelGlobs);
+  declareShard(line, comparing.shard);
+  line.text("against", "OLD_BINARY",
+            "the baseline is the candidate pipeline in that build",
+            comparing.arms.against);
+  line.number("sampling-time", "SECONDS", "time to spend on samples (10)",
+              comparing.samplingSeconds, Sign::Positive);
+  line.number("min-effect", "PERCENT",
+              "least change that counts as slower or faster (2)",
+              comparing.minEffectPercent, Sign::NonNegative);
+  line.flag("cold", "give each sample a fresh MLIR context", comparing.cold);
+  line.flag("no-verify", "time only, and run no kernel", comparing.verify,
+            /*whenGiven=*/false);
+  declareProve(line, comparing);
+  line.flag("counts", "time nothing, and print exact figures for FileCheck",
+            comparing.countsOnly);
+  line.flag("split-input-file",
+            "take each part between '// -----' lines as a model", splitsInput);
+  line.text("commit", "TEXT", "record the commit that was measured",
+            comparing.commit);
+  line.text("label", "TEXT", "record a label", comparing.label);
+  declareGates(line, comparing.gates);
+  line.value(
+      "max-growth", "METRIC=PERCENT",
+      "exit 4 if a kernel's time, run, ops or rewrites is this far above "
+      "the baseline's",
+      [this](StringRef given) { return setMaxGrowth(given, comparing.gates); });
+  declareTimeKernels(line, comparing);
+  declareEmit(line);
+}
+
+void BenchFlags::declareEmit(CommandLine &line) {
+  constexpr auto stages = enumNames(EmitStage());
+  line.section("Printing a stage");
+  line.choice(
+      "emit", "print this stage, and measure nothing",
+      std::vector<std::string>(stages.begin(), stages.end()),
+      [this](StringRef name) { emit.stage = parseEnum<EmitStage>(name); });
+  declareArm(line, "whose llvm or ptx to print (candidate)", emit.arm);
+  line.choice("gpu-arch", "the GPU that ptx is for (sm_80)",
+              {"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"},
+              [this](StringRef name) {
+                llvm::to_integer(name.drop_front(3), emit.capability);
+              });
+}
+
+static Expected<ExitCode> measureWorkload(Expected<Workload> workload,
+                                          const BenchFlags &flags,
+                                          const ReportOutputs &outputs,
+                                          Console &console) {
+  RB_TRY(workload.takeError());
+  if (flags.emit.stage) {
+    RB_TRY_ASSIGN(std::string text,
+                  emitStage(*workload, flags.comparing.arms, flags.emit));
+    RB_TRY(console.print(text));
+    return ExitCode::Success;
+  }
+  RB_TRY_ASSIGN(Report report, compare(*workload, flags.comparing, console));
+  RB_TRY(outputs.write(report, console));
   return ExitCode(report.summary.exitCode);
 }
 
 // As in mlir-opt, a bad part does not stop the rest.
-Expected<ExitCode> BenchRun::measureEachPart(StringRef path) const {
-  RB_TRY_ASSIGN(auto file, readFile(path));
-  std::vector<std::string> parts = splitInput(file->getBuffer());
+static Expected<ExitCode> measureEachPart(StringRef path,
+                                          const BenchFlags &flags,
+                                          const ReportOutputs &outputs,
+                                          Console &console) {
+  RB_TRY_ASSIGN(std::string text, readText(path));
+  std::vector<std::string> parts = splitInput(text);
   if (parts.empty())
     return makeError("'{0}' holds no model", path);
   if (parts.size() > 1 && !outputs.empty())
@@ -111,50 +143,35 @@ Expected<ExitCode> BenchRun::measureEachPart(StringRef path) const {
   ExitCode worst = ExitCode::Success;
   for (auto [index, part] : llvm::enumerate(parts)) {
     if (index > 0)
-      RB_TRY(writeFile("-", "// -----\n"));
-    Expected<LoadedModel> model = loadModelText(path, part, options);
-    Expected<ExitCode> code = model ? measure(*model) : model.takeError();
-    worst = combine(worst, code ? *code : fail(code.takeError()));
+      RB_TRY(console.print("// -----\n"));
+    Expected<ExitCode> code = measureWorkload(
+        loadText(path, part, flags.loading, console), flags, outputs, console);
+    worst = combine(worst, code ? *code : console.fail(code.takeError()));
   }
   return worst;
 }
 
 Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
-                                       const Environment &environment) {
+                                       Console &console) {
   CommandLine line(
-      usage.str(),
+      benchUsage.str(),
       "rewrite-bench resnet50 --top 10 --candidate uop-graph-rewrite,cse");
-  BenchmarkOptions options{SessionOptions(environment)};
-  bool splitsInput = false;
-  declareOptions(line, options, splitsInput);
-  EmitOptions emit;
-  emit.declare(line);
+  BenchFlags flags{console.defaults()};
+  flags.declare(line);
   ReportOutputs outputs(line);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, arguments.size()));
   if (!names)
     return ExitCode::Success;
-  if (options.recorded.countsOnly && options.gates.needTimes())
-    return makeError("a gate on time needs times, and --counts takes none");
-  if (options.recorded.countsOnly && !options.timedArms.empty())
-    return makeError("--counts times nothing, so it takes no --time-kernels");
-  if (options.recorded.against && options.pipelines.baseline)
-    return makeError("--against runs the candidate pipeline in both builds, so "
-                     "it takes no --baseline");
-  if (options.triedRule &&
-      (options.pipelines.baseline || options.recorded.against))
-    return makeError("--try-rule makes its own baseline, so it takes no "
-                     "--baseline or --against");
-  if (splitsInput && names->size() > 1)
+  RB_TRY(checkOptions(flags.comparing));
+  if (flags.splitsInput && names->size() > 1)
     return makeError("--split-input-file takes one file");
-  if (emit.stage && !outputs.empty())
+  if (flags.emit.stage && !outputs.empty())
     return makeError(
         "--emit measures nothing, so it takes no --json, --html or --export");
-  options.takesSamples = !options.recorded.countsOnly;
   RB_TRY(outputs.checkWritable());
 
-  BenchRun run{options, emit, outputs, environment, line.wasGiven("stage")};
-  if (splitsInput)
-    return run.measureEachPart(names->front());
-  RB_TRY_ASSIGN(std::vector<LoadedModel> models, loadModels(*names, options));
-  return run.measure(models);
+  if (flags.splitsInput)
+    return measureEachPart(names->front(), flags, outputs, console);
+  return measureWorkload(load(*names, flags.loading, console), flags, outputs,
+                         console);
 }

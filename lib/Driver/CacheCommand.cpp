@@ -5,14 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "RewriteBench/Report/Render.h"
-#include "RewriteBench/Support/Files.h"
-#include "Session.h"
+#include "Flags.h"
+#include "RewriteBench/Tune/Listing.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral cacheUsage =
     R"(Usage: rewrite-bench cache list|clear|merge [FILE...] [options]
 
 Lists or empties the tuning cache, or adds the entries of other caches to it.)";
@@ -33,14 +32,15 @@ static Expected<std::string> mergeInto(TuningCache &cache,
 }
 
 Expected<ExitCode> bench::cacheCommand(ArrayRef<std::string> arguments,
-                                       const Environment &environment) {
-  CommandLine line(usage.str(), "rewrite-bench cache merge shard-*.sqlite");
-  SessionOptions options(environment);
+                                       Console &console) {
+  CommandLine line(cacheUsage.str(),
+                   "rewrite-bench cache merge shard-*.sqlite");
+  Setup setup = console.defaults().setup;
   line.section("Cache");
   line.text("cache-dir", "DIR",
             "the cache's folder ($XDG_CACHE_HOME/rewrite-bench)",
-            options.compile.cacheDir);
-  options.declareTuningCache(line);
+            setup.cacheDir);
+  declareTuningCache(line, setup);
   RB_TRY_ASSIGN(auto words, line.parse(arguments, 1, arguments.size()));
   if (!words)
     return ExitCode::Success;
@@ -55,16 +55,16 @@ Expected<ExitCode> bench::cacheCommand(ArrayRef<std::string> arguments,
                          ? "the files to merge"
                          : "no file; --tuning-cache names the cache");
 
-  RB_TRY_ASSIGN(TuningCache cache, options.openTuningCache());
+  RB_TRY_ASSIGN(TuningCache cache, openTuningCache(setup, console));
   RB_TRY_ASSIGN(std::vector<TuningEntry> entries, cache.list());
-  std::string text = renderTuningCache(entries, environment.colorOutput);
+  std::string text = renderTuningCache(entries, console.color());
   if (verb == "clear") {
     RB_TRY(cache.clear());
     text = formatStr("cleared {0} from {1}\n", entries.size(),
-                     options.tuningCachePath());
+                     setup.tuningCachePath());
   } else if (verb == "merge") {
     RB_TRY_ASSIGN(text, mergeInto(cache, ArrayRef(*words).drop_front()));
   }
-  RB_TRY(writeFile("-", text));
+  RB_TRY(console.print(text));
   return ExitCode::Success;
 }

@@ -17,6 +17,9 @@ class options_description; // NOLINT(readability-identifier-naming)
 
 namespace mlir::bench {
 
+/// Which numbers an option takes.
+enum class Sign { Positive, NonNegative };
+
 class CommandLine {
 public:
   /// `--help` prints `usage`, the options, then `example`.
@@ -54,7 +57,6 @@ public:
     });
   }
 
-  enum class Sign { Positive, NonNegative };
   template <typename T>
   void number(StringRef name, StringRef placeholder, StringRef help, T &target,
               Sign sign) {
@@ -80,10 +82,11 @@ public:
     return llvm::is_contained(given, name);
   }
 
+  static Expected<double> parseNumber(StringRef text, Sign sign);
+
 private:
   static Expected<uint64_t> parseInteger(StringRef text, uint64_t least,
                                          uint64_t most);
-  static Expected<double> parseNumber(StringRef text, Sign sign);
   Error apply(const std::string &name, ArrayRef<std::string> values);
   std::string help() const;
 

@@ -5,23 +5,23 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "GateOptions.h"
+#include "Flags.h"
 #include "Outputs.h"
-#include "RewriteBench/Report/Diff.h"
+#include "RewriteBench/Report/ReportDiff.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral diffUsage =
     R"(Usage: rewrite-bench diff OLD.json NEW.json [options]
 
 Matches kernels by key, then by layer, and shows each arm's own change. Gates on
 time apply to either arm's change, and the others to the new report.)";
 
 Expected<ExitCode> bench::diffCommand(ArrayRef<std::string> arguments,
-                                      const Environment &environment) {
-  CommandLine line(usage.str(), "rewrite-bench diff main.json branch.json "
-                                "--max-ops 80 --export markdown=diff.md");
+                                      Console &console) {
+  CommandLine line(diffUsage.str(), "rewrite-bench diff main.json branch.json "
+                                    "--max-ops 80 --export markdown=diff.md");
   Gates gates;
   declareGates(line, gates);
   OutputFiles outputs;
@@ -35,11 +35,13 @@ Expected<ExitCode> bench::diffCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(Report now, readReport(paths->back()));
   RB_TRY_ASSIGN(Diff diff, diffReports({paths->front(), std::move(before)},
                                        {paths->back(), std::move(now)}, gates));
-  RB_TRY(outputs.write([&](StringRef format) {
-    if (format == "terminal")
-      return renderTerminal(diff, outputs.top, environment.colorOutput);
-    return format == "json" ? formatStr("{0}\n", json::Value(diff))
-                            : renderMarkdown(diff, outputs.top);
-  }));
+  RB_TRY(outputs.write(
+      [&](StringRef format) {
+        if (format == "terminal")
+          return renderTerminal(diff, outputs.top, console.color());
+        return format == "json" ? formatStr("{0}\n", json::Value(diff))
+                                : renderMarkdown(diff, outputs.top);
+      },
+      console));
   return ExitCode(diff.exitCode);
 }

@@ -1,11 +1,6 @@
 #include "Commands.h"
-#include "RewriteBench/Check/Check.h"
-#include "RewriteBench/Check/Gemm.h"
-#include "RewriteBench/Check/Judge.h"
-#include "RewriteBench/Execute/LoweringService.h"
-#include "RewriteBench/Support/Config.h"
-#include "RewriteBench/Support/Files.h"
-#include "RewriteBench/Tune/WorkerTrials.h"
+#include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Driver/RewriteBenchMain.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -40,39 +35,21 @@ Environment Environment::detect(const char *argv0) {
   return environment;
 }
 
-ExitCode bench::fail(Error error, ExitCode code) {
-  llvm::errs() << "rewrite-bench: error: " << toString(std::move(error))
-               << '\n';
-  return code;
-}
-
-void bench::warn(const Twine &message) {
-  llvm::errs() << "rewrite-bench: warning: " << message << '\n';
-}
-
-static Expected<ExitCode> workerCommand(ArrayRef<std::string>,
-                                        const Environment &) {
-  WorkerServer server;
-  serveJudge(server, serveLowering(server));
-  serveDevice(server);
-  serveCheck(server);
-  serveTiming(server);
-  serveGemm(server);
-  serveTrials(server);
-  RB_TRY(server.serve());
-  return ExitCode::Success;
-}
-
 static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
-                                         const Environment &) {
-  RB_TRY(writeFile("-", "rewrite-bench " REWRITE_BENCH_VERSION
-                        " (LLVM " LLVM_VERSION_STRING ")\n"));
+                                         Console &console) {
+  RB_TRY(console.print("rewrite-bench " REWRITE_BENCH_VERSION
+                       " (LLVM " LLVM_VERSION_STRING ")\n"));
   return ExitCode::Success;
 }
 
-int bench::runDriver(ArrayRef<std::string> arguments,
-                     const Environment &environment) {
-  constexpr std::array<std::pair<StringLiteral, Command *>, 14> commands{
+static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
+                                   const DialectRegistry &registry,
+                                   Console &console) {
+  if (!arguments.empty() && arguments.front() == workerFlag) {
+    RB_TRY(serveAsWorker(registry));
+    return ExitCode::Success;
+  }
+  constexpr std::array<std::pair<StringLiteral, Command *>, 13> commands{
       {{"models", modelsCommand},
        {"tune", tuneCommand},
        {"cache", cacheCommand},
@@ -85,21 +62,33 @@ int bench::runDriver(ArrayRef<std::string> arguments,
        {"report", reportCommand},
        {"diff", diffCommand},
        {"merge", mergeCommand},
-       {"--version", versionCommand},
-       {workerFlag, workerCommand}}};
-  Command *command = benchCommand;
-  for (auto [name, named] : commands) {
-    if (!arguments.empty() && arguments.front() == name) {
-      command = named;
-      arguments = arguments.drop_front();
-      break;
-    }
-  }
+       {"--version", versionCommand}}};
+  for (auto [name, command] : commands)
+    if (!arguments.empty() && arguments.front() == name)
+      return command(arguments.drop_front(), console);
+  return benchCommand(arguments, console);
+}
+
+static int runWith(ArrayRef<std::string> arguments,
+                   const Environment &environment,
+                   const DialectRegistry &registry) {
   // A closed pipe is then an error like any other.
   std::signal(SIGPIPE, SIG_IGN);
-  Expected<ExitCode> result = command(arguments, environment);
-  ExitCode code = result ? *result : fail(result.takeError());
+  Console console(environment);
+  Expected<ExitCode> result = dispatch(arguments, registry, console);
+  ExitCode code = result ? *result : console.fail(result.takeError());
   // LLVM would abort at exit over a message that it could not write.
-  llvm::errs().clear_error();
+  console.errors().clear_error();
   return int(code);
+}
+
+int bench::runDriver(ArrayRef<std::string> arguments,
+                     const Environment &environment) {
+  return runWith(arguments, environment, DialectRegistry());
+}
+
+int bench::RewriteBenchMain(int argc, char **argv,
+                            const DialectRegistry &registry) {
+  return runWith(std::vector<std::string>(argv + 1, argv + argc),
+                 Environment::detect(argv[0]), registry);
 }

@@ -5,15 +5,15 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "GateOptions.h"
+#include "Flags.h"
 #include "Outputs.h"
-#include "RewriteBench/Report/Analyze.h"
-#include "RewriteBench/Report/Saved.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Stored.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral mergeUsage =
     R"(Usage: rewrite-bench merge SHARD.json... [options]
 
 Joins the reports of every --shard of one run, and exits as that run would have.
@@ -32,9 +32,10 @@ static void overrideGates(Gates &gates, const Gates &given) {
 }
 
 Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
-                                       const Environment &environment) {
-  CommandLine line(usage.str(), "rewrite-bench merge shard-*.json "
-                                "--max-total-slowdown 3 --json results.json");
+                                       Console &console) {
+  CommandLine line(mergeUsage.str(),
+                   "rewrite-bench merge shard-*.json "
+                   "--max-total-slowdown 3 --json results.json");
   Gates gates;
   declareGates(line, gates);
   ReportOutputs outputs(line);
@@ -54,6 +55,6 @@ Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
         "a gate on time needs times, and the shards were run with --counts");
   overrideGates(merged.gates, gates);
   analyze(merged);
-  RB_TRY(outputs.write(merged, environment.colorOutput));
+  RB_TRY(outputs.write(merged, console));
   return ExitCode(merged.summary.exitCode);
 }

@@ -8,12 +8,12 @@
 #include "Commands.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
-#include "RewriteBench/Support/Files.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage = R"(Usage: rewrite-bench models [options]
+static constexpr StringLiteral modelsUsage =
+    R"(Usage: rewrite-bench models [options]
 
 Lists the built-in models, each with its default batch and dimensions.)";
 
@@ -30,8 +30,8 @@ static std::string listModels() {
 }
 
 Expected<ExitCode> bench::modelsCommand(ArrayRef<std::string> arguments,
-                                        const Environment &) {
-  CommandLine line(usage.str(), "rewrite-bench models --onnx-ops");
+                                        Console &console) {
+  CommandLine line(modelsUsage.str(), "rewrite-bench models --onnx-ops");
   bool listsOps = false;
   line.section("Listing");
   line.flag("onnx-ops",
@@ -39,6 +39,6 @@ Expected<ExitCode> bench::modelsCommand(ArrayRef<std::string> arguments,
             listsOps);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, 0));
   if (names)
-    RB_TRY(writeFile("-", listsOps ? renderOnnxOpTable() : listModels()));
+    RB_TRY(console.print(listsOps ? renderOnnxOpTable() : listModels()));
   return ExitCode::Success;
 }

@@ -1,6 +1,6 @@
 #include "Outputs.h"
 
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -41,7 +41,10 @@ Error OutputFiles::checkWritable() const {
   return Error::success();
 }
 
-Error OutputFiles::write(function_ref<std::string(StringRef)> render) const {
+Error OutputFiles::write(function_ref<std::string(StringRef)> render,
+                         Console &console) const {
+  // A file may be the terminal too.
+  console.errors().flush();
   Error errors = Error::success();
   for (const auto &[path, format] : files)
     if (path != "-")
@@ -49,7 +52,7 @@ Error OutputFiles::write(function_ref<std::string(StringRef)> render) const {
   // This comes last, so that a pager holds up no file.
   return joinErrors(
       std::move(errors),
-      writeFile("-", render(files.contains("-") ? files.at("-") : "terminal")));
+      console.print(render(files.contains("-") ? files.at("-") : "terminal")));
 }
 
 static const std::map<std::string, std::string (*)(const Report &)> &
@@ -71,16 +74,19 @@ ReportOutputs::ReportOutputs(CommandLine &line) {
   declare(line, formats);
 }
 
-Error ReportOutputs::write(const Report &report, bool color) const {
-  return write(report, renderTerminal(report, top, color));
+Error ReportOutputs::write(const Report &report, Console &console) const {
+  return write(report, renderTerminal(report, top, console.color()), console);
 }
 
-Error ReportOutputs::write(const Report &report,
-                           const std::string &terminal) const {
-  return OutputFiles::write([&](StringRef format) {
-    if (format == "terminal")
-      return terminal;
-    return format == "markdown" ? renderMarkdown(report, top)
-                                : wholeReportFormats().at(format.str())(report);
-  });
+Error ReportOutputs::write(const Report &report, const std::string &terminal,
+                           Console &console) const {
+  return OutputFiles::write(
+      [&](StringRef format) {
+        if (format == "terminal")
+          return terminal;
+        return format == "markdown"
+                   ? renderMarkdown(report, top)
+                   : wholeReportFormats().at(format.str())(report);
+      },
+      console);
 }

@@ -8,7 +8,7 @@
 #define REWRITEBENCH_LIB_DRIVER_OUTPUTS_H
 
 #include "CommandLine.h"
-#include "RewriteBench/Report/Report.h"
+#include "Console.h"
 
 namespace mlir::bench {
 
@@ -26,7 +26,8 @@ public:
 
   /// Writes what `render` gives for each file's format. Unless one of them is
   /// standard output, the format "terminal" goes there.
-  Error write(function_ref<std::string(StringRef format)> render) const;
+  Error write(function_ref<std::string(StringRef format)> render,
+              Console &console) const;
 
   size_t top = 10;
 
@@ -41,9 +42,10 @@ private:
 class ReportOutputs : public OutputFiles {
 public:
   explicit ReportOutputs(CommandLine &line);
-  Error write(const Report &report, bool color) const;
+  Error write(const Report &report, Console &console) const;
   /// With `terminal` in place of the usual table.
-  Error write(const Report &report, const std::string &terminal) const;
+  Error write(const Report &report, const std::string &terminal,
+              Console &console) const;
 };
 
 } // namespace mlir::bench

@@ -6,27 +6,28 @@
 
 #include "Commands.h"
 #include "Outputs.h"
-#include "RewriteBench/Report/Saved.h"
+#include "RewriteBench/Report/Stored.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral reportUsage =
     R"(Usage: rewrite-bench report FILE.json [options]
 
 Renders a saved report again, in any format. It exits with 0 whatever the report
 says, so that a failed run's results can still be published.)";
 
 Expected<ExitCode> bench::reportCommand(ArrayRef<std::string> arguments,
-                                        const Environment &environment) {
-  CommandLine line(usage.str(), "rewrite-bench report results.json --html "
-                                "results.html --export csv=results.csv");
+                                        Console &console) {
+  CommandLine line(reportUsage.str(),
+                   "rewrite-bench report results.json --html "
+                   "results.html --export csv=results.csv");
   ReportOutputs outputs(line);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, 1));
   if (!paths)
     return ExitCode::Success;
   RB_TRY(outputs.checkWritable());
   RB_TRY_ASSIGN(Report report, readReport(paths->front()));
-  RB_TRY(outputs.write(report, environment.colorOutput));
+  RB_TRY(outputs.write(report, console));
   return ExitCode::Success;
 }

@@ -5,69 +5,28 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
-#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
 #include "SweepPlan.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
+#include <set>
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral sweepUsage =
     R"(Usage: rewrite-bench sweep MODEL --x PARAMETER=VALUE,... [options]
 
 Measures lowering time, run time or throughput at each value, and writes NAME.csv,
 NAME.png and results.html. A point that fails leaves a gap, with the reason.)";
 
-static std::optional<std::string> findFailure(const Report &report) {
-  for (const KernelResult &kernel : report.kernels)
-    if (kernel.hasGoneWrong())
-      return kernel.name + ": " +
-             kernel.error.value_or(kernel.check.reason.value_or(""));
-  const Summary &summary = report.summary;
-  return summary.modelCheck.status == CheckStatus::Mismatch
-             ? summary.modelCheck.reason
-             : summary.error;
-}
-
-static SweepPoint readPoint(const Report &report, Metric metric, Arm arm) {
-  if (std::optional<std::string> failure = findFailure(report))
-    return {.failure = failure};
-  const ArmTotals &totals = report.summary.totals[arm];
-  std::optional<double> time =
-      metric == Metric::Lowering ? totals.lowerNs : totals.runNs;
-  if (time.value_or(0) <= 0)
-    return {.failure = "there is no kernel that can be timed"};
-  std::optional<Estimate> spread =
-      metric != Metric::Lowering
-          ? estimateTotalRun(report.kernels, arm)
-          : Estimate(
-                sumPerWorker(report.kernels, [&](const KernelResult &kernel) {
-                  return weightedTimes(kernel, arm);
-                }));
-  auto convert = [&](double nanoseconds) {
-    if (metric == Metric::Lowering || metric == Metric::Run)
-      return nanoseconds / (metric == Metric::Run ? 1e6 : 1e3);
-    return (metric == Metric::Gflops ? report.summary.run->flops
-                                     : report.summary.run->bytes) /
-           nanoseconds;
-  };
-  SweepPoint point{convert(*time)};
-  if (spread) {
-    double first = convert(*time * spread->interval().low / spread->value()),
-           second = convert(*time * spread->interval().high / spread->value());
-    point.interval = {std::min(first, second), std::max(first, second)};
-  }
-  return point;
-}
-
 namespace {
 class Sweeper {
 public:
-  Sweeper(std::vector<SweepPlan> plans, const Environment &environment)
-      : plans(std::move(plans)), environment(environment),
-        progress(environment.showProgress ? &llvm::errs() : nullptr) {}
+  Sweeper(std::vector<SweepPlan> plans, Console &console)
+      : plans(std::move(plans)), console(console) {}
 
   Expected<ExitCode> run();
 
@@ -81,8 +40,7 @@ private:
   Error save(SweepPlan &plan) const;
 
   std::vector<SweepPlan> plans;
-  const Environment &environment;
-  Progress progress;
+  Console &console;
   ExitCode code = ExitCode::Success;
 };
 } // namespace
@@ -107,27 +65,27 @@ Error Sweeper::prepare() const {
 }
 
 void Sweeper::measure(SweepPlan &plan, size_t line, size_t x) {
-  SweepOptions options = plan.points[line][x].options;
+  const SweepOptions &options = plan.points[line][x].options;
   auto sharers =
       llvm::filter_to_vector(llvm::seq(plan.points.size()), [&](size_t other) {
         return plan.points[other][x].key == plan.points[line][x].key;
       });
-  options.explainsRules = false;
-  options.takesSamples = options.metric == Metric::Lowering;
-  for (Arm arm : bothArms)
-    if (!options.takesSamples && llvm::any_of(sharers, [&](size_t other) {
-          return plan.points[other][x].options.arm == arm;
-        }))
-      options.timedArms.push_back(arm);
+  auto arms = llvm::filter_to_vector(bothArms, [&](Arm arm) {
+    return llvm::any_of(sharers, [&](size_t other) {
+      return plan.points[other][x].options.arm == arm;
+    });
+  });
 
-  Expected<LoadedModel> model = loadModel(options.model, options);
+  Expected<Workload> workload = load(options.model, options.loading, console);
   Expected<Report> report =
-      model ? runBenchmark(*model, options, progress) : model.takeError();
+      workload ? measureSweepPoint(*workload, options.comparing, options.metric,
+                                   arms, console)
+               : workload.takeError();
   std::string problem = toString(report.takeError());
   for (size_t other : sharers)
     plan.result.lines[other].points[x] =
-        problem.empty() ? readPoint(*report, options.metric,
-                                    plan.points[other][x].options.arm)
+        problem.empty() ? readSweepPoint(*report, options.metric,
+                                         plan.points[other][x].options.arm)
                         : SweepPoint{.failure = problem};
   if (!problem.empty())
     return;
@@ -167,12 +125,10 @@ Expected<ExitCode> Sweeper::run() {
           RB_TRY(save(plan));
       }
     }
-    progress.clear();
-    RB_TRY(writeFile("-",
-                     (&plan == plans.data() ? "" : "\n") +
-                         renderTerminal(plan.result, environment.colorOutput)));
+    RB_TRY(console.print((&plan == plans.data() ? "" : "\n") +
+                         renderTerminal(plan.result, console.color())));
     if (!hasValue && code == ExitCode::Success)
-      code = fail(makeError(
+      code = console.fail(makeError(
           "no point of '{0}' could be measured: {1}", plan.result.name,
           plan.result.lines.front().points.front().failure.value_or("")));
   }
@@ -182,13 +138,14 @@ Expected<ExitCode> Sweeper::run() {
 /// Each line's arguments follow those of the command line.
 static Expected<std::vector<SweepPlan>>
 readSweeps(StringRef path, ArrayRef<std::string> common,
-           const Environment &environment) {
-  RB_TRY_ASSIGN(auto file, readFile(path));
-  StringRef text = file->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+           const LoadOptions &defaults) {
+  RB_TRY_ASSIGN(std::string text, readText(path));
   std::vector<SweepPlan> plans;
   SmallVector<StringRef> lines;
-  text.split(lines, '\n');
+  for (StringRef line : llvm::split(text, '\n')) {
+    line.consume_back("\r");
+    line.split(lines, '\r');
+  }
   for (auto [index, line] : llvm::enumerate(lines)) {
     if (line.trim().empty() || line.trim().starts_with("#"))
       continue;
@@ -198,9 +155,9 @@ readSweeps(StringRef path, ArrayRef<std::string> common,
     llvm::cl::TokenizeGNUCommandLine(line, saver, words);
     std::vector<std::string> arguments = common;
     llvm::append_range(arguments, words);
-    RB_TRY(withContext(path + ":" + Twine(index + 1),
-                       SweepPlan::parse(arguments, environment)
-                           .moveInto(plans.emplace_back())));
+    RB_TRY(withContext(
+        path + ":" + Twine(index + 1),
+        SweepPlan::parse(arguments, defaults).moveInto(plans.emplace_back())));
   }
   if (plans.empty())
     return makeError("'{0}' holds no sweep", path);
@@ -208,21 +165,22 @@ readSweeps(StringRef path, ArrayRef<std::string> common,
 }
 
 Expected<ExitCode> bench::sweepCommand(ArrayRef<std::string> arguments,
-                                       const Environment &environment) {
-  CommandLine line(usage.str(),
+                                       Console &console) {
+  CommandLine line(sweepUsage.str(),
                    "rewrite-bench sweep matmul --x m,n,k=256,512,1024 --lines "
                    "arm=baseline,candidate --metric gflops");
-  SweepOptions options{{SessionOptions(environment)}};
+  SweepOptions options{console.defaults()};
   options.declare(line);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, 1));
   if (!names)
     return ExitCode::Success;
   std::vector<SweepPlan> plans;
   if (options.file) {
-    RB_TRY_ASSIGN(plans, readSweeps(*options.file, arguments, environment));
+    RB_TRY_ASSIGN(plans,
+                  readSweeps(*options.file, arguments, console.defaults()));
   } else {
     RB_TRY_ASSIGN(plans.emplace_back(),
-                  SweepPlan::parse(arguments, environment));
+                  SweepPlan::parse(arguments, console.defaults()));
   }
-  return Sweeper(std::move(plans), environment).run();
+  return Sweeper(std::move(plans), console).run();
 }

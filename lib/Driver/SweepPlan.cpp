@@ -1,5 +1,6 @@
 #include "SweepPlan.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -17,15 +18,15 @@ void SweepOptions::declare(CommandLine &line) {
   line.list("set", "P=V", "fix another parameter", settings);
   line.choice("metric", "what to measure, over the whole model (run)",
               {"lowering", "run", "gflops", "gbps"}, [this](StringRef given) {
-                metric = parseEnum<Metric>(given).value_or(metric);
+                metric = parseEnum<SweepQuantity>(given).value_or(metric);
               });
   declareArm(line, "whose lowering or kernels to measure (candidate)", arm);
   line.list("kernel", "GLOB", "only kernels with this name or layer",
-            recorded.kernelGlobs);
+            loading.kernelGlobs);
   line.number("sampling-time", "SECONDS",
               "time to spend on each point's lowering (2)",
-              recorded.samplingSeconds, CommandLine::Sign::Positive);
-  line.flag("no-verify", "check no kernel", recorded.verify,
+              comparing.samplingSeconds, Sign::Positive);
+  line.flag("no-verify", "check no kernel", comparing.verify,
             /*whenGiven=*/false);
   line.text("file", "FILE",
             "several sweeps, with the arguments of one on each line", file);
@@ -37,8 +38,8 @@ void SweepOptions::declare(CommandLine &line) {
   line.flag("no-plot", "write no picture", plots, /*whenGiven=*/false);
   line.text("output-dir", "DIR", "where those files and results.html go (.)",
             folder);
-  declareTimer(line);
-  SessionOptions::declare(line);
+  declareTimer(line, comparing.launches);
+  declareCommon(line, loading, comparing);
 }
 
 /// Splits at the commas outside brackets, so that a value can be a pipeline.
@@ -59,10 +60,9 @@ using Setting = std::pair<std::string, std::string>;
 
 static Expected<SweepPlan::Point> parsePoint(std::vector<std::string> arguments,
                                              ArrayRef<Setting> settings,
-                                             const Environment &environment) {
-  SweepPlan::Point point{{{SessionOptions(environment)}}};
+                                             const LoadOptions &defaults) {
+  SweepPlan::Point point{{defaults}};
   SweepOptions &options = point.options;
-  options.recorded.samplingSeconds = 2;
   CommandLine line("Usage: rewrite-bench sweep MODEL --x P=V,V... [options]",
                    "");
   options.declare(line);
@@ -123,8 +123,8 @@ describeSweep(const SweepOptions &options,
 }
 
 Expected<SweepPlan> SweepPlan::parse(ArrayRef<std::string> arguments,
-                                     const Environment &environment) {
-  RB_TRY_ASSIGN(Point base, parsePoint(arguments, {}, environment));
+                                     const LoadOptions &defaults) {
+  RB_TRY_ASSIGN(Point base, parsePoint(arguments, {}, defaults));
   const SweepOptions &options = base.options;
   std::vector<std::string> lineNames, lineValues{nameOf(options.arm).str()};
   if (options.lines) {
@@ -150,7 +150,7 @@ Expected<SweepPlan> SweepPlan::parse(ArrayRef<std::string> arguments,
            llvm::concat<std::string>(lineNames, plan.result.xNames))
         settings.emplace_back(
             name, llvm::is_contained(lineNames, name) ? lineValue : x);
-      RB_TRY_ASSIGN(Point point, parsePoint(arguments, settings, environment));
+      RB_TRY_ASSIGN(Point point, parsePoint(arguments, settings, defaults));
       if (point.options.model.empty())
         return makeError("a sweep needs a MODEL");
       plan.points.back().push_back(std::move(point));

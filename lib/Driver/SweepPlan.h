@@ -7,24 +7,21 @@
 #ifndef REWRITEBENCH_LIB_DRIVER_SWEEPPLAN_H
 #define REWRITEBENCH_LIB_DRIVER_SWEEPPLAN_H
 
-#include "Benchmark.h"
+#include "Flags.h"
 #include "RewriteBench/Report/Sweep.h"
 
 namespace mlir::bench {
 
-enum class Metric { Lowering, Run, Gflops, Gbps };
-constexpr auto enumNames(Metric) {
-  return std::array{"lowering", "run", "gflops", "gbps"};
-}
-
-struct SweepOptions : BenchmarkOptions {
+struct SweepOptions {
   void declare(CommandLine &line);
 
+  LoadOptions loading;
+  CompareOptions comparing{.samplingSeconds = 2};
   std::optional<std::string> x, lines, labels, name, yLabel, file;
   std::vector<std::string> settings;
   std::string model, folder = ".";
   Arm arm = Arm::Candidate;
-  Metric metric = Metric::Run;
+  SweepQuantity metric = SweepQuantity::Run;
   bool isLogLog = false, plots = true;
 };
 
@@ -37,7 +34,7 @@ struct SweepPlan {
 
   /// Checks every point's options, and measures nothing.
   static Expected<SweepPlan> parse(ArrayRef<std::string> arguments,
-                                   const Environment &environment);
+                                   const LoadOptions &defaults);
 
   /// With every point still empty.
   SweepResult result;

@@ -5,37 +5,37 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
+#include "Flags.h"
 #include "Outputs.h"
-#include "Tuner.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral usage =
+static constexpr StringLiteral tuneUsage =
     R"(Usage: rewrite-bench tune MODEL [options]
 
 Searches for each kernel's fastest actions, keeps those that pass the check, and
 then checks the model with them. Other commands use them with --tuned.)";
 
-static void declareOptions(CommandLine &line, TuneOptions &options) {
-  constexpr auto sign = CommandLine::Sign::NonNegative;
+static void declareSearchFlags(CommandLine &line, LoadOptions &loading,
+                               TuneOptions &options, bool &isVerbose) {
+  constexpr auto sign = Sign::NonNegative;
   SearchOptions &search = options.search;
   line.section("Search");
   line.integer("beam", "how many candidates each round keeps (2)", search.beam,
                1, 1000);
   line.number("time-limit", "SECONDS",
               "share this time out by where the model's goes",
-              options.timeLimit, CommandLine::Sign::Positive);
+              options.timeLimit, Sign::Positive);
   line.list("kernel", "GLOB", "only kernels with this name or layer",
-            options.recorded.kernelGlobs);
-  declareShard(line, options.shard);
+            loading.kernelGlobs);
+  declareShard(line, options.comparing.shard);
   line.flag("pad", "also try padding axes", options.pads);
   line.flag("ignore-cache", "search again, and replace what is cached",
             options.ignoresCache);
   line.flag("strict", "stop at a candidate that fails, faults or is wrong",
             search.isStrict);
-  line.flag("verbose", "say why each candidate is dropped; also -v",
-            options.isVerbose);
+  line.flag("verbose", "say why each candidate is dropped; also -v", isVerbose);
   line.section("Limits on a candidate (0 lifts one)");
   line.integer("max-ops", "drop it at this many ops (3000; 12000 on CUDA)",
                options.maxOps, 0);
@@ -51,19 +51,17 @@ static void declareOptions(CommandLine &line, TuneOptions &options) {
               search.compileSeconds, sign);
   line.integer("max-blocks", "shrink a larger grid, and scale its time (65536)",
                search.maxBlocks, 0);
-  options.declareTimer(line);
-  options.declare(line);
+  declareTimer(line, options.comparing.launches);
+  declareCommon(line, loading, options.comparing);
 }
 
 Expected<ExitCode> bench::tuneCommand(ArrayRef<std::string> arguments,
-                                      const Environment &environment) {
-  CommandLine line(usage.str(),
+                                      Console &console) {
+  CommandLine line(tuneUsage.str(),
                    "rewrite-bench tune resnet50 --beam 2 --time-limit 480");
-  TuneOptions options{{SessionOptions(environment)}};
-  options.takesSamples = options.explainsRules = false;
-  // The timer takes only the finalists.
-  options.timer = {.warmup = 1, .number = 8};
-  declareOptions(line, options);
+  LoadOptions loading = console.defaults();
+  TuneOptions options;
+  declareSearchFlags(line, loading, options, console.isVerbose);
   ReportOutputs outputs(line);
   std::vector<std::string> words = arguments;
   llvm::replace(words, std::string("-v"), std::string("--verbose"));
@@ -72,23 +70,10 @@ Expected<ExitCode> bench::tuneCommand(ArrayRef<std::string> arguments,
     return ExitCode::Success;
   RB_TRY(outputs.checkWritable());
 
-  options.recorded.tuned.reset();
-  RB_TRY_ASSIGN(LoadedModel model, loadModel(names->front(), options));
-  Stopwatch stopwatch;
-  RB_TRY_ASSIGN(auto found, tuneModel(model, options));
-  double seconds = stopwatch.seconds();
-
-  options.recorded.tuned = true;
-  Progress progress(environment.showProgress ? &llvm::errs() : nullptr);
-  RB_TRY_ASSIGN(Report report, runBenchmark(model, options, progress));
-  report.summary.seconds.search = seconds;
-  report.summary.seconds.total += seconds;
-  for (KernelResult &kernel : report.kernels) {
-    if (auto tuning = found.find(kernel.key); tuning != found.end()) {
-      kernel.tuning = tuning->second;
-      kernel.arms.candidate.runNs = tuning->second.bestNs;
-    }
-  }
-  RB_TRY(outputs.write(report, environment.colorOutput));
+  // The search starts from the default actions.
+  loading.tuned = false;
+  RB_TRY_ASSIGN(Workload workload, load(*names, loading, console));
+  RB_TRY_ASSIGN(Report report, tune(workload, options, console));
+  RB_TRY(outputs.write(report, console));
   return ExitCode(report.summary.exitCode);
 }

@@ -10,23 +10,6 @@ using namespace mlir;
 using namespace mlir::bench;
 namespace statistics = boost::math::statistics;
 
-void Samples::append(const Samples &more) {
-  llvm::append_range(baseline, more.baseline);
-  llvm::append_range(candidate, more.candidate);
-}
-
-bool Samples::isWellFormed() const {
-  auto arePositive = [](ArrayRef<double> times) {
-    return !times.empty() && llvm::all_of(times, [](double time) {
-      return time >= 1 && time < 1e18;
-    });
-  };
-  return llvm::equal(
-      baseline, candidate, [&](ArrayRef<double> a, ArrayRef<double> b) {
-        return a.size() == b.size() && arePositive(a) && arePositive(b);
-      });
-}
-
 double bench::median(ArrayRef<double> values) {
   assert(!values.empty() && "nothing has no median");
   std::vector<double> copy = values.vec();

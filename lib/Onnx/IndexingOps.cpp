@@ -200,7 +200,7 @@ static Expected<Tensor> importGatherND(OnnxNode &node) {
                     inner = ArrayRef(shape).drop_front(batch + depth);
   node.values.limit(indices, {0, double(*llvm::min_element(indexed))});
 
-  Shape starts(ArrayRef(shape).take_front(batch)), corner = shape;
+  Shape starts(shape.begin(), shape.begin() + batch), corner = shape;
   starts.resize(last, 1);
   llvm::append_range(starts, inner);
   std::fill_n(corner.begin() + batch, depth, 1);

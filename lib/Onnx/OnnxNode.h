@@ -10,6 +10,7 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Frontend/Indexing.h"
 #include "Values.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::bench {

@@ -22,14 +22,6 @@ Prover::Prover(double secondsEach) : state(std::make_unique<State>()) {
 
 Prover::~Prover() = default;
 
-bool Prover::appliesTo(Operation *op) {
-  if (!isa<AluOp, LoadAtOp>(op) || isa<ShapedType>(op->getResult(0).getType()))
-    return false;
-  return isa<LoadAtOp, WhereOp>(op) ||
-         (op->getResult(0).getType().isIntOrIndex() &&
-          op->getOperand(0).getType().isIntOrIndex());
-}
-
 //===----------------------------------------------------------------------===//
 // Spelling claims and counter-examples
 //===----------------------------------------------------------------------===//

@@ -4,15 +4,18 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Format.h"
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Metrics.h"
+#include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static std::vector<std::pair<StringRef, std::string>>
-rowOf(const Report &report, const KernelResult &kernel) {
+/// Each cell, after the name of its column.
+using CsvRow = std::vector<std::pair<std::string, std::string>>;
+
+static CsvRow fixedColumnsOf(const Report &report, const KernelResult &kernel) {
   const Change &change = kernel.change;
   const auto &[baseline, candidate] = kernel.arms;
   RunComparison run = kernel.run.value_or(RunComparison());
@@ -42,6 +45,25 @@ rowOf(const Report &report, const KernelResult &kernel) {
           {"payback", run.payback ? nameOf(run.payback->status).str() : ""},
           {"payback_launches",
            csvNumber(run.payback ? run.payback->launches : std::nullopt)}};
+}
+
+/// Each further metric adds three columns.
+static CsvRow rowOf(const Report &report, const KernelResult &kernel) {
+  CsvRow row = fixedColumnsOf(report, kernel);
+  if (!report.summary.metrics)
+    return row;
+  std::map<std::string, Measurement> measured;
+  for (Measurement &measurement : measurementsOf(kernel))
+    measured[measurement.metric.name] = measurement;
+  for (const Measurement &total : *report.summary.metrics) {
+    const std::string &name = total.metric.name;
+    for (Arm arm : bothArms)
+      row.emplace_back(csvText(formatStr("{0}_{1}", nameOf(arm), name)),
+                       csvNumber(measured[name].values[arm]));
+    row.emplace_back(csvText(name + "_ratio"),
+                     csvNumber(measured[name].change.ratio));
+  }
+  return row;
 }
 
 std::string bench::renderCsv(const Report &report) {

@@ -4,7 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Measure/Statistics.h"
+#include "RewriteBench/Report/Metrics.h"
+#include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -25,19 +27,9 @@ static std::string seriesName(const Report &report, const Twine &rest) {
 }
 
 namespace {
-/// For each of these, smaller is better.
-struct Measure {
-  StringLiteral name, unit;
-  /// Bencher's own "latency" is in nanoseconds.
-  StringLiteral slug;
-};
-constexpr Measure lowering{"time", "ns", "latency"},
-    ratio{"ratio", "x", "ratio"}, run{"run", "ns", "run-time"},
-    ops{"ops", "ops", "ops"}, rewrites{"rewrites", "rewrites", "rewrites"};
-
 struct Point {
   std::string series;
-  const Measure *measure;
+  Metric metric;
   double value;
   std::optional<Interval> interval;
 };
@@ -45,43 +37,47 @@ struct Point {
 
 /// Every figure that was measured, by name.
 static std::vector<Point> collectPoints(const Report &report) {
+  const Metric ratio{"ratio", "x"};
   std::vector<Point> points;
-  auto add = [&](const Twine &name, const Measure &measure,
+  auto add = [&](const Twine &name, const Metric &metric,
                  std::optional<double> value,
-                 std::optional<Interval> interval = {}) {
+                 std::optional<Interval> interval) {
     if (value)
-      points.push_back({seriesName(report, name), &measure, *value, interval});
+      points.push_back({seriesName(report, name), metric, *value, interval});
   };
-  auto addSubject = [&](StringRef name, const Change &change, const auto &arms,
-                        PerArm<std::optional<Interval>> intervals) {
-    add(name, ratio, change.ratio, change.ratioCi);
-    for (Arm arm : bothArms) {
-      add(name + "/" + nameOf(arm), lowering, arms[arm].lowerNs,
-          intervals[arm]);
-      add(name + "/" + nameOf(arm), ops, arms[arm].ops);
-      add(name + "/" + nameOf(arm), run, arms[arm].runNs);
-    }
-    add(name + "/candidate", rewrites, arms.candidate.rewrites);
+  auto addSubject = [&](StringRef name, const auto &subject) {
+    add(name, ratio, subject.change.ratio, subject.change.ratioCi);
+    for (const Measurement &measurement : measurementsOf(subject))
+      for (Arm arm : bothArms)
+        // The default baseline makes no rewrites, which is no series.
+        if (arm == Arm::Candidate ||
+            measurement.metric.name != rewritesMetric.name)
+          add(name + "/" + nameOf(arm), measurement.metric,
+              measurement.values[arm], measurement.intervals[arm]);
   };
   for (const KernelResult &kernel : report.kernels)
-    addSubject(
-        kernel.name, kernel.change, kernel.arms,
-        {kernel.arms.baseline.lowerNsCi, kernel.arms.candidate.lowerNsCi});
+    addSubject(kernel.name, kernel);
   // A sum over some of the kernels would chart as a sudden gain.
   if (!report.shard && report.summary.verdicts.at("failed") == 0) {
-    addSubject("total", report.summary.change, report.summary.totals, {});
+    addSubject("total", report.summary);
     for (const ModelSummary &model :
          report.models.value_or(std::vector<ModelSummary>()))
-      addSubject(llvm::sys::path::filename(model.name), model.change,
-                 model.totals, {});
+      addSubject(llvm::sys::path::filename(model.name), model);
     add("geomean", ratio, report.summary.geomean.ratio,
         report.summary.geomean.ratioCi);
   }
   llvm::sort(points, [](const Point &a, const Point &b) {
-    return std::pair(StringRef(a.series), a.measure->name) <
-           std::pair(StringRef(b.series), b.measure->name);
+    return std::tie(a.series, a.metric.name) <
+           std::tie(b.series, b.metric.name);
   });
   return points;
+}
+
+/// Bencher's own "latency" is in nanoseconds.
+static std::string bencherSlug(const Metric &metric) {
+  if (metric.name == loweringTimeMetric.name)
+    return "latency";
+  return metric.name == runTimeMetric.name ? "run-time" : metric.name;
 }
 
 static std::string indented(json::Value value) {
@@ -91,10 +87,9 @@ static std::string indented(json::Value value) {
 std::string bench::renderGithubActionBenchmark(const Report &report) {
   json::Array entries;
   for (const Point &point : collectPoints(report)) {
-    json::Object entry{
-        {"name", (point.series + "/" + point.measure->name).str()},
-        {"unit", point.measure->unit},
-        {"value", point.value}};
+    json::Object entry{{"name", point.series + "/" + point.metric.name},
+                       {"unit", point.metric.unit},
+                       {"value", point.value}};
     if (point.interval)
       entry["range"] = formatStr(
           "+/- {0}",
@@ -115,7 +110,7 @@ std::string bench::renderBencher(const Report &report) {
     }
     json::Value &measures =
         benchmarks.try_emplace(point.series, json::Object()).first->second;
-    (*measures.getAsObject())[point.measure->slug] = std::move(metric);
+    (*measures.getAsObject())[bencherSlug(point.metric)] = std::move(metric);
   }
   return indented(std::move(benchmarks));
 }

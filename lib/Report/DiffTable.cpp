@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Digest.h"
-#include "Format.h"
-#include "RewriteBench/Report/Diff.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/ReportDiff.h"
 
 using namespace mlir;
 using namespace mlir::bench;

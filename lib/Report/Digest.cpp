@@ -1,7 +1,7 @@
-#include "Digest.h"
+#include "RewriteBench/Report/Digest.h"
 
-#include "Format.h"
-#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Format.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -139,13 +139,20 @@ std::vector<Line> bench::listProblems(const KernelResult &kernel,
   return lines;
 }
 
+/// Whether the kernel's check says something that is not true of the whole run.
+static bool hasOwnCheck(const Report &report, const KernelResult &kernel) {
+  if (report.summary.error && kernel.check.reason == report.summary.error)
+    return false;
+  bool failedWhenTimed = report.timer && !kernel.run && !report.summary.error;
+  return report.options.verify || failedWhenTimed ||
+         kernel.check.status != CheckStatus::Skipped;
+}
+
 std::vector<Line> bench::listProblems(const Report &report) {
   std::vector<Line> lines;
   for (const KernelResult &kernel : report.kernels)
-    llvm::append_range(
-        lines,
-        listProblems(kernel, kernel.check.reason != "--no-verify" &&
-                                 kernel.check.reason != report.summary.error));
+    llvm::append_range(lines,
+                       listProblems(kernel, hasOwnCheck(report, kernel)));
   for (const std::string &rule :
        report.triedRules.value_or(std::vector<std::string>())) {
     int64_t hits = countHits(report, rule);
@@ -263,6 +270,14 @@ static std::vector<Line> summarize(const Report &report) {
                         formatChangeInterval(summary.geomean.ratioCi)});
     lines.push_back({"verdicts", formatTally(summary.verdicts)});
   }
+  for (const auto &[metric, values, intervals, samples, change] :
+       summary.metrics.value_or(std::vector<Measurement>()))
+    lines.push_back(
+        {metric.name,
+         formatStr("{0} -> {1} {2}, {3} {4} (weighted by count)",
+                   formatRate(values.baseline), formatRate(values.candidate),
+                   metric.unit, formatChange(change.ratio),
+                   formatChangeInterval(change.ratioCi))});
   llvm::append_range(lines, summarizeRuns(report));
   if (summary.seconds.search)
     lines.push_back(summarizeTuning(report.kernels));

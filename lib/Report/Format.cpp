@@ -1,4 +1,4 @@
-#include "Format.h"
+#include "RewriteBench/Report/Format.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,7 @@
 #include "Gates.h"
 
-#include "Format.h"
+#include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Metrics.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -43,8 +44,9 @@ void GateKeeper::checkExact(const Report &report) {
 }
 
 static std::optional<GateFinding>
-checkTime(StringRef gate, std::optional<double> limitPercent,
-          const Twine &subject, const Estimate &ratio, size_t comparisons) {
+checkRatio(StringRef gate, std::optional<double> limitPercent,
+           const Twine &subject, StringRef worse, const Estimate &ratio,
+           size_t comparisons) {
   auto [low, high] = ratio.interval(comparisons);
   if (!limitPercent || high <= 1 + *limitPercent / 100)
     return std::nullopt;
@@ -55,16 +57,16 @@ checkTime(StringRef gate, std::optional<double> limitPercent,
       gate.str(), std::nullopt,
       low > 1 + *limitPercent / 100 ? GateStatus::Exceeded
                                     : GateStatus::Unclear,
-      formatStr("{0} is {1} slower ({2} to {3}), and the limit is {4}",
-                subject.str(), percent(ratio.value()), percent(low),
+      formatStr("{0} is {1} {2} ({3} to {4}), and the limit is {5}",
+                subject.str(), percent(ratio.value()), worse, percent(low),
                 percent(high), llvm::format("%g%%", *limitPercent))};
 }
 
 void GateKeeper::checkKernelTime(const KernelResult &kernel, StringRef subject,
                                  const Estimate &ratio, size_t comparisons) {
-  if (auto finding =
-          checkTime("max-slowdown", gates.maxSlowdownPercent,
-                    identify(kernel) + ": " + subject, ratio, comparisons)) {
+  if (auto finding = checkRatio("max-slowdown", gates.maxSlowdownPercent,
+                                identify(kernel) + ": " + subject, "slower",
+                                ratio, comparisons)) {
     finding->kernel = kernel.name;
     findings.push_back(*finding);
   }
@@ -72,9 +74,48 @@ void GateKeeper::checkKernelTime(const KernelResult &kernel, StringRef subject,
 
 void GateKeeper::checkTotalTime(StringRef subject, const Estimate &ratio) {
   if (auto finding =
-          checkTime("max-total-slowdown", gates.maxTotalSlowdownPercent,
-                    "in total, " + subject, ratio, 1))
+          checkRatio("max-total-slowdown", gates.maxTotalSlowdownPercent,
+                     "in total, " + subject, "slower", ratio, 1))
     findings.push_back(*finding);
+}
+
+static std::optional<GateFinding> checkMetric(const Measurement &measurement,
+                                              double limitPercent,
+                                              size_t comparisons) {
+  constexpr const char *gate = "max-growth";
+  const auto &[baseline, candidate] = measurement.values;
+  std::string subject =
+      formatStr("the candidate's '{0}'", measurement.metric.name);
+  if (measurement.samples)
+    return checkRatio(gate, limitPercent, subject, "higher",
+                      Estimate(workerRatios(*measurement.samples)),
+                      comparisons);
+  if (!measurement.metric.isExact || !baseline || !candidate)
+    return GateFinding{gate, std::nullopt, GateStatus::Unclear,
+                       subject + " was not measured against the baseline's"};
+  if ((*candidate - *baseline) * 100 <= *baseline * limitPercent)
+    return std::nullopt;
+  return GateFinding{
+      gate, std::nullopt, GateStatus::Exceeded,
+      formatStr("{0} is {1} against {2}, and the limit is {3} more", subject,
+                csvNumber(candidate), csvNumber(baseline),
+                llvm::format("%g%%", limitPercent))};
+}
+
+void GateKeeper::checkGrowth(const Report &report) {
+  if (!gates.maxGrowthPercent)
+    return;
+  for (const KernelResult &kernel : report.kernels) {
+    for (const Measurement &measurement : measurementsOf(kernel)) {
+      auto limit = gates.maxGrowthPercent->find(measurement.metric.name);
+      if (kernel.error || limit == gates.maxGrowthPercent->end())
+        continue;
+      if (auto finding =
+              checkMetric(measurement, limit->second, report.kernels.size()))
+        findings.push_back({finding->gate, kernel.name, finding->status,
+                            identify(kernel) + ": " + finding->message});
+    }
+  }
 }
 
 ExitCode bench::exitCodeOf(const GateFinding &finding) {

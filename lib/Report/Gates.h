@@ -7,7 +7,8 @@
 #ifndef REWRITEBENCH_LIB_REPORT_GATES_H
 #define REWRITEBENCH_LIB_REPORT_GATES_H
 
-#include "RewriteBench/Report/Report.h"
+#include "RewriteBench/Measure/Statistics.h"
+#include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
 
@@ -16,6 +17,8 @@ namespace mlir::bench {
 struct GateKeeper {
   /// The budgets on counts, and --require-check.
   void checkExact(const Report &report);
+  /// --max-growth, on each metric that it names.
+  void checkGrowth(const Report &report);
   /// `subject` is what `ratio` is the slowdown of. It is one of `comparisons`.
   void checkKernelTime(const KernelResult &kernel, StringRef subject,
                        const Estimate &ratio, size_t comparisons);

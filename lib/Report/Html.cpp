@@ -4,9 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Digest.h"
 #include "Page.h"
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Support/Config.h"
 #include "llvm/Support/Mustache.h"
 
 using namespace mlir;
@@ -22,7 +23,11 @@ static constexpr StringLiteral pageScript =
 #include "page.js.inc"
     ;
 static constexpr StringLiteral chartScript =
+#if REWRITE_BENCH_HAS_CHART_JS
 #include "chart.js.inc"
+#else
+    ""
+#endif
     ;
 
 /// JSON in which nothing can end the script element that holds it.

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Digest.h"
-#include "Format.h"
-#include "RewriteBench/Report/Analyze.h"
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <set>

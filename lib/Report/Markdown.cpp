@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Digest.h"
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_LIB_REPORT_PAGE_H
 #define REWRITEBENCH_LIB_REPORT_PAGE_H
 
-#include "Digest.h"
+#include "RewriteBench/Report/Digest.h"
 
 namespace mlir::bench {
 

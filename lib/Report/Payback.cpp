@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Measure/Timer.h"
+#include "RewriteBench/Report/Analysis.h"
 
 using namespace mlir;
 using namespace mlir::bench;

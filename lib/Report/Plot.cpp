@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Format.h"
+#include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Sweep.h"
-#include "Table.h"
+#include "RewriteBench/Report/Table.h"
 
 #include <cstdio>
 #include <plplot.h>
@@ -27,7 +27,7 @@ static bool hasDriver() {
 }
 
 /// PLplot reads commands after a '#', and ends the process on bad UTF-8.
-static std::string escape(StringRef text) {
+static std::string escapeForPlot(StringRef text) {
   std::string escaped,
       plain = paint(text.take_front(80), Tone::Plain, /*color=*/false);
   for (char c : json::isUTF8(plain) ? plain : json::fixUTF8(plain))
@@ -126,11 +126,12 @@ void Plotter::drawAxes() const {
     if (std::abs(share(x, across) - last) < 0.04)
       continue;
     last = share(x, across);
-    plmtex("b", 1.4, last, 0.5, escape(text).c_str());
+    plmtex("b", 1.4, last, 0.5, escapeForPlot(text).c_str());
   }
-  plmtex("b", 3.4, 0.5, 0.5, escape(llvm::join(sweep.xNames, ", ")).c_str());
-  plmtex("l", 5.5, 0.5, 0.5, escape(sweep.yLabel).c_str());
-  plmtex("t", 1.5, 0.5, 0.5, escape(sweep.name).c_str());
+  plmtex("b", 3.4, 0.5, 0.5,
+         escapeForPlot(llvm::join(sweep.xNames, ", ")).c_str());
+  plmtex("l", 5.5, 0.5, 0.5, escapeForPlot(sweep.yLabel).c_str());
+  plmtex("t", 1.5, 0.5, 0.5, escapeForPlot(sweep.name).c_str());
 }
 
 void Plotter::drawLine(const SweepResult::Line &line) const {
@@ -167,7 +168,7 @@ void Plotter::draw() const {
     plcol0(colorOf(index));
     drawLine(line);
     plmtex("rv", 1, 0.95 - 0.06 * double(index), 0,
-           ("\u25CF " + escape(line.label)).c_str());
+           ("\u25CF " + escapeForPlot(line.label)).c_str());
   }
 }
 

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Digest.h"
-#include "Format.h"
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Renderers.h"
 
 using namespace mlir;
 using namespace mlir::bench;

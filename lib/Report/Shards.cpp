@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RewriteBench/Report/Analyze.h"
-#include "RewriteBench/Report/Saved.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Stored.h"
 
 using namespace mlir;
 using namespace mlir::bench;

@@ -1,14 +1,14 @@
 #include "RewriteBench/Report/Sweep.h"
 
-#include "Digest.h"
-#include "Format.h"
 #include "Page.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
 #include "llvm/Support/Base64.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral pageTemplate =
+static constexpr StringLiteral sweepsTemplate =
 #include "sweeps.html.inc"
     ;
 
@@ -95,7 +95,7 @@ static json::Value describeForPage(const SweepResult &sweep) {
 }
 
 std::string bench::renderHtml(ArrayRef<SweepResult> sweeps) {
-  return fillPage(pageTemplate,
+  return fillPage(sweepsTemplate,
                   json::Object{{"sweeps", json::Array(llvm::map_range(
                                               sweeps, describeForPage))}});
 }

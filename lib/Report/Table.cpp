@@ -1,4 +1,4 @@
-#include "Table.h"
+#include "RewriteBench/Report/Table.h"
 
 #include "RewriteBench/Support/Error.h"
 #include "llvm/Support/Unicode.h"

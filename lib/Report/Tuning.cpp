@@ -4,14 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Digest.h"
-#include "Format.h"
-#include "RewriteBench/Report/Render.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static Table::Cell describeGain(double defaultNs, double bestNs) {
+Table::Cell bench::describeGain(double defaultNs, double bestNs) {
   return {formatChange(defaultNs > 0 ? bestNs / defaultNs : 1),
           bestNs < defaultNs ? Tone::Good : Tone::Plain};
 }
@@ -53,37 +52,4 @@ Line bench::summarizeTuning(ArrayRef<KernelResult> kernels) {
                     formatDuration(total.bestNs),
                     describeGain(total.defaultNs, total.bestNs).text,
                     plural(total.candidates, "candidate"))};
-}
-
-std::string bench::renderRound(StringRef kernel, int round,
-                               ArrayRef<Trial> timed) {
-  return formatStr("{0}: round {1}, {2} timed, the best at {3}\n", kernel,
-                   round, timed.size(), formatDuration(timed.front().ns));
-}
-
-std::string bench::renderTuningCache(ArrayRef<TuningEntry> entries,
-                                     bool color) {
-  Table table{{{"kernel"},
-               {"device"},
-               {"precision"},
-               {"beam", true},
-               {"version", true},
-               {"default", true},
-               {"tuned", true},
-               {"change", true},
-               {"search"},
-               {"actions"}}};
-  for (const TuningEntry &entry : entries)
-    table.rows.push_back({{entry.name},
-                          {entry.key.device},
-                          {entry.key.precision},
-                          {formatCount(entry.key.beam)},
-                          {formatCount(entry.key.version)},
-                          {formatDuration(entry.defaultNs)},
-                          {formatDuration(entry.bestNs)},
-                          describeGain(entry.defaultNs, entry.bestNs),
-                          {entry.timeLimit ? "cut short" : "complete"},
-                          {entry.actions}});
-  return (entries.empty() ? "" : table.renderText(color)) +
-         plural(int64_t(entries.size()), "entry", "entries") + "\n";
 }

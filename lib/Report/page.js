@@ -27,6 +27,11 @@ function element(tag, text, className = "") {
 // Charts
 
 function drawChart(canvas, config, axisTitle) {
+  if (!globalThis.Chart) {
+    if (!canvas.hidden) canvas.after(element("p", "There is no chart: rewrite-bench was built without Chart.js."));
+    canvas.hidden = true;
+    return;
+  }
   Chart.getChart(canvas)?.destroy();
   Object.assign(Chart.defaults, { color: color("muted"), borderColor: color("line") });
   const y = { beginAtZero: true, title: { display: true, text: "lowering time (µs)" } };

@@ -13,6 +13,7 @@
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -37,8 +38,9 @@ static Expected<std::string> findPdllCompiler() {
       "PDLL files need mlir-pdll, which Debian has in mlir-22-tools");
 }
 
-/// No MLIR library has the PDLL parser, so this runs the program.
-static Expected<std::string> compilePdll(StringRef path) {
+/// No MLIR library has the PDLL parser, so this runs the program on
+/// `source`, which is the decoded text of `path`.
+static Expected<std::string> compilePdll(StringRef path, StringRef source) {
   RB_TRY_ASSIGN(std::string compiler, findPdllCompiler());
   SmallString<128> folder;
   if (std::error_code code =
@@ -48,20 +50,26 @@ static Expected<std::string> compilePdll(StringRef path) {
       [&] { std::ignore = sys::fs::remove_directories(folder); });
   RB_TRY(writeFile((folder + "/uop.pdll").str(), prelude));
 
-  std::string output = (folder + "/output").str(),
+  std::string input = (folder + "/input").str(),
+              output = (folder + "/output").str(),
               errors = (folder + "/errors").str();
+  RB_TRY(writeFile(input, source));
   std::string beside = sys::path::has_parent_path(path)
                            ? sys::path::parent_path(path).str()
                            : ".";
+  StringRef upstream = REWRITE_BENCH_LLVM_ROOT "/include";
   int status = sys::ExecuteAndWait(
       compiler,
-      {compiler, "-x", "mlir", "-I", folder, "-I", beside, "--", path},
+      {compiler, "-x", "mlir", "-I", folder, "-I", beside, "-I", upstream,
+       input},
       std::nullopt, {StringRef(), StringRef(output), StringRef(errors)});
-  RB_TRY_ASSIGN(auto text, readFile(status == 0 ? output : errors));
-  if (status != 0)
-    return makeError("cannot compile '{0}':\n{1}", path,
-                     text->getBuffer().trim());
-  return text->getBuffer().str();
+  RB_TRY_ASSIGN(std::string text, readText(status == 0 ? output : errors));
+  if (status == 0)
+    return text;
+  // Its messages name the copy.
+  return makeError(
+      "cannot compile '{0}':\n{1}", path,
+      llvm::join(llvm::split(StringRef(text).trim(), input), path));
 }
 
 namespace {
@@ -157,10 +165,10 @@ static void useSingleResults(ModuleOp module) {
 }
 
 Error uop::addRuleFile(RuleSet &rules, MLIRContext &context, StringRef path) {
-  RB_TRY_ASSIGN(auto file, readFile(path));
-  RB_TRY_ASSIGN(std::string text, path.ends_with_insensitive(".pdll")
-                                      ? compilePdll(path)
-                                      : file->getBuffer().str());
+  RB_TRY_ASSIGN(std::string text, readText(path));
+  if (path.ends_with_insensitive(".pdll")) {
+    RB_TRY_ASSIGN(text, compilePdll(path, text));
+  }
   context.loadDialect<pdl::PDLDialect>();
   auto module = std::make_shared<OwningOpRef<ModuleOp>>();
   RB_TRY_ASSIGN(*module, parseModule(context, text, path));

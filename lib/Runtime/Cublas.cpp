@@ -34,7 +34,8 @@ public:
 
   Expected<std::string> open() {
     if (!problem.empty())
-      return makeError("cannot load cuBLAS: {0}", problem);
+      return makeError(FailureKind::MissingLibrary, "cannot load cuBLAS: {0}",
+                       problem);
     int version = 0;
     RB_TRY(check(cublasCreate(&handle)));
     RB_TRY(check(cublasGetVersion(handle, &version)));

@@ -41,6 +41,7 @@ Expected<LibraryGemm> bench::loadOpenBlasGemm(const GemmShape &shape) {
   auto gemm = std::make_unique<OpenBlasGemm>(shape);
   if (!gemm->problem.empty())
     return makeError(
+        FailureKind::MissingLibrary,
         "cannot load OpenBLAS, which Debian has in libopenblas0: {0}",
         gemm->problem);
   // A release that is older than the CPU picks slow kernels, which this shows.

@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_LIB_RUNTIME_SHAREDLIBRARY_H
 #define REWRITEBENCH_LIB_RUNTIME_SHAREDLIBRARY_H
 
-#include "RewriteBench/Support/Error.h"
+#include "RewriteBench/Support/Failure.h"
 
 #include <dlfcn.h>
 

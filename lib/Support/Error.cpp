@@ -1,5 +1,6 @@
 #include "RewriteBench/Support/Error.h"
 
+#include "RewriteBench/Support/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace mlir;
@@ -7,7 +8,8 @@ using namespace mlir;
 llvm::Error bench::withContext(const Twine &place, Error error) {
   if (!error)
     return Error::success();
-  return makeError("{0}: {1}", place.str(), toString(std::move(error)));
+  auto [failure, message] = takeFailure(std::move(error));
+  return makeError(failure, "{0}: {1}", place.str(), message);
 }
 
 std::string bench::suggestNearest(StringRef name,

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -60,6 +61,26 @@ Expected<Contents> bench::readFile(StringRef path, uint64_t maxBytes) {
 
 Expected<Contents> bench::readFile(StringRef path) {
   return readFile(path, maxTextBytes);
+}
+
+Expected<std::string> bench::decodeText(StringRef bytes) {
+  ArrayRef<char> data(bytes.data(), bytes.size());
+  if (!llvm::hasUTF16ByteOrderMark(data)) {
+    bytes.consume_front("\xEF\xBB\xBF");
+    return bytes.str();
+  }
+  std::string text;
+  if (!llvm::convertUTF16ToUTF8String(data, text))
+    return makeError("it is truncated or damaged UTF-16");
+  return text;
+}
+
+Expected<std::string> bench::readText(StringRef path) {
+  RB_TRY_ASSIGN(Contents file, readFile(path));
+  std::string text;
+  RB_TRY(withContext("cannot read '" + path + "'",
+                     decodeText(file->getBuffer()).moveInto(text)));
+  return text;
 }
 
 static Error cannotWrite(StringRef path, Error cause) {

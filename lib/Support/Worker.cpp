@@ -134,17 +134,21 @@ Expected<json::Value> Worker::receive(Seconds timeout) {
     return message;
   int ending = stop();
   if (status == Channel::Status::TimedOut)
-    return makeError("did not finish in {0} s",
+    return makeError(FailureKind::Timeout, "did not finish in {0} s",
                      llvm::format("%g", timeout.count()));
   if (status == Channel::Status::Garbled)
     return makeError("sent something that is not a message");
   if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGKILL)
-    return makeError("was killed from outside, perhaps for lack of memory");
+    return makeError(FailureKind::Killed,
+                     "was killed from outside, perhaps for lack of memory");
   if (WIFSIGNALED(ending))
-    return makeError("crashed ({0})", strsignal(WTERMSIG(ending)));
+    return makeError(FailureKind::Crash, "crashed ({0})",
+                     strsignal(WTERMSIG(ending)));
   if (WEXITSTATUS(ending) == outOfMemoryExit)
-    return makeError("ran out of memory; see --memory-limit");
-  return makeError("exited with code {0}", WEXITSTATUS(ending));
+    return makeError(FailureKind::OutOfMemory,
+                     "ran out of memory; see --memory-limit");
+  return makeError(FailureKind::Crash, "exited with code {0}",
+                   WEXITSTATUS(ending));
 }
 
 Expected<json::Value> Worker::exchange(StringRef verb, json::Value body,
@@ -158,7 +162,10 @@ Expected<json::Value> Worker::exchange(StringRef verb, json::Value body,
     if (json::Value *reply = fields.get("ok"))
       return std::move(*reply);
     if (std::optional<StringRef> error = fields.getString("error"))
-      return makeError("{0}", *error);
+      return makeError(
+          expectedToOptional(decodeJson<Failure>(fields["failure"], "failure"))
+              .value_or(Failure()),
+          "{0}", *error);
     if (const json::Value *event = fields.get("event"); event && onEvent)
       onEvent(*event);
   }
@@ -205,10 +212,12 @@ Error WorkerServer::serve() {
     Expected<json::Value> reply = handler == handlers.end()
                                       ? makeError("unknown request '{0}'", verb)
                                       : handler->second(fields["body"]);
-    if (reply)
+    if (reply) {
       channel.send(json::Object{{"ok", std::move(*reply)}});
-    else
-      channel.send(json::Object{{"error", toString(reply.takeError())}});
+      continue;
+    }
+    auto [failure, message] = takeFailure(reply.takeError());
+    channel.send(json::Object{{"error", message}, {"failure", failure}});
   }
   return Error::success();
 }

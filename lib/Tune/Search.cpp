@@ -1,5 +1,6 @@
 #include "RewriteBench/Tune/Search.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Threading.h"
 

@@ -2,7 +2,7 @@
 
 #include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Execute/Pipeline.h"
+#include "RewriteBench/Trace/Pipeline.h"
 
 using namespace mlir;
 using namespace mlir::bench;

@@ -7,8 +7,8 @@
 #include "Protocol.h"
 #include "RewriteBench/Check/Compare.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Execute/Build.h"
-#include "RewriteBench/Execute/ModelRunner.h"
+#include "RewriteBench/Run/Build.h"
+#include "RewriteBench/Run/ModelRunner.h"
 #include "RewriteBench/Support/Files.h"
 
 using namespace mlir;

@@ -4,6 +4,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/VariadicBind.h>
 #include <sqlite3.h>
 
 using namespace mlir;
@@ -30,94 +32,45 @@ static constexpr StringLiteral whereKey =
     " WHERE (kernel, beam, max_blocks, device, precision, version) = (?, ?, ?, "
     "?, ?, ?)";
 
-class TuningCache::Statement {
-public:
-  template <typename... Values>
-  Statement(const TuningCache &cache, const Twine &sql, const Values &...values)
-      : cache(cache) {
-    if (sqlite3_prepare_v2(cache.database.get(), sql.str().c_str(), -1, &handle,
-                           nullptr) == SQLITE_OK)
-      (bind(values), ...);
-  }
-  Statement(const Statement &) = delete;
-  Statement &operator=(const Statement &) = delete;
-  ~Statement() { sqlite3_finalize(handle); }
+/// `sql`, with `key` and then `values` as its parameters.
+template <typename... Values>
+static SQLite::Statement prepare(SQLite::Database &database, const Twine &sql,
+                                 const TuningKey &key,
+                                 const Values &...values) {
+  SQLite::Statement statement(database, sql.str());
+  SQLite::bind(statement, key.kernel, key.beam, key.maxBlocks, key.device,
+               key.precision, key.version, values...);
+  return statement;
+}
 
-  Error run(function_ref<void(const Statement &)> onRow = nullptr) const {
-    int status = handle ? sqlite3_step(handle) : SQLITE_ERROR;
-    for (; status == SQLITE_ROW; status = sqlite3_step(handle))
-      onRow(*this);
-    return status == SQLITE_DONE
-               ? Error::success()
-               : makeError("cannot use the tuning cache '{0}': {1}", cache.path,
-                           sqlite3_errmsg(cache.database.get()));
-  }
+static Error cannotUse(StringRef path, const SQLite::Exception &exception) {
+  return makeError("cannot use the tuning cache '{0}': {1}", path,
+                   exception.what());
+}
 
-  std::string text(int column) const {
-    const auto *bytes =
-        reinterpret_cast<const char *>(sqlite3_column_text(handle, column));
-    return bytes ? bytes : "";
+Error TuningCache::attempt(function_ref<void()> work) const {
+  try {
+    work();
+    return Error::success();
+  } catch (const SQLite::Exception &exception) {
+    return cannotUse(path, exception);
   }
-  int64_t integer(int column) const {
-    return sqlite3_column_int64(handle, column);
-  }
-  double real(int column) const {
-    return sqlite3_column_double(handle, column);
-  }
-  std::optional<double> realOrNull(int column) const {
-    return sqlite3_column_type(handle, column) == SQLITE_NULL
-               ? std::nullopt
-               : std::optional(real(column));
-  }
+}
 
-private:
-  void bind(const std::string &value) {
-    sqlite3_bind_text(handle, ++bound, value.data(), int(value.size()),
-                      SQLITE_STATIC);
-  }
-  void bind(int64_t value) { sqlite3_bind_int64(handle, ++bound, value); }
-  void bind(double value) { sqlite3_bind_double(handle, ++bound, value); }
-  /// SQLite takes NaN for null.
-  void bind(std::optional<double> value) { bind(value.value_or(NAN)); }
-  void bind(const TuningKey &key) {
-    std::apply([&](const auto &...parts) { (bind(parts), ...); },
-               std::tie(key.kernel, key.beam, key.maxBlocks, key.device,
-                        key.precision, key.version));
-  }
-
-  const TuningCache &cache;
-  sqlite3_stmt *handle = nullptr;
-  int bound = 0;
-};
-
-Error TuningCache::prepare(bool isWritable, bool &isDamaged) {
-  std::string health;
-  int64_t id = 0, format = 0, tables = 0;
-  Error error =
-      Statement(*this, "SELECT quick_check, application_id, user_version, "
-                       "(SELECT count(*) FROM sqlite_schema) "
-                       "FROM pragma_quick_check(1), pragma_application_id, "
-                       "pragma_user_version")
-          .run([&](const Statement &row) {
-            std::tie(health, id, format, tables) = std::tuple(
-                row.text(0), row.integer(1), row.integer(2), row.integer(3));
-          });
-  if (error) {
-    isDamaged = llvm::is_contained({SQLITE_CORRUPT, SQLITE_NOTADB},
-                                   sqlite3_errcode(database.get()));
-    return error;
-  }
-  isDamaged = health != "ok";
-  if (isDamaged)
-    return makeError("the tuning cache '{0}' fails SQLite's integrity check",
-                     path);
+/// Creates the tables in a new file, and refuses a file that is not ours.
+static Error adopt(SQLite::Database &database, StringRef path,
+                   bool isWritable) {
+  // One statement, so that another process cannot create the tables midway.
+  SQLite::Statement state(database,
+                          "SELECT count(*), application_id, user_version FROM "
+                          "sqlite_schema, pragma_application_id, "
+                          "pragma_user_version");
+  state.executeStep();
+  int64_t tables = state.getColumn(0), id = state.getColumn(1),
+          format = state.getColumn(2);
+  state.reset();
   if (tables == 0 && isWritable) {
-    if (sqlite3_exec(
-            database.get(),
-            formatStr(schema, applicationId, tuningCacheFormat).c_str(),
-            nullptr, nullptr, nullptr) != SQLITE_OK)
-      return makeError("cannot create the tuning cache '{0}': {1}", path,
-                       sqlite3_errmsg(database.get()));
+    database.exec(formatStr(schema, applicationId, tuningCacheFormat));
     return Error::success();
   }
   if (id != applicationId)
@@ -131,21 +84,27 @@ Error TuningCache::prepare(bool isWritable, bool &isDamaged) {
 
 Expected<TuningCache> TuningCache::connect(StringRef path, bool isWritable,
                                            bool &isDamaged) {
+  constexpr int busyTimeoutMs = 60'000;
   TuningCache cache;
   cache.path = path;
-  sqlite3 *database = nullptr;
-  // SQLite gives some relative names a meaning of its own.
-  std::string file = (path.starts_with("/") ? "" : "./") + path.str();
-  int status = sqlite3_open_v2(
-      file.c_str(), &database,
-      SQLITE_OPEN_READWRITE | (isWritable ? SQLITE_OPEN_CREATE : 0), nullptr);
-  cache.database.reset(database, sqlite3_close);
-  if (status != SQLITE_OK)
-    return makeError("cannot open the tuning cache '{0}': {1}", path,
-                     sqlite3_errmsg(database));
-  sqlite3_busy_timeout(database, 60'000);
-  RB_TRY(cache.prepare(isWritable, isDamaged));
-  return cache;
+  try {
+    // SQLite gives some relative names a meaning of its own.
+    cache.database = std::make_shared<SQLite::Database>(
+        (path.starts_with("/") ? "" : "./") + path.str(),
+        SQLite::OPEN_READWRITE | (isWritable ? SQLite::OPEN_CREATE : 0),
+        busyTimeoutMs);
+    isDamaged =
+        cache.database->execAndGet("PRAGMA quick_check(1)").getString() != "ok";
+    if (isDamaged)
+      return makeError("the tuning cache '{0}' fails SQLite's integrity check",
+                       path);
+    RB_TRY(adopt(*cache.database, path, isWritable));
+    return cache;
+  } catch (const SQLite::Exception &exception) {
+    isDamaged = llvm::is_contained({SQLITE_CORRUPT, SQLITE_NOTADB},
+                                   exception.getErrorCode());
+    return cannotUse(path, exception);
+  }
 }
 
 Expected<TuningCache> TuningCache::openToRead(StringRef path) {
@@ -173,54 +132,64 @@ TuningCache::open(StringRef path, function_ref<void(StringRef)> onSetAside) {
 
 Expected<std::vector<TuningEntry>> TuningCache::list() const {
   std::vector<TuningEntry> entries;
-  RB_TRY(Statement(*this, "SELECT * FROM winners ORDER BY device, precision, "
-                          "name, kernel, beam DESC, best_ns")
-             .run([&](const Statement &row) {
-               entries.push_back({{row.text(0), row.integer(1), row.integer(2),
-                                   row.text(3), row.text(4), row.integer(5)},
-                                  row.text(6),
-                                  row.text(7),
-                                  row.real(8),
-                                  row.real(9),
-                                  row.realOrNull(10)});
-             }));
+  RB_TRY(attempt([&] {
+    SQLite::Statement row(*database,
+                          "SELECT * FROM winners ORDER BY device, precision, "
+                          "name, kernel, beam DESC, best_ns");
+    auto text = [&](int column) { return row.getColumn(column).getString(); };
+    auto integer = [&](int column) { return row.getColumn(column).getInt64(); };
+    auto real = [&](int column) { return row.getColumn(column).getDouble(); };
+    while (row.executeStep())
+      entries.push_back(
+          {{text(0), integer(1), integer(2), text(3), text(4), integer(5)},
+           text(6),
+           text(7),
+           real(8),
+           real(9),
+           row.isColumnNull(10) ? std::nullopt : std::optional(real(10))});
+  }));
   return entries;
 }
 
 Error TuningCache::store(const TuningEntry &entry) {
-  RB_TRY(Statement(*this,
-                   "INSERT OR REPLACE INTO winners VALUES (?, ?, ?, ?, ?, ?, "
-                   "?, ?, ?, ?, ?)",
-                   entry.key, entry.name, entry.actions, entry.defaultNs,
-                   entry.bestNs, entry.timeLimit)
-             .run());
-  return entry.timeLimit
-             ? Error::success()
-             : Statement(*this, "DELETE FROM trials" + whereKey, entry.key)
-                   .run();
+  return attempt([&] {
+    // SQLite takes NaN for null.
+    prepare(*database,
+            "INSERT OR REPLACE INTO winners VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, "
+            "?, ?)",
+            entry.key, entry.name, entry.actions, entry.defaultNs, entry.bestNs,
+            entry.timeLimit.value_or(NAN))
+        .exec();
+    if (!entry.timeLimit)
+      prepare(*database, "DELETE FROM trials" + whereKey, entry.key).exec();
+  });
 }
 
 Expected<std::vector<Trial>> TuningCache::trials(const TuningKey &key) const {
   std::vector<Trial> found;
-  RB_TRY(
-      Statement(*this, "SELECT actions, hash, ns FROM trials" + whereKey, key)
-          .run([&](const Statement &row) {
-            found.push_back({row.text(0), row.text(1), row.real(2)});
-          }));
+  RB_TRY(attempt([&] {
+    SQLite::Statement row = prepare(
+        *database, "SELECT actions, hash, ns FROM trials" + whereKey, key);
+    while (row.executeStep())
+      found.push_back({row.getColumn(0).getString(),
+                       row.getColumn(1).getString(),
+                       row.getColumn(2).getDouble()});
+  }));
   return found;
 }
 
 Error TuningCache::addTrial(const TuningKey &key, const Trial &trial) {
-  return Statement(
-             *this,
-             "INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-             key, trial.actions, trial.hash, trial.ns)
-      .run();
+  return attempt([&] {
+    prepare(*database,
+            "INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            key, trial.actions, trial.hash, trial.ns)
+        .exec();
+  });
 }
 
 Error TuningCache::clear() {
-  RB_TRY(Statement(*this, "DELETE FROM trials").run());
-  return Statement(*this, "DELETE FROM winners").run();
+  return attempt(
+      [&] { database->exec("DELETE FROM trials; DELETE FROM winners"); });
 }
 
 Expected<int64_t> TuningCache::merge(const TuningCache &other) {

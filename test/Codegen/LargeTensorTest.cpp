@@ -1,7 +1,7 @@
 #include "Helpers/Helpers.h"
-#include "RewriteBench/Execute/Build.h"
 #include "RewriteBench/Frontend/Indexing.h"
 #include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Run/Build.h"
 
 using namespace mlir;
 using namespace mlir::bench;

@@ -7,12 +7,12 @@
 
 #include "Mutators.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Frontend/GemmRows.h"
 #include "RewriteBench/Frontend/Npy.h"
 #include "RewriteBench/Frontend/Safetensors.h"
+#include "RewriteBench/Gemm/Rows.h"
 #include "RewriteBench/Onnx/Import.h"
-#include "RewriteBench/Report/Render.h"
-#include "RewriteBench/Report/Saved.h"
+#include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "mlir/IR/Verifier.h"
 #include <sys/mman.h>

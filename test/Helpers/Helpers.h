@@ -7,13 +7,13 @@
 #ifndef REWRITEBENCH_TEST_HELPERS_HELPERS_H
 #define REWRITEBENCH_TEST_HELPERS_HELPERS_H
 
-#include "RewriteBench/Check/CheckResult.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Execute/Build.h"
-#include "RewriteBench/Execute/Pipeline.h"
+#include "RewriteBench/Results/CheckResult.h"
+#include "RewriteBench/Run/Build.h"
 #include "RewriteBench/Schedule/Schedule.h"
+#include "RewriteBench/Trace/Pipeline.h"
 
-#include "RewriteBench/Execute/ModelRunner.h"
+#include "RewriteBench/Run/ModelRunner.h"
 #include <gmock/gmock.h>
 #include <random>
 

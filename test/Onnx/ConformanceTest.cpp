@@ -8,6 +8,7 @@
 #include "RewriteBench/Check/Compare.h"
 #include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <filesystem>
@@ -82,26 +83,30 @@ static bool runCase(Device &device, const std::string &folder) {
   return true;
 }
 
-static void runSuite(StringRef name, int leastAccepted) {
+/// Inputs/passing/NAME.txt lists the cases of Debian 12's ONNX that must pass.
+static void runSuite(StringRef name) {
   std::string root = (dataRoot + name).str();
   if (!llvm::sys::fs::exists(root))
     GTEST_SKIP() << "libonnx-testdata is not installed";
+  std::string list = must(readText(
+      formatStr(TEST_SOURCE_DIR "/Onnx/Inputs/passing/{0}.txt", name)));
+  SmallVector<StringRef> passing;
+  llvm::SplitString(list, passing);
   std::unique_ptr<Device> device = must(openDevice(DeviceKind::Cpu));
-  int accepted = 0, total = 0;
   for (const auto &entry : std::filesystem::directory_iterator(root)) {
-    accepted += runCase(*device, entry.path()) ? 1 : 0;
-    ++total;
+    std::string folder = entry.path().filename();
+    bool isListed =
+        llvm::is_contained(passing, StringRef(folder).split('_').second);
+    EXPECT_EQ(runCase(*device, entry.path()), isListed)
+        << name.str() << "/" << folder
+        << (isListed ? " is refused" : " is not listed");
   }
-  llvm::outs() << name << ": " << accepted << " of " << total << " accepted\n";
-  EXPECT_GE(accepted, leastAccepted);
 }
 
-TEST(OnnxConformance, NodeTestsPassOrAreRefusedByName) {
-  runSuite("node", 450);
-}
+TEST(OnnxConformance, NodeTestsPassOrAreRefusedByName) { runSuite("node"); }
 TEST(OnnxConformance, PyTorchLayersPassOrAreRefusedByName) {
-  runSuite("pytorch-converted", 70);
+  runSuite("pytorch-converted");
 }
 TEST(OnnxConformance, PyTorchOperatorsPassOrAreRefusedByName) {
-  runSuite("pytorch-operator", 25);
+  runSuite("pytorch-operator");
 }

@@ -1,6 +1,6 @@
 #include "Helpers/Helpers.h"
-#include "RewriteBench/Report/Analyze.h"
-#include "RewriteBench/Report/Diff.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/ReportDiff.h"
 
 using namespace mlir;
 using namespace mlir::bench;

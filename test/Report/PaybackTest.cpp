@@ -1,5 +1,5 @@
 #include "Helpers/Helpers.h"
-#include "RewriteBench/Report/Analyze.h"
+#include "RewriteBench/Report/Analysis.h"
 
 using namespace mlir;
 using namespace mlir::bench;

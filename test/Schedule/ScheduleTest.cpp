@@ -1,7 +1,7 @@
 #include "Helpers/Helpers.h"
-#include "RewriteBench/Execute/Memory.h"
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Frontend/Models.h"
+#include "RewriteBench/Run/Memory.h"
 
 using namespace mlir;
 using namespace mlir::bench;

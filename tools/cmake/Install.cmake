@@ -15,14 +15,15 @@ add_executable(RewriteBench::rewrite-bench ALIAS rewrite-bench)
 add_executable(RewriteBench::uop-opt ALIAS uop-opt)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/RewriteBench)
-get_property(libraries GLOBAL PROPERTY REWRITE_BENCH_LIBRARIES)
+get_property(libraries GLOBAL PROPERTY REWRITE_BENCH_EXPORTS)
 install(TARGETS rewrite-bench uop-opt EXPORT RewriteBenchTools)
 install(TARGETS RewriteBenchBase ${libraries} EXPORT RewriteBenchLibraries)
 install(EXPORT RewriteBenchTools NAMESPACE RewriteBench:: DESTINATION ${package_dir})
 install(EXPORT RewriteBenchLibraries NAMESPACE RewriteBench:: DESTINATION ${package_dir})
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE
-  PATTERN Backend.h EXCLUDE)
+  # These are internal.
+  REGEX "RewriteBench/(Bench/Commands|Codegen/Backend|Report/(Digest|Format|Table))\\.h$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})
 install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/rewrite-bench)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rewrite-bench)
@@ -33,7 +34,8 @@ configure_package_config_file(tools/cmake/RewriteBenchConfig.cmake.in Installed/
 write_basic_package_version_file(Installed/RewriteBenchConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/RewriteBenchConfig.cmake
-  ${PROJECT_BINARY_DIR}/Installed/RewriteBenchConfigVersion.cmake DESTINATION ${package_dir})
+  ${PROJECT_BINARY_DIR}/Installed/RewriteBenchConfigVersion.cmake tools/cmake/FindOnnx.cmake
+  DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

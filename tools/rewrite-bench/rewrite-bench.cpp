@@ -4,11 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RewriteBench/Driver/Driver.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "RewriteBench/Driver/RewriteBenchMain.h"
 
 int main(int argc, char **argv) {
-  std::vector<std::string> arguments(argv + 1, argv + argc);
-  return mlir::bench::runDriver(arguments,
-                                mlir::bench::Environment::detect(argv[0]));
+  return mlir::bench::RewriteBenchMain(argc, argv, mlir::DialectRegistry());
 }

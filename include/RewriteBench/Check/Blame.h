@@ -13,7 +13,7 @@ namespace mlir::bench {
 
 /// Bisects the steps of `pipeline` on `group`, to one that takes a right kernel
 /// to a wrong one. Finds nothing if the judge sees no fault at the end.
-std::optional<Blame> bisect(const Judge &judge, LoweringWorker &worker,
+std::optional<Blame> bisect(const Judge &judge, Compiler &compiler,
                             StringRef pipeline, const Group &group,
                             std::optional<int64_t> suspect);
 

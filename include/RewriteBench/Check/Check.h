@@ -7,9 +7,9 @@
 #ifndef REWRITEBENCH_CHECK_CHECK_H
 #define REWRITEBENCH_CHECK_CHECK_H
 
-#include "RewriteBench/Check/CheckResult.h"
-#include "RewriteBench/Execute/DeviceWorker.h"
-#include "RewriteBench/Measure/Arm.h"
+#include "RewriteBench/Results/CheckResult.h"
+#include "RewriteBench/Run/DeviceWorker.h"
+#include "RewriteBench/Support/Arm.h"
 
 namespace mlir::bench {
 

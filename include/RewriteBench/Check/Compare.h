@@ -7,11 +7,11 @@
 #ifndef REWRITEBENCH_CHECK_COMPARE_H
 #define REWRITEBENCH_CHECK_COMPARE_H
 
-#include "RewriteBench/Check/CheckResult.h"
-#include "RewriteBench/Execute/ModelData.h"
-#include "RewriteBench/Measure/Arm.h"
 #include "RewriteBench/Reference/Exact.h"
+#include "RewriteBench/Results/CheckResult.h"
+#include "RewriteBench/Run/ModelData.h"
 #include "RewriteBench/Runtime/Device.h"
+#include "RewriteBench/Support/Arm.h"
 
 namespace mlir::bench {
 

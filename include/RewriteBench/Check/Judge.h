@@ -11,8 +11,8 @@
 #ifndef REWRITEBENCH_CHECK_JUDGE_H
 #define REWRITEBENCH_CHECK_JUDGE_H
 
-#include "RewriteBench/Check/CheckResult.h"
-#include "RewriteBench/Execute/LoweringWorker.h"
+#include "RewriteBench/Results/CheckResult.h"
+#include "RewriteBench/Trace/LoweringWorker.h"
 
 namespace mlir::bench {
 

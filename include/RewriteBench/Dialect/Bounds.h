@@ -35,6 +35,13 @@ struct Bounds {
   Bounds intersect(Bounds other) const;
 };
 
+/// The bounds of `value`, an index, given those of its op's operands.
+Bounds boundsFromOperands(Value value, function_ref<Bounds(Value)> boundsOf);
+
+/// Lets upstream's analyses see these bounds, through `InferIntRangeInterface`.
+/// The dialect does this as it is loaded.
+void attachIntRangeInterface(MLIRContext &context);
+
 /// Computes and remembers bounds, for as long as each value keeps its meaning.
 class BoundsAnalysis {
 public:
@@ -50,8 +57,6 @@ public:
   void forget(Value value) { known.erase(value); }
 
 private:
-  Bounds compute(Value value) const;
-
   llvm::SmallDenseMap<Value, Bounds, 32> known;
   llvm::SmallDenseMap<Value, Bounds, 4> assumed;
   BoundsAnalysis *distant = nullptr;

@@ -10,27 +10,9 @@
 #ifndef REWRITEBENCH_MEASURE_STATISTICS_H
 #define REWRITEBENCH_MEASURE_STATISTICS_H
 
-#include "RewriteBench/Measure/Arm.h"
+#include "RewriteBench/Results/Samples.h"
 
 namespace mlir::bench {
-
-/// Times in nanoseconds, as [worker][pair]. Both arms have the same shape.
-struct Samples : PerArm<std::vector<std::vector<double>>> {
-
-  size_t workers() const { return baseline.size(); }
-  void append(const Samples &more);
-  /// Whether the shapes agree, no worker is empty and every time is positive.
-  bool isWellFormed() const;
-
-  static void fields(auto &self, auto field) {
-    field("baseline_ns", self.baseline);
-    field("candidate_ns", self.candidate);
-  }
-};
-
-struct Interval {
-  double low, high;
-};
 
 double median(ArrayRef<double> values);
 
@@ -56,11 +38,6 @@ public:
 private:
   double logValue, logError, degreesOfFreedom;
 };
-
-enum class Verdict { Slower, Faster, Same, Unclear, Failed };
-constexpr auto enumNames(Verdict) {
-  return std::array{"slower", "faster", "same", "unclear", "failed"};
-}
 
 /// Slower or faster if the corrected interval lies wholly beyond `minEffect`,
 /// which is a fraction. The same if the plain interval lies within it.

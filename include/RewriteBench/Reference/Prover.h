@@ -30,7 +30,14 @@ public:
   ~Prover();
 
   /// Whether `op` is a load, a select, or arithmetic on integers.
-  static bool appliesTo(Operation *op);
+  static bool appliesTo(Operation *op) {
+    if (!isa<uop::AluOp, uop::LoadAtOp>(op) ||
+        isa<ShapedType>(op->getResult(0).getType()))
+      return false;
+    return isa<uop::LoadAtOp, uop::WhereOp>(op) ||
+           (op->getResult(0).getType().isIntOrIndex() &&
+            op->getOperand(0).getType().isIntOrIndex());
+  }
 
   /// Whether `op`, if it had `operands`, would equal `other`.
   Proof proveEqual(Operation *op, ValueRange operands, Value other);

@@ -8,8 +8,14 @@
 #define REWRITEBENCH_REPORT_SWEEP_H
 
 #include "RewriteBench/Measure/Statistics.h"
+#include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
+
+enum class SweepQuantity { Lowering, Run, Gflops, Gbps };
+constexpr auto enumNames(SweepQuantity) {
+  return std::array{"lowering", "run", "gflops", "gbps"};
+}
 
 struct SweepPoint {
   /// Null until it is measured, and if it fails.
@@ -17,6 +23,11 @@ struct SweepPoint {
   std::optional<Interval> interval;
   std::optional<std::string> failure;
 };
+
+/// Over the whole model: lowering time in microseconds, run time in
+/// milliseconds, or a throughput.
+SweepPoint readSweepPoint(const Report &report, SweepQuantity quantity,
+                          Arm arm);
 
 struct SweepResult {
   struct Line {

@@ -9,13 +9,9 @@
 
 #include "RewriteBench/Compat/Simulator.h"
 #include "RewriteBench/Support/Json.h"
+#include "RewriteBench/Support/Kinds.h"
 
 namespace mlir::bench {
-
-enum class DeviceKind { Cpu, Cuda, Sim };
-constexpr auto enumNames(DeviceKind) {
-  return std::array{"cpu", "cuda", "sim"};
-}
 
 /// A description of a device that is enough to generate code for it.
 struct Target {

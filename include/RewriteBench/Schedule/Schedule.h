@@ -7,8 +7,9 @@
 #ifndef REWRITEBENCH_SCHEDULE_SCHEDULE_H
 #define REWRITEBENCH_SCHEDULE_SCHEDULE_H
 
-#include "RewriteBench/Support/Error.h"
 #include "RewriteBench/Support/HostTensor.h"
+#include "RewriteBench/Support/Json.h"
+#include "RewriteBench/Support/Kinds.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::bench {
@@ -28,14 +29,15 @@ struct Group {
   std::vector<std::string> fusedLayers;
 
   int64_t count() const { return int64_t(layers.size()); }
-};
 
-/// What the operands of convolutions and matmuls are rounded to. Sums, and all
-/// other arithmetic, stay in f32.
-enum class Precision { F32, TF32, F16, BF16 };
-constexpr auto enumNames(Precision) {
-  return std::array{"f32", "tf32", "f16", "bf16"};
-}
+  static void fields(auto &self, auto field) {
+    field("name", self.name);
+    field("key", self.key);
+    field("ir", self.ir);
+    field("layers", self.layers);
+    field("fused_layers", self.fusedLayers);
+  }
+};
 
 struct Buffer {
   enum class Kind { Input, Parameter, Constant, Computed };

@@ -30,7 +30,8 @@ Error makeError(const char *pattern, Args &&...args) {
       formatStr(pattern, std::forward<Args>(args)...));
 }
 
-/// Prefixes the message of `error` with the place where it happened.
+/// Prefixes the message of `error` with the place where it happened, and
+/// keeps its kind.
 Error withContext(const Twine &place, Error error);
 
 /// Returns "; did you mean 'x'?" for the candidate nearest to `name`.

@@ -19,6 +19,11 @@ Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path,
                                                        uint64_t maxBytes);
 
+/// `bytes` as UTF-8. They are UTF-8 already, or UTF-16 with a byte-order mark.
+Expected<std::string> decodeText(StringRef bytes);
+/// Reads and decodes a text file.
+Expected<std::string> readText(StringRef path);
+
 /// Replaces `path` atomically, or writes to standard output for "-". Pipes and
 /// devices are written in place, and symbolic links are followed.
 Error writeFile(StringRef path, StringRef contents);

@@ -4,14 +4,15 @@
 //
 // A message is one line of JSON on a socket. A worker first sends a greeting
 // with its protocol version. It then answers each {"verb", "body"} request
-// with any number of {"event"} messages and one {"ok"} or {"error"}.
+// with any number of {"event"} messages and one {"ok"} or {"error"}. An error
+// may come with a "failure", which gives its kind.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef REWRITEBENCH_SUPPORT_WORKER_H
 #define REWRITEBENCH_SUPPORT_WORKER_H
 
-#include "RewriteBench/Support/Json.h"
+#include "RewriteBench/Support/Failure.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <chrono>

@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_TUNE_SEARCH_H
 #define REWRITEBENCH_TUNE_SEARCH_H
 
-#include "RewriteBench/Check/CheckResult.h"
+#include "RewriteBench/Results/CheckResult.h"
 #include "RewriteBench/Support/Worker.h"
 #include "RewriteBench/Tune/SearchSpace.h"
 

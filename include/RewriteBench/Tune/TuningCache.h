@@ -11,7 +11,9 @@
 #include "RewriteBench/Codegen/Compile.h"
 #include "RewriteBench/Tune/Search.h"
 
-struct sqlite3;
+namespace SQLite {
+class Database;
+} // namespace SQLite
 
 namespace mlir::bench {
 
@@ -60,13 +62,13 @@ public:
   Expected<int64_t> merge(const TuningCache &other);
 
 private:
-  class Statement;
   static Expected<TuningCache> connect(StringRef path, bool isWritable,
                                        bool &isDamaged);
-  Error prepare(bool isWritable, bool &isDamaged);
+  /// Runs `work`, and turns what SQLiteCpp throws into an error.
+  Error attempt(function_ref<void()> work) const;
 
   std::string path;
-  std::shared_ptr<sqlite3> database;
+  std::shared_ptr<SQLite::Database> database;
 };
 
 } // namespace mlir::bench

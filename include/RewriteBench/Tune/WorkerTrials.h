@@ -8,7 +8,7 @@
 #ifndef REWRITEBENCH_TUNE_WORKERTRIALS_H
 #define REWRITEBENCH_TUNE_WORKERTRIALS_H
 
-#include "RewriteBench/Execute/KernelTimes.h"
+#include "RewriteBench/Run/KernelTimes.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Tune/Search.h"
 

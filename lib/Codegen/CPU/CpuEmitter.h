@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef REWRITEBENCH_LIB_CODEGEN_CPUEMITTER_H
-#define REWRITEBENCH_LIB_CODEGEN_CPUEMITTER_H
+#ifndef REWRITEBENCH_LIB_CODEGEN_CPU_CPUEMITTER_H
+#define REWRITEBENCH_LIB_CODEGEN_CPU_CPUEMITTER_H
 
 #include "../Emitter.h"
 
@@ -47,4 +47,4 @@ EmittedKernel emitStagedForCpu(const IndexKernel &kernel, const Plan &plan,
 
 } // namespace mlir::bench
 
-#endif // REWRITEBENCH_LIB_CODEGEN_CPUEMITTER_H
+#endif // REWRITEBENCH_LIB_CODEGEN_CPU_CPUEMITTER_H

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef REWRITEBENCH_LIB_CODEGEN_GPUEMITTER_H
-#define REWRITEBENCH_LIB_CODEGEN_GPUEMITTER_H
+#ifndef REWRITEBENCH_LIB_CODEGEN_CUDA_GPUEMITTER_H
+#define REWRITEBENCH_LIB_CODEGEN_CUDA_GPUEMITTER_H
 
 #include "../Emitter.h"
 
@@ -47,4 +47,4 @@ EmittedKernel emitForTensorCores(const IndexKernel &kernel, const Plan &plan,
 
 } // namespace mlir::bench
 
-#endif // REWRITEBENCH_LIB_CODEGEN_GPUEMITTER_H
+#endif // REWRITEBENCH_LIB_CODEGEN_CUDA_GPUEMITTER_H

@@ -3,9 +3,9 @@
 #include "Warp.h"
 #include "llvm/ADT/ScopeExit.h"
 
-using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
+using llvm::MutableArrayRef;
 
 static uint64_t volumeOf(std::array<uint32_t, 3> extents) {
   return llvm::SaturatingMultiply(uint64_t(extents[0]) * extents[1],

@@ -2,9 +2,9 @@
 
 #include "llvm/ADT/StringExtras.h"
 
-using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
+using llvm::StringRef;
 
 /// The length of the start of `text`, through the first `end` from `from` on.
 static size_t lengthThrough(StringRef text, StringRef end, size_t from) {

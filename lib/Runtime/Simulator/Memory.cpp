@@ -2,7 +2,6 @@
 
 #include "llvm/ADT/Sequence.h"
 
-using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
 

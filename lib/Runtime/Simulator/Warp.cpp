@@ -1,6 +1,5 @@
 #include "Warp.h"
 
-using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::sim;
 

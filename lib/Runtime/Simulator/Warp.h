@@ -11,6 +11,7 @@
 #define REWRITEBENCH_LIB_RUNTIME_SIMULATOR_WARP_H
 
 #include "Launch.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
 #include <deque>

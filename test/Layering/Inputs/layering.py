@@ -7,14 +7,14 @@ from pathlib import Path
 LAYERS = [
     ["Support"],
     ["Compat"],
-    ["Dialect", "Runtime"],
-    ["Measure", "Reference"],
-    ["Frontend", "Schedule", "Lowering"],
-    ["Onnx", "Rewrite", "Codegen"],
-    ["Execute"],
+    ["Dialect", "Results", "Runtime"],
+    ["Measure", "Reference", "Frontend", "Schedule", "Lowering"],
+    ["Onnx", "Rewrite", "Codegen", "Report"],
+    ["Trace"],
+    ["Run"],
     ["Check"],
-    ["Tune"],
-    ["Report"],
+    ["Tune", "Gemm"],
+    ["Bench"],
     ["Driver"],
 ]
 DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer}
@@ -30,3 +30,10 @@ for own, path in files:
     if own == "Reference":
         shared = re.search(r"\b(View|ViewStack|asViews|toViews|Bounds)\b", text)
         assert not shared, f"{path} uses the view algebra or the bounds"
+    if own == "Report":
+        used = set(re.findall(r'include "RewriteBench/(\w+)/', text))
+        assert used <= {"Support", "Results", "Measure", "Report"}, f"{path} includes {used}"
+    if own not in ("Driver", "Trace"):
+        assert not re.search(r"llvm::(outs|errs)\(\)", text), f"{path} prints"
+    if "isForeign" in text:
+        assert own == "Schedule" or path.name == "Reader.cpp", f"{path} should ask the family"

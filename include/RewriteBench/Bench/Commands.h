@@ -1,0 +1,87 @@
+//===- Commands.h -----------------------------------------------*- C++ -*-===//
+//
+// The entry points behind the smaller commands. They are not installed.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_BENCH_COMMANDS_H
+#define REWRITEBENCH_BENCH_COMMANDS_H
+
+#include "RewriteBench/Bench/Bench.h"
+#include "RewriteBench/Gemm/Table.h"
+#include "RewriteBench/Report/Sweep.h"
+
+namespace mlir::bench {
+
+struct NodeOptions {
+  CompareOptions comparing;
+  SmallVector<Arm, 2> arms{Arm::Candidate};
+  /// Only this node of the schedule.
+  std::optional<size_t> index;
+};
+
+/// Checks and times each node of one model's schedule.
+Expected<Report> timeNodes(const Workload &workload, const NodeOptions &options,
+                           Observer &observer);
+
+/// A report from which `readSweepPoint` gets `quantity`, for each of `arms`.
+Expected<Report> measureSweepPoint(const Workload &workload,
+                                   const CompareOptions &options,
+                                   SweepQuantity quantity, ArrayRef<Arm> arms,
+                                   Observer &observer);
+
+struct RunOutcome {
+  DeviceInfo device;
+  /// The path and the type of each output.
+  std::vector<std::pair<std::string, TensorSpec>> outputs;
+};
+
+/// Runs one model on its inputs, and writes its outputs into `folder`.
+Expected<RunOutcome> runOnce(const Workload &workload,
+                             const ArmOptions &options, Arm arm,
+                             StringRef folder, Observer &observer);
+
+enum class EmitStage { Graph, Groups, Baseline, Candidate, Llvm, Ptx };
+constexpr auto enumNames(EmitStage) {
+  return std::array{"graph", "groups", "baseline", "candidate", "llvm", "ptx"};
+}
+
+struct EmitOptions {
+  std::optional<EmitStage> stage;
+  /// Whose code to print, and for which GPU.
+  Arm arm = Arm::Candidate;
+  int capability = 80;
+};
+
+/// The text of one stage of the flow.
+Expected<std::string> emitStage(const Workload &workload,
+                                const ArmOptions &options,
+                                const EmitOptions &emit);
+
+struct GemmOptions {
+  LoadOptions loading;
+  /// Of 50 trials, the first 10 are dropped.
+  CompareOptions comparing{.launches = {.timer = {.number = 40}}};
+  std::string implementation = "ours";
+  std::optional<std::string> beside;
+  Arm arm = Arm::Candidate;
+};
+
+struct GemmOutcome {
+  std::vector<GemmLine> lines;
+  DeviceInfo device;
+  ExitCode code = ExitCode::Success;
+};
+
+/// Measures the rows of a CSV file or of a model. `onLine` gets each in turn.
+Expected<GemmOutcome> timeGemms(StringRef name, const GemmOptions &options,
+                                function_ref<Error(const GemmLine &)> onLine,
+                                Observer &observer);
+
+/// Answers another process's requests until it hangs up. `dialects` are the
+/// program's own.
+Error serveAsWorker(const DialectRegistry &dialects);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_BENCH_COMMANDS_H

@@ -1,0 +1,62 @@
+//===- ModelData.h ----------------------------------------------*- C++ -*-===//
+//
+// The values of a model's inputs, parameters and constants.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_RUN_MODELDATA_H
+#define REWRITEBENCH_RUN_MODELDATA_H
+
+#include "RewriteBench/Frontend/Safetensors.h"
+#include "RewriteBench/Schedule/Schedule.h"
+#include "RewriteBench/Support/Json.h"
+
+#include "RewriteBench/Onnx/Data.h"
+#include <map>
+
+namespace mlir::bench {
+
+struct DataOptions {
+  /// A safetensors file. Without one, parameters are seeded.
+  std::optional<std::string> weights;
+  /// A .npy or .pb file for some inputs, by name. The others are seeded.
+  std::map<std::string, std::string> inputs;
+  uint64_t seed = 0;
+  /// The ONNX file that has the parameters, unless `weights` does.
+  std::optional<std::string> onnx;
+  /// Whether a weight that it only fills with one value keeps that value. It is
+  /// seeded by default, since equal weights would hide most faults.
+  bool keepsPlaceholders = false;
+
+  static void fields(auto &self, auto field) {
+    field("weights", self.weights);
+    field("inputs", self.inputs);
+    field("seed", self.seed);
+    field("onnx", self.onnx);
+    field("keeps_placeholders", self.keepsPlaceholders);
+  }
+};
+
+class ModelData {
+public:
+  /// Checks the files against the model, so that `get` fails only if they
+  /// change.
+  static Expected<ModelData> open(const Schedule &schedule,
+                                  const DataOptions &options);
+
+  /// The contents of a buffer that is not computed.
+  Expected<HostTensor> get(const Buffer &buffer) const;
+  /// Likewise, but in the model's own type and layout.
+  Expected<HostTensor> getOriginal(const Buffer &buffer) const;
+  uint64_t seed() const { return options.seed; }
+
+private:
+  DataOptions options;
+  std::optional<Safetensors> weights;
+  /// Opened on first use, which the main process never makes.
+  mutable std::optional<OnnxWeights> onnx;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_RUN_MODELDATA_H

@@ -1,0 +1,46 @@
+//===- Compiler.h -----------------------------------------------*- C++ -*-===//
+//
+// What runs an arm's pipeline. An arm is a compiler and a pipeline, and the two
+// arms may have different compilers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_TRACE_COMPILER_H
+#define REWRITEBENCH_TRACE_COMPILER_H
+
+#include "RewriteBench/Schedule/Schedule.h"
+#include "RewriteBench/Support/Failure.h"
+#include "RewriteBench/Trace/Pipeline.h"
+
+namespace mlir::bench {
+
+/// A compiler runs apart from this process, so a crash or a hang is an error
+/// like any other.
+class Compiler {
+public:
+  virtual ~Compiler() = default;
+
+  /// Fails if `pipeline` does not parse.
+  virtual Error validate(StringRef pipeline) = 0;
+  /// An error says what happened, and in which pass. Blame needs the steps, and
+  /// does without a compiler that cannot record them.
+  virtual Expected<Lowered> lower(StringRef pipeline, const Group &group,
+                                  bool recordSteps = false) = 0;
+  /// One sample, in nanoseconds.
+  virtual Expected<double> time(StringRef pipeline, const Group &group) = 0;
+  /// Times each pass and rule, for about `seconds`.
+  virtual Expected<Ledger> profile(StringRef pipeline, const Group &group,
+                                   double seconds) = 0;
+  /// `seconds` limits the proof of each rewrite.
+  virtual Expected<Proofs> prove(StringRef pipeline, const Group &group,
+                                 double seconds) = 0;
+  /// Whatever is asked next runs in a fresh process.
+  virtual void stop() = 0;
+};
+
+/// `error`, from a compiler, as the failure of `arm`.
+Error inArm(Arm arm, Error error);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_TRACE_COMPILER_H

@@ -1,0 +1,78 @@
+//===- LoweringWorker.h -----------------------------------------*- C++ -*-===//
+//
+// Running pipelines in a worker, where a pass can crash or hang harmlessly.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_TRACE_LOWERINGWORKER_H
+#define REWRITEBENCH_TRACE_LOWERINGWORKER_H
+
+#include "RewriteBench/Support/Worker.h"
+#include "RewriteBench/Trace/Compiler.h"
+#include "RewriteBench/Trace/RuleChoice.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mlir::bench {
+
+struct LoweringRequest;
+
+struct LoweringSetup {
+  std::vector<std::string> passPlugins, dialectPlugins;
+  /// Gives each sample a fresh context, rather than one warmed by the last.
+  bool cold = false;
+  std::optional<uint64_t> memoryLimitBytes;
+
+  static void fields(auto &self, auto field) {
+    field("pass_plugins", self.passPlugins);
+    field("dialect_plugins", self.dialectPlugins);
+    field("cold", self.cold);
+    field("memory_limit_bytes", self.memoryLimitBytes);
+  }
+};
+
+/// A build of rewrite-bench, this one or another, as a compiler. It starts a
+/// worker whenever it has none.
+class LoweringWorker : public Compiler {
+public:
+  /// `timeout` limits one run of a pipeline on one group.
+  LoweringWorker(std::string program, LoweringSetup setup, Seconds timeout)
+      : program(std::move(program)), setup(std::move(setup)), timeout(timeout) {
+  }
+
+  /// Fails if the program is not ours, or a plugin does not load.
+  Error start();
+  void stop() override { worker.reset(); }
+
+  Error validate(StringRef pipeline) override;
+  Expected<Lowered> lower(StringRef pipeline, const Group &group,
+                          bool recordSteps = false) override;
+  Expected<double> time(StringRef pipeline, const Group &group) override;
+  Expected<Ledger> profile(StringRef pipeline, const Group &group,
+                           double seconds) override;
+  Expected<Proofs> prove(StringRef pipeline, const Group &group,
+                         double seconds) override;
+
+  /// The built-in rules, then those of `files`.
+  Expected<std::vector<RuleInfo>>
+  listRules(const std::vector<std::string> &files);
+
+  /// A live worker that is set up, for other requests.
+  Expected<Worker *> connect();
+
+private:
+  template <typename Reply>
+  Expected<Reply> call(StringRef verb, LoweringRequest request,
+                       const Group &group,
+                       Worker::EventHandler onEvent = nullptr);
+
+  std::string program;
+  LoweringSetup setup;
+  Seconds timeout;
+  std::unique_ptr<Worker> worker;
+  /// The keys of the groups that the current worker has been sent.
+  llvm::StringSet<> sent;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_TRACE_LOWERINGWORKER_H

@@ -1,0 +1,84 @@
+//===- Pipeline.h -----------------------------------------------*- C++ -*-===//
+//
+// Running one textual pass pipeline on one group, in this process.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_TRACE_PIPELINE_H
+#define REWRITEBENCH_TRACE_PIPELINE_H
+
+#include "RewriteBench/Results/Ledger.h"
+#include "RewriteBench/Results/Proofs.h"
+#include "RewriteBench/Results/Steps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace mlir::bench {
+
+/// What a pipeline makes of a group.
+struct Lowered {
+  /// The IR as the pipeline left it, and how many ops its function has.
+  std::string ir;
+  int64_t ops = 0;
+  /// How many times a pattern, ours or not, changed it. Null if the function is
+  /// too large to tell.
+  std::optional<int64_t> rewrites = 0;
+  /// `ir`, after the direct passes have finished any tensors left in it.
+  std::string indexIr;
+  std::optional<std::vector<Step>> steps;
+
+  static void fields(auto &self, auto field) {
+    field("ir", self.ir);
+    field("ops", self.ops);
+    field("rewrites", self.rewrites);
+    field("index_ir", self.indexIr);
+    field("steps", self.steps);
+  }
+};
+
+struct TraceOptions {
+  bool recordSteps = false;
+  /// Told the name of each pass as it begins.
+  std::function<void(StringRef)> onPass;
+  /// Returns what has been printed to standard output since it was last called.
+  std::function<std::string()> takeOutput;
+};
+
+class Pipeline {
+public:
+  /// `text` is the list of passes inside `builtin.module(...)`.
+  static Expected<Pipeline> parse(MLIRContext &context, StringRef text);
+
+  /// Has the passes check their options, and runs none of them.
+  Error initialize();
+
+  /// Lowers a copy of `group`, verifying after each pass. Rules that do not
+  /// converge are stopped and named.
+  Expected<Lowered> lower(ModuleOp group, const TraceOptions &options = {});
+
+  /// Times each pass and rule, for about `seconds`. Calls `onRun` between runs.
+  Expected<Ledger> profile(ModuleOp group, double seconds,
+                           function_ref<void()> onRun);
+
+  /// Has Z3 judge each integer rewrite that our drivers make, for up to
+  /// `seconds` each. Calls `onProof` after each.
+  Expected<Proofs> prove(ModuleOp group, double seconds,
+                         function_ref<void()> onProof);
+
+  /// The nanoseconds that the passes take on a copy of `group`. Copying and
+  /// tearing down are not timed, and nothing is verified or counted.
+  Expected<double> time(ModuleOp group);
+
+private:
+  std::unique_ptr<PassManager> passes;
+};
+
+/// `pipeline` without any `builtin.module(...)` around it, as mlir-opt needs.
+StringRef stripAnchor(StringRef pipeline);
+
+/// Takes whatever tensors are left in `module` to the index form.
+Error finishLowering(ModuleOp module);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_TRACE_PIPELINE_H

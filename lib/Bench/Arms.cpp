@@ -1,0 +1,160 @@
+#include "Arms.h"
+
+#include "LoadedModel.h"
+#include "RewriteBench/Rewrite/Rules.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+LoweringWorker bench::createWorker(const Setup &setup, StringRef program,
+                                   bool cold) {
+  return {program.str(),
+          {setup.passPlugins, setup.dialectPlugins, cold,
+           setup.memoryLimitMiB << 20},
+          Seconds(setup.timeoutSeconds)};
+}
+
+ArmOptions bench::withSavedPipelines(ArmOptions options,
+                                     const Workload &workload) {
+  if (const auto &saved = workload.models.front().savedPipelines;
+      saved && !options.stage) {
+    options.baseline = options.baseline.value_or(saved->baseline);
+    options.candidate = options.candidate.value_or(saved->candidate);
+  }
+  return options;
+}
+
+/// A path that still works in a reproducer, and within a pipeline's text.
+static Expected<std::string> ruleFilePath(StringRef given) {
+  SmallString<128> path = given;
+  std::ignore = llvm::sys::fs::make_absolute(path);
+  if (path.find_first_of("{}\"'") != StringRef::npos)
+    return makeError(
+        "the path of a rule file cannot have braces or quotes: {0}", path);
+  return std::string(path);
+}
+
+/// The candidate has no options on rules yet.
+Error Arms::tryRule(StringRef tried, RuleChoice choice) {
+  RuleChoice without = choice;
+  bool isFile = tried.ends_with_insensitive(".pdll") ||
+                tried.ends_with_insensitive(".mlir");
+  if (isFile) {
+    RB_TRY_ASSIGN(choice.files.emplace_back(), ruleFilePath(tried));
+  }
+  RB_TRY_ASSIGN(std::vector<RuleInfo> known, own->listRules(choice.files));
+  auto names = llvm::map_to_vector(
+      known, [](const RuleInfo &rule) { return rule.name; });
+  triedRules.emplace();
+  if (isFile) {
+    for (const RuleInfo &rule : known)
+      if (rule.family == choice.files.back())
+        triedRules->push_back(rule.name);
+  } else {
+    RB_TRY_ASSIGN(triedRules, uop::matchRuleNames(names, tried.str()));
+    RB_TRY(without.set(known, tried.str(), /*on=*/false));
+    RB_TRY(choice.set(known, tried.str(), /*on=*/true));
+  }
+  pipelines = {without.applyTo(pipelines.candidate),
+               choice.applyTo(pipelines.candidate)};
+  return Error::success();
+}
+
+Error Arms::choosePipelines(const KernelFamily &family,
+                            const ArmOptions &options) {
+  PerArm<std::optional<std::string>> given{options.baseline, options.candidate};
+  for (Arm arm : bothArms) {
+    std::string &text = pipelines[arm];
+    text = given[arm].value_or(
+        family.defaultPipeline(arm, options.stage.value_or("all")).str());
+    RB_TRY(withContext(formatStr("cannot parse --{0} '{1}'", nameOf(arm), text),
+                       own->validate(text)));
+  }
+
+  RuleChoice choice;
+  for (const std::string &file : options.ruleFiles) {
+    RB_TRY_ASSIGN(choice.files.emplace_back(), ruleFilePath(file));
+  }
+  RB_TRY_ASSIGN(std::vector<RuleInfo> known, own->listRules(choice.files));
+  RB_TRY(withContext("--disable-rule",
+                     choice.set(known, options.disabledRules, /*on=*/false)));
+  RB_TRY(withContext("--enable-rule",
+                     choice.set(known, options.enabledRules, /*on=*/true)));
+  if (options.triedRule)
+    return withContext("--try-rule", tryRule(*options.triedRule, choice));
+  pipelines.candidate = choice.applyTo(pipelines.candidate);
+  return Error::success();
+}
+
+Expected<Arms> Arms::create(const LoadOptions &loading,
+                            const KernelFamily &family,
+                            const ArmOptions &options, bool cold) {
+  const Setup &setup = loading.setup;
+  auto compilerOf = [&](StringRef program) {
+    return std::make_shared<LoweringWorker>(createWorker(setup, program, cold));
+  };
+  Arms arms;
+  arms.seed = loading.seed;
+  arms.kernelTimeout = Seconds(setup.kernelTimeoutSeconds);
+  arms.own = compilerOf(setup.program);
+  arms.compilers = {arms.own, arms.own};
+  RB_TRY(arms.own->start());
+  RB_TRY(arms.choosePipelines(family, options));
+  if (!options.against)
+    return arms;
+
+  std::shared_ptr<LoweringWorker> other = compilerOf(*options.against);
+  RB_TRY(withContext("cannot use --against", other->start()));
+  RB_TRY(withContext("the --against build cannot parse the candidate",
+                     other->validate(arms.pipelines.candidate)));
+  arms.compilers.baseline = other;
+  arms.pipelines.baseline = arms.pipelines.candidate;
+  arms.against = options.against;
+  return arms;
+}
+
+Expected<Lowered> Arms::lower(Arm arm, const Group &group,
+                              bool recordSteps) const {
+  Expected<Lowered> lowered =
+      compiler(arm).lower(pipelines[arm], group, recordSteps);
+  if (!lowered)
+    return inArm(arm, lowered.takeError());
+  return lowered;
+}
+
+void Arms::stop() const {
+  for (Arm arm : bothArms)
+    compiler(arm).stop();
+}
+
+void bench::recordFailure(Error error, KernelResult &kernel) {
+  auto [failure, message] = takeFailure(std::move(error));
+  kernel.failure = failure;
+  kernel.error = message;
+}
+
+Error bench::checkCanProve(const CompareOptions &options) {
+  if (REWRITE_BENCH_HAS_Z3 || !options.proves)
+    return Error::success();
+  return makeError(FailureKind::MissingLibrary,
+                   "--prove needs Z3, and this build has none; install it and "
+                   "build again");
+}
+
+void bench::proveCandidate(const Arms &arms, const Group &group,
+                           double secondsEach, KernelResult &kernel) {
+  // The pipeline has already run to its end, so a failure is Z3's.
+  if (Error error = arms.compiler(Arm::Candidate)
+                        .prove(arms.pipelines.candidate, group, secondsEach)
+                        .moveInto(kernel.proofs))
+    kernel.proofs = {{{"(any)",
+                       {.unknown = 1,
+                        .example = group.name + ", where Z3 " +
+                                   toString(std::move(error))}}}};
+  for (const auto &[name, rule] : kernel.proofs->rules)
+    if (rule.refuted > 0)
+      kernel.check = {CheckStatus::Mismatch,
+                      formatStr("Z3 refutes rule '{0}': {1}", name,
+                                rule.example.value_or(""))};
+}

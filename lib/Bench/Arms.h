@@ -1,0 +1,70 @@
+//===- Arms.h ---------------------------------------------------*- C++ -*-===//
+//
+// The two arms of a run: a compiler and a pipeline each.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_BENCH_ARMS_H
+#define REWRITEBENCH_LIB_BENCH_ARMS_H
+
+#include "RewriteBench/Bench/Bench.h"
+#include "RewriteBench/Check/Judge.h"
+
+namespace mlir::bench {
+
+class Arms {
+public:
+  /// The given or default pipelines, with the options on rules applied. Checks
+  /// that the compilers start, that the pipelines parse, and that the rules
+  /// exist. `cold` gives each sample a fresh context.
+  static Expected<Arms> create(const LoadOptions &loading,
+                               const KernelFamily &family,
+                               const ArmOptions &options, bool cold = false);
+
+  Compiler &compiler(Arm arm) const { return *compilers[arm]; }
+  /// An error names the arm.
+  Expected<Lowered> lower(Arm arm, const Group &group,
+                          bool recordSteps = false) const;
+  /// Whatever is asked next runs in fresh processes.
+  void stop() const;
+
+  /// This build judges, whichever compilers the arms have.
+  Judge judge(const Tolerance &tolerance = {}) const {
+    return {*own, seed, kernelTimeout, tolerance};
+  }
+
+  PerArm<std::string> pipelines;
+  /// What --try-rule adds to the candidate.
+  std::optional<std::vector<std::string>> triedRules;
+  /// The baseline's program, if that is another build.
+  std::optional<std::string> against;
+
+private:
+  Error choosePipelines(const KernelFamily &family, const ArmOptions &options);
+  Error tryRule(StringRef tried, RuleChoice choice);
+
+  std::shared_ptr<LoweringWorker> own;
+  PerArm<std::shared_ptr<Compiler>> compilers;
+  uint64_t seed = 0;
+  Seconds kernelTimeout{};
+};
+
+LoweringWorker createWorker(const Setup &setup, StringRef program,
+                            bool cold = false);
+
+/// A saved report is measured under its own pipelines, unless others are given.
+ArmOptions withSavedPipelines(ArmOptions options, const Workload &workload);
+
+/// Records that a pipeline failed on `kernel`.
+void recordFailure(Error error, KernelResult &kernel);
+
+/// Fails if `options` ask for proofs, and this build has no Z3.
+Error checkCanProve(const CompareOptions &options);
+
+/// Sets the kernel's proofs. A refuted rewrite is a mismatch.
+void proveCandidate(const Arms &arms, const Group &group, double secondsEach,
+                    KernelResult &kernel);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_BENCH_ARMS_H

@@ -1,0 +1,86 @@
+//===- Comparison.h ---------------------------------------------*- C++ -*-===//
+//
+// One whole comparison: lower, profile, sample, check, time and blame.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_BENCH_COMPARISON_H
+#define REWRITEBENCH_LIB_BENCH_COMPARISON_H
+
+#include "Arms.h"
+#include "RewriteBench/Check/Check.h"
+
+namespace mlir::bench {
+
+/// The parts of a comparison that only some entry points want.
+struct Phases {
+  bool takesSamples = false;
+  /// If set, the candidate's steps are recorded, and its ledger over this long.
+  std::optional<double> ledgerSeconds;
+  /// The arms whose kernels are timed on the device.
+  SmallVector<Arm, 2> timedArms;
+  bool timesCodegen = false;
+  /// If set, these groups are taken in place of those that the workload
+  /// selects.
+  std::optional<std::vector<size_t>> groups;
+};
+
+Expected<Report> runComparison(const Workload &workload,
+                               const CompareOptions &options,
+                               const Phases &phases, Observer &observer);
+
+/// For a comparison that is one step of a longer task, which has its own
+/// progress.
+class WarningsOnly : public Observer {
+public:
+  explicit WarningsOnly(Observer &outer) : outer(outer) {}
+  void onWarning(StringRef message) override { outer.onWarning(message); }
+
+private:
+  Observer &outer;
+};
+
+/// A comparison that is under way, as its phases see it.
+class Comparison {
+public:
+  Comparison(const Workload &workload, const CompareOptions &options,
+             const Phases &phases, Arms arms, Observer &observer)
+      : workload(workload), options(options), phases(phases),
+        arms(std::move(arms)), observer(observer),
+        report(workload.describe(options)) {}
+
+  Error run(ArrayRef<size_t> selected);
+
+  /// Shows its progress as `phase`.
+  void forEachKernel(StringRef phase,
+                     function_ref<void(KernelResult &, const Group &)> visit);
+  /// Only the first shard runs the whole model with the candidate's kernels.
+  bool comparesModel() const {
+    return options.shard.value_or(Shard()).index == 1;
+  }
+
+  const Workload &workload;
+  const CompareOptions &options;
+  const Phases &phases;
+  Arms arms;
+  Observer &observer;
+  Report report;
+  /// The kernels that both arms lowered, numbered as in the workload.
+  std::vector<KernelPair> lowered;
+
+private:
+  Error prepareDevice(ArrayRef<size_t> selected);
+  void lowerKernel(KernelResult &kernel, const Group &group);
+  void lowerOtherShards(ArrayRef<size_t> selected);
+  void checkStability();
+  void profileKernel(KernelResult &kernel, const Group &group);
+};
+
+/// Measures each exact metric once.
+void measureExactMetrics(Comparison &comparison);
+/// Takes paired samples of lowering time, and of each metric that is not exact.
+void sampleMetrics(Comparison &comparison);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_BENCH_COMPARISON_H

@@ -1,0 +1,205 @@
+//===- Load.cpp -----------------------------------------------------------===//
+//
+// From what the user called MODEL to a workload.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Reader.h"
+#include "RewriteBench/Frontend/Models.h"
+#include "RewriteBench/Onnx/Import.h"
+#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Progress.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static std::vector<std::string> inputNamesOf(const LoadedModel &model) {
+  std::vector<std::string> names;
+  for (const Buffer &buffer : model.schedule.buffers)
+    if (buffer.kind == Buffer::Kind::Input)
+      names.push_back(buffer.name);
+  return names;
+}
+
+/// Has `fill` set the module, or else the schedule, and does the rest. Files
+/// for inputs that the model lacks are left to other models.
+static Expected<LoadedModel> loadWith(StringRef name,
+                                      const LoadOptions &options,
+                                      function_ref<Error(LoadedModel &)> fill) {
+  Stopwatch stopwatch;
+  LoadedModel model{name.str()};
+  model.data = {options.weights, options.inputs, options.seed};
+  RB_TRY(fill(model));
+  Precision precision = options.precision.value_or(Precision::F32);
+  if (model.module) {
+    RB_TRY_ASSIGN(model.schedule, model.family->cut(*model.module, precision));
+  }
+  if (model.schedule.precision != precision)
+    return makeError(
+        "--precision takes a model in the uop dialect, and '{0}' is not one",
+        name);
+  model.scheduleSeconds = stopwatch.seconds();
+  std::erase_if(model.data.inputs,
+                [names = inputNamesOf(model)](const auto &input) {
+                  return !llvm::is_contained(names, input.first);
+                });
+  RB_TRY(ModelData::open(model.schedule, model.data).takeError());
+  return model;
+}
+
+static Error checkOptionsApply(ArrayRef<LoadedModel> models,
+                               const LoadOptions &options) {
+  std::vector<std::string> dimensions, inputs;
+  for (const LoadedModel &model : models) {
+    llvm::append_range(dimensions, model.dimensions);
+    llvm::append_range(inputs, inputNamesOf(model));
+  }
+  if (options.batch &&
+      llvm::none_of(models, std::mem_fn(&LoadedModel::takesBatch)))
+    return makeError(
+        "--batch is for built-in and ONNX models; '{0}' has static shapes",
+        models.front().name);
+  StringRef lacks =
+      models.size() == 1 ? "the model has no" : "no model has the";
+  for (const auto &[name, extent] : options.dimensions)
+    if (!llvm::is_contained(dimensions, name))
+      return makeError("--dim: {0} dimension '{1}'{2}", lacks, name,
+                       suggestNearest(name, dimensions));
+  for (const auto &[name, path] : options.inputs)
+    if (!llvm::is_contained(inputs, name))
+      return makeError("{0} input '{1}'{2}", lacks, name,
+                       suggestNearest(name, inputs));
+  return Error::success();
+}
+
+static Expected<Workload> gather(std::vector<LoadedModel> models,
+                                 const LoadOptions &options,
+                                 Observer &observer) {
+  RB_TRY(checkOptionsApply(models, options));
+  Workload workload(std::move(models), options);
+  if (options.tuned)
+    RB_TRY(findTunedActions(workload, observer));
+  return workload;
+}
+
+static Expected<Workload> gather(Expected<LoadedModel> model,
+                                 const LoadOptions &options,
+                                 Observer &observer) {
+  std::vector<LoadedModel> models;
+  RB_TRY_ASSIGN(models.emplace_back(), std::move(model));
+  return gather(std::move(models), options, observer);
+}
+
+static Expected<LoadedModel> loadFromText(StringRef name, StringRef text,
+                                          const LoadOptions &options) {
+  std::string shown = name == "-" ? "<stdin>" : name.str();
+  bool isReport = name.ends_with(".json") || text.ltrim().starts_with("{\"");
+  if (isReport && options.weights)
+    return makeError("--weights needs a model; the kernels of a report run on "
+                     "seeded inputs");
+  return loadWith(shown, options, [&](LoadedModel &model) {
+    return isReport ? withContext("cannot read '" + shown + "'",
+                                  readSavedKernels(text, options, model))
+                    : readIR(text, options, model);
+  });
+}
+
+Expected<Workload> bench::loadText(StringRef name, StringRef text,
+                                   const LoadOptions &options,
+                                   Observer &observer) {
+  return gather(loadFromText(name, text, options), options, observer);
+}
+
+static Error unknownModel(StringRef name) {
+  std::vector<std::string> names;
+  for (const BuiltinModel &model : builtinModels())
+    names.push_back(model.name.str());
+  return makeError("'{0}' is neither a file nor a built-in model ({1}){2}",
+                   name, llvm::join(names, ", "), suggestNearest(name, names));
+}
+
+Expected<Workload>
+bench::loadBuilt(StringRef name,
+                 function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> build,
+                 const LoadOptions &options, Observer &observer) {
+  auto fill = [&](LoadedModel &model) {
+    model.module = build(*model.context);
+    return Error::success();
+  };
+  return gather(loadWith(name, options, fill), options, observer);
+}
+
+static Error fillFromBuiltin(const BuiltinModel &builtin,
+                             const LoadOptions &options, LoadedModel &model) {
+  int64_t batch = options.batch.value_or(builtin.defaultBatch);
+  std::map<std::string, int64_t> given = options.dimensions;
+  SmallVector<int64_t> extents;
+  for (const Dimension &dimension : builtin.dimensions) {
+    const std::string &name = model.dimensions.emplace_back(dimension.name);
+    extents.push_back(
+        given.try_emplace(name, dimension.byDefault).first->second);
+    if (extents.back() < 1 || extents.back() > dimension.most)
+      return makeError("the {0} of {1} must be from 1 to {2}, not {3}", name,
+                       builtin.name, dimension.most, extents.back());
+  }
+  model.batch = batch;
+  model.takesBatch = true;
+  model.module = extents.empty()
+                     ? builtin.build(*model.context, batch)
+                     : builtin.buildSized(*model.context, batch, extents);
+  return Error::success();
+}
+
+static Error fillFromOnnx(const LoadOptions &options, LoadedModel &model) {
+  model.batch = options.batch;
+  model.takesBatch = true;
+  model.data.onnx = model.name;
+  RB_TRY_ASSIGN(
+      ImportedModel imported,
+      importOnnx(*model.context, model.name,
+                 {model.batch, options.dimensions, model.data.inputs}));
+  model.module = std::move(imported.module);
+  model.dimensions = std::move(imported.dimensions);
+  return Error::success();
+}
+
+static Expected<LoadedModel> loadNamed(StringRef name,
+                                       const LoadOptions &options) {
+  if (const BuiltinModel *builtin = findBuiltinModel(name))
+    return loadWith(name, options, [&](LoadedModel &model) {
+      return fillFromBuiltin(*builtin, options, model);
+    });
+  if (name.ends_with_insensitive(".onnx"))
+    return loadWith(name, options, [&](LoadedModel &model) {
+      return fillFromOnnx(options, model);
+    });
+  if (name != "-" && name.find_first_of("./") == StringRef::npos &&
+      !llvm::sys::fs::exists(name))
+    return unknownModel(name);
+  RB_TRY_ASSIGN(std::string text, readText(name));
+  return loadFromText(name, text, options);
+}
+
+Expected<Workload> bench::load(ArrayRef<std::string> names,
+                               const LoadOptions &options, Observer &observer) {
+  if (names.empty())
+    return makeError("there is no model to load");
+  if (names.size() > 1 && options.weights)
+    return makeError("--weights takes one model, not {0}", names.size());
+  std::vector<LoadedModel> models;
+  for (const std::string &name : names) {
+    RB_TRY_ASSIGN(LoadedModel model, loadNamed(name, options));
+    for (const LoadedModel &earlier : models) {
+      if (earlier.name == model.name)
+        return makeError("'{0}' is given twice", model.name);
+      if (earlier.family != model.family)
+        return makeError("'{0}' and '{1}' cannot share pipelines: only one is "
+                         "in the uop dialect",
+                         earlier.name, model.name);
+    }
+    models.push_back(std::move(model));
+  }
+  return gather(std::move(models), options, observer);
+}

@@ -1,0 +1,56 @@
+#include "LoadedModel.h"
+#include "RewriteBench/Codegen/Backend.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+CompileOptions bench::compileOptionsOf(const Setup &setup) {
+  return {setup.cacheDir, setup.cudaRoot};
+}
+
+void bench::warnIfUncached(const Setup &setup, Observer &observer) {
+  if (Error error = checkCompileCache(compileOptionsOf(setup)))
+    observer.onWarning("compiled kernels will not be kept: " +
+                       toString(std::move(error)));
+}
+
+DeviceJob LoadedModel::jobOn(DeviceKind device, const Setup &setup) const {
+  DeviceJob job{.device = device,
+                .data = data,
+                .compile = compileOptionsOf(setup),
+                .precision = schedule.precision};
+  if (tunedFor.value_or(device) == device)
+    job.compile.actions = actions;
+  if (module)
+    job.model = printIR(*module);
+  else
+    for (const Group &group : schedule.groups)
+      job.savedGroups.push_back(group.ir);
+  return job;
+}
+
+Error LoadedModel::checkLibraries(ArrayRef<size_t> groups, DeviceKind device,
+                                  const Setup &setup) const {
+  std::unique_ptr<Backend> backend = Backend::create({.kind = device});
+  for (size_t index : groups)
+    RB_TRY(withContext(schedule.groups[index].name,
+                       backend->checkLibraries(schedule.groups[index].ir,
+                                               compileOptionsOf(setup))));
+  return Error::success();
+}
+
+Expected<DeviceChoice> bench::chooseDevice(const Workload &workload,
+                                           ArrayRef<size_t> selected) {
+  const Setup &setup = workload.options.setup;
+  RB_TRY_ASSIGN(std::optional<DeviceKind> kind,
+                workload.family().deviceFor(setup.device));
+  return probeDevice(
+      setup.program, kind, [&](const DeviceInfo &device) -> Error {
+        if (selected.empty())
+          return Error::success();
+        for (auto [index, model] : llvm::enumerate(workload.models))
+          RB_TRY(workload.family().checkRunsOn(
+              model, workload.narrow(selected, index), device, setup));
+        return Error::success();
+      });
+}

@@ -1,0 +1,30 @@
+//===- Reader.h -------------------------------------------------*- C++ -*-===//
+//
+// Reading text into a model, which decides its kernel family. This process
+// parses only uop. Any other dialect may be a plugin's, and is left to a
+// worker.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_BENCH_READER_H
+#define REWRITEBENCH_LIB_BENCH_READER_H
+
+#include "LoadedModel.h"
+
+namespace mlir::bench {
+
+/// Each sets the model's family, and then its module or else its schedule.
+Error readIR(StringRef text, const LoadOptions &options, LoadedModel &model);
+Error readSavedKernels(StringRef text, const LoadOptions &options,
+                       LoadedModel &model);
+
+/// With locations, since those are the layers.
+std::string printGraph(ModuleOp module);
+
+/// The worker's side.
+void serveReader(WorkerServer &server,
+                 std::shared_ptr<const DialectRegistry> dialects);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_BENCH_READER_H

@@ -1,0 +1,30 @@
+//===- Serve.cpp ----------------------------------------------------------===//
+//
+// Every request that a worker answers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emit.h"
+#include "Reader.h"
+#include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Check/Check.h"
+#include "RewriteBench/Check/Judge.h"
+#include "RewriteBench/Trace/LoweringService.h"
+#include "RewriteBench/Tune/WorkerTrials.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+Error bench::serveAsWorker(const DialectRegistry &dialects) {
+  WorkerServer server;
+  std::shared_ptr<const DialectRegistry> all = serveLowering(server, dialects);
+  serveReader(server, all);
+  serveJudge(server, all);
+  serveEmit(server);
+  serveDevice(server);
+  serveCheck(server);
+  serveTiming(server);
+  serveGemm(server);
+  serveTrials(server);
+  return server.serve();
+}

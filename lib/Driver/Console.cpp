@@ -1,0 +1,54 @@
+#include "Console.h"
+#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Tune/Listing.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+Console::Console(const Environment &environment)
+    : environment(environment),
+      progress(environment.showProgress ? &llvm::errs() : nullptr) {}
+
+LoadOptions Console::defaults() const {
+  return {.setup = {.program = environment.program,
+                    .cacheDir = environment.cacheDir,
+                    .cudaRoot = environment.cudaRoot}};
+}
+
+llvm::raw_fd_ostream &Console::errors() {
+  progress.clear();
+  return llvm::errs();
+}
+
+Error Console::print(StringRef text) {
+  progress.clear();
+  return writeFile("-", text);
+}
+
+ExitCode Console::fail(Error error) {
+  auto [failure, message] = takeFailure(std::move(error));
+  errors() << "rewrite-bench: error: " << message << '\n';
+  if (failure.arm)
+    return ExitCode::PipelineFailed;
+  return failure.kind == FailureKind::KernelFault ? ExitCode::Mismatch
+                                                  : ExitCode::BadInput;
+}
+
+void Console::onProgress(StringRef phase, double fraction) {
+  progress.show(phase, fraction);
+}
+
+void Console::onWarning(StringRef message) {
+  errors() << "rewrite-bench: warning: " << message << '\n';
+}
+
+void Console::onSearchRound(StringRef kernel, int round,
+                            ArrayRef<Trial> timed) {
+  errors() << renderRound(kernel, round, timed);
+}
+
+void Console::onDroppedCandidate(StringRef kernel, StringRef actions,
+                                 StringRef reason) {
+  if (isVerbose)
+    errors() << kernel << ": dropped " << actions << ": " << reason << '\n';
+}

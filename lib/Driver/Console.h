@@ -1,0 +1,47 @@
+//===- Console.h ------------------------------------------------*- C++ -*-===//
+//
+// The terminal: results on standard output, and all else on standard error.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_DRIVER_CONSOLE_H
+#define REWRITEBENCH_LIB_DRIVER_CONSOLE_H
+
+#include "RewriteBench/Bench/Bench.h"
+#include "RewriteBench/Driver/Driver.h"
+#include "RewriteBench/Support/Progress.h"
+
+namespace mlir::bench {
+
+class Console : public Observer {
+public:
+  explicit Console(const Environment &environment);
+
+  /// The options that come from the environment, and not from flags.
+  LoadOptions defaults() const;
+  bool color() const { return environment.colorOutput; }
+
+  Error print(StringRef text);
+  /// Prints `error`, and returns the exit code of its kind.
+  ExitCode fail(Error error);
+
+  void onProgress(StringRef phase, double fraction) override;
+  void onWarning(StringRef message) override;
+  void onSearchRound(StringRef kernel, int round,
+                     ArrayRef<Trial> timed) override;
+  void onDroppedCandidate(StringRef kernel, StringRef actions,
+                          StringRef reason) override;
+
+  /// Standard error, with the progress bar out of the way.
+  llvm::raw_fd_ostream &errors();
+
+  bool isVerbose = false;
+
+private:
+  const Environment &environment;
+  Progress progress;
+};
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_DRIVER_CONSOLE_H

@@ -1,0 +1,191 @@
+#include "RewriteBench/Report/ReportDiff.h"
+
+#include "Gates.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace {
+/// Kernels in common, in step.
+struct Matches {
+  std::vector<KernelResult> before, now;
+};
+} // namespace
+
+static KernelName nameOfKernel(const KernelResult &kernel) {
+  return {kernel.name, kernel.key, firstLayer(kernel)};
+}
+
+static Matches matchKernels(std::vector<KernelResult> before,
+                            std::vector<KernelResult> now, Diff &diff) {
+  Matches matches;
+  auto takePairs = [&](auto areSame) {
+    std::vector<KernelResult> unmatched;
+    for (KernelResult &kernel : now) {
+      auto old = llvm::find_if(before, [&](const KernelResult &other) {
+        return areSame(kernel, other);
+      });
+      if (old == before.end()) {
+        unmatched.push_back(std::move(kernel));
+        continue;
+      }
+      matches.now.push_back(std::move(kernel));
+      matches.before.push_back(std::move(*old));
+      before.erase(old);
+    }
+    now = std::move(unmatched);
+  };
+  takePairs([](const KernelResult &a, const KernelResult &b) {
+    return a.key == b.key;
+  });
+  takePairs([](const KernelResult &a, const KernelResult &b) {
+    return llvm::any_of(a.layers, [&](const std::string &layer) {
+      return llvm::is_contained(b.layers, layer);
+    });
+  });
+  llvm::transform(now, std::back_inserter(diff.added), nameOfKernel);
+  llvm::transform(before, std::back_inserter(diff.removed), nameOfKernel);
+
+  // Totals compare like with like: the same kernels, at the same weights.
+  for (auto [old, kernel] : llvm::zip_equal(matches.before, matches.now)) {
+    old.count = kernel.count;
+    if (!old.samples || !kernel.samples)
+      old.samples = kernel.samples = std::nullopt;
+  }
+  return matches;
+}
+
+static std::vector<std::string> listWarnings(const Report &before,
+                                             const Report &now, bool hasTimes) {
+  std::vector<std::string> warnings;
+  if (hasTimes)
+    warnings.emplace_back("times from different runs were not paired, so the "
+                          "machine's drift is in every change; "
+                          "--against pairs two builds");
+  if (hasTimes && before.host != now.host)
+    warnings.push_back(formatStr(
+        "the runs were on different hosts: {0} ({1}) and {2} ({3})",
+        before.host.name, before.host.cpu, now.host.name, now.host.cpu));
+  if (hasTimes && before.options.cold != now.options.cold)
+    warnings.emplace_back("only one of the runs was --cold");
+  for (Arm arm : bothArms)
+    if (before.pipelines[arm] != now.pipelines[arm])
+      warnings.push_back(formatStr("the {0} changed from '{1}' to '{2}'",
+                                   nameOf(arm), before.pipelines[arm],
+                                   now.pipelines[arm]));
+  return warnings;
+}
+
+static Estimate slowdown(ArrayRef<KernelResult> before,
+                         ArrayRef<KernelResult> now, Arm arm) {
+  auto times = [arm](const KernelResult &kernel) {
+    return weightedTimes(kernel, arm);
+  };
+  return Estimate(sumPerWorker(now, times))
+      .over(Estimate(sumPerWorker(before, times)));
+}
+
+static void compareArm(const Matches &matches, Arm arm, double minEffect,
+                       GateKeeper &keeper, Diff &diff) {
+  std::string subject = formatStr("the {0}", nameOf(arm));
+  size_t comparisons = bothArms.size() * matches.now.size();
+  bool hasTimes = false;
+  for (auto [old, kernel, row] :
+       llvm::zip_equal(matches.before, matches.now, diff.kernels)) {
+    row.arms[arm] = {old.arms[arm].lowerNs, kernel.arms[arm].lowerNs,
+                     old.arms[arm].ops, kernel.arms[arm].ops};
+    if (!kernel.samples)
+      continue;
+    hasTimes = true;
+    Estimate ratio = slowdown(old, kernel, arm);
+    row.arms[arm].change = describeChange(ratio, comparisons, minEffect);
+    keeper.checkKernelTime(kernel, subject, ratio, comparisons);
+  }
+  if (!hasTimes)
+    return;
+  Estimate total = slowdown(matches.before, matches.now, arm);
+  diff.total[arm] = describeChange(total, bothArms.size(), minEffect);
+  keeper.checkTotalTime(subject, total);
+}
+
+static std::vector<RuleDiff> compareLedgers(const Matches &matches) {
+  std::optional<Ledger> before = sumLedgers(matches.before),
+                        now = sumLedgers(matches.now);
+  if (!before || !now)
+    return {};
+  std::vector<RuleDiff> rows;
+  for (const LedgerRow &row : before->rows)
+    rows.push_back({.pass = row.pass,
+                    .rule = row.rule,
+                    .oldNs = row.totalNs(),
+                    .oldHits = row.hits});
+  for (const LedgerRow &row : now->rows) {
+    auto same = llvm::find_if(rows, [&](const RuleDiff &other) {
+      return other.pass == row.pass && other.rule == row.rule;
+    });
+    RuleDiff &own = same != rows.end()
+                        ? *same
+                        : rows.emplace_back(RuleDiff{row.pass, row.rule});
+    own.newNs = row.totalNs();
+    own.newHits = row.hits;
+  }
+  auto rank = [](const RuleDiff &row) {
+    return std::tuple(-std::abs(row.newNs.value_or(0) - row.oldNs.value_or(0)),
+                      row.pass, row.rule);
+  };
+  llvm::sort(rows, [&](const RuleDiff &a, const RuleDiff &b) {
+    return rank(a) < rank(b);
+  });
+  return rows;
+}
+
+Expected<Diff> bench::diffReports(const NamedReport &before,
+                                  const NamedReport &now, const Gates &gates) {
+  Diff diff{.oldPath = before.path, .newPath = now.path};
+  Matches matches =
+      matchKernels(before.report.kernels, now.report.kernels, diff);
+  if (matches.now.empty())
+    return makeError(
+        "'{0}' and '{1}' have no kernel in common, by key or by layer",
+        before.path, now.path);
+  for (auto [old, kernel] : llvm::zip_equal(matches.before, matches.now))
+    diff.kernels.push_back({nameOfKernel(kernel),
+                            nameOfKernel(old),
+                            {},
+                            old.check.status,
+                            kernel.check.status});
+
+  GateKeeper keeper{gates};
+  keeper.checkExact(now.report);
+  for (Arm arm : bothArms)
+    compareArm(matches, arm, now.report.options.minEffectPercent, keeper, diff);
+  bool hasTimes = diff.total.candidate.ratio.has_value();
+  if (gates.needTimes() && !hasTimes)
+    return makeError("a gate on time needs kernels that both reports timed");
+
+  auto rank = [](const KernelDiff &kernel) {
+    const auto &[baseline, candidate] = kernel.arms;
+    return std::tuple(-std::max(baseline.change.ratio.value_or(0),
+                                candidate.change.ratio.value_or(0)),
+                      candidate.oldOps.value_or(0) -
+                          candidate.newOps.value_or(0),
+                      StringRef(kernel.now.name));
+  };
+  llvm::sort(diff.kernels, [&](const KernelDiff &a, const KernelDiff &b) {
+    return rank(a) < rank(b);
+  });
+  diff.ledger = compareLedgers(matches);
+  diff.warnings = listWarnings(before.report, now.report, hasTimes);
+  for (const Line &line : listProblems(now.report))
+    if (line.tone == Tone::Bad && line.label != nameOf(GateStatus::Exceeded))
+      diff.problems.push_back(line.label + ": " + line.text);
+  if (const CheckResult &model = now.report.summary.modelCheck;
+      model.status == CheckStatus::Mismatch)
+    diff.problems.push_back("mismatch: " + model.reason.value_or(""));
+  diff.gates = std::move(keeper.findings);
+  diff.exitCode = int64_t(chooseExitCode(now.report.summary, diff.gates));
+  return diff;
+}

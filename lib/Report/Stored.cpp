@@ -1,0 +1,108 @@
+#include "RewriteBench/Report/Stored.h"
+
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Support/Files.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static bool isUsable(const Samples &samples) {
+  return samples.workers() >= 2 && samples.isWellFormed();
+}
+
+static bool hasUsableSamples(const KernelResult &kernel) {
+  auto isSound = [](const Measurement &measurement) {
+    return !measurement.samples || isUsable(*measurement.samples);
+  };
+  return (!kernel.samples || isUsable(*kernel.samples)) &&
+         (!kernel.viewStage || isUsable(kernel.viewStage->samples)) &&
+         (!kernel.metrics || llvm::all_of(*kernel.metrics, isSound));
+}
+
+/// Whether no sum of its counts can overflow.
+static bool hasModestCounts(const KernelResult &kernel) {
+  SmallVector<std::optional<int64_t>> counts;
+  for (Arm arm : bothArms)
+    counts.append({kernel.arms[arm].ops, kernel.arms[arm].rewrites});
+  for (const LedgerRow &row : kernel.ledger.value_or(Ledger()).rows) {
+    counts.append({row.attempts, row.hits, row.opsRemoved});
+    llvm::append_range(counts, llvm::make_second_range(row.reasons));
+  }
+  if (kernel.proofs)
+    for (const auto &[name, rule] : kernel.proofs->rules)
+      counts.append({rule.proved, rule.unknown, rule.refuted});
+  if (kernel.tuning)
+    counts.push_back(kernel.tuning->candidates);
+  return llvm::all_of(counts, [](std::optional<int64_t> count) {
+    return llvm::isInt<33>(count.value_or(0));
+  });
+}
+
+Error bench::validateReport(const Report &report) {
+  if (report.shard &&
+      (report.shard->index < 1 || report.shard->index > report.shard->count))
+    return makeError("it claims to be shard {0} of {1}", report.shard->index,
+                     report.shard->count);
+  llvm::StringSet<> names;
+  for (const KernelResult &kernel : report.kernels) {
+    if (!names.insert(kernel.name).second)
+      return makeError("it has two kernels named '{0}'", kernel.name);
+    if (kernel.count < 1 || kernel.count != int64_t(kernel.layers.size()))
+      return makeError("the count of '{0}' is not the number of its layers",
+                       kernel.name);
+    if (!hasModestCounts(kernel))
+      return makeError("'{0}' has a count past the limit of 2^32", kernel.name);
+    const auto &[baseline, candidate] = kernel.arms;
+    if ((baseline.run && !baseline.run->timing.isWellFormed()) ||
+        (candidate.run && !candidate.run->timing.isWellFormed()) ||
+        (baseline.run && candidate.run &&
+         baseline.run->timing.samplesNs.size() !=
+             candidate.run->timing.samplesNs.size()))
+      return makeError(
+          "the launches of '{0}' are not whole repeats, alike in both arms",
+          kernel.name);
+    if (kernel.uses && llvm::any_of(*kernel.uses, [&](const auto &use) {
+          return use.second < 1 || use.second > kernel.count;
+        }))
+      return makeError("the uses of '{0}' do not fit its count", kernel.name);
+    if (!hasUsableSamples(kernel))
+      return makeError("the samples of '{0}' are not positive pairs from two "
+                       "or more workers",
+                       kernel.name);
+  }
+  return Error::success();
+}
+
+Expected<Report> bench::parseReport(StringRef contents) {
+  RB_TRY_ASSIGN(std::string decoded, decodeText(contents));
+  StringRef text = decoded;
+  Expected<json::Value> value = parseJson(text);
+  if (!value) {
+    bool looksCut = text.ltrim().starts_with("{") || text.trim().empty();
+    return withContext(looksCut ? "it is truncated or damaged"
+                                : "it is not a rewrite-bench report",
+                       value.takeError());
+  }
+  const json::Object *object = value->getAsObject();
+  std::optional<int64_t> schema =
+      object ? object->getInteger("schema") : std::nullopt;
+  if (schema > reportSchema)
+    return makeError("it has schema {0}, and this build reads up to {1}; use a "
+                     "newer rewrite-bench",
+                     *schema, reportSchema);
+  if (schema != reportSchema || !object->get("kernels") || object->get("old"))
+    return makeError("it is not a rewrite-bench report");
+  RB_TRY_ASSIGN(Report report, decodeJson<Report>(*value, "report"));
+  RB_TRY(validateReport(report));
+  analyze(report);
+  return report;
+}
+
+Expected<Report> bench::readReport(StringRef path) {
+  RB_TRY_ASSIGN(auto file, readFile(path));
+  Report report;
+  RB_TRY(withContext("cannot read '" + path + "'",
+                     parseReport(file->getBuffer()).moveInto(report)));
+  return report;
+}

@@ -1,0 +1,127 @@
+#include "RewriteBench/Run/DeviceWorker.h"
+
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Frontend/Npy.h"
+#include "RewriteBench/Support/Files.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
+  OpenJob result;
+  result.context = createContext();
+  if (job.model) {
+    RB_TRY_ASSIGN(result.model,
+                  parseModule(*result.context, *job.model, "<model>"));
+    RB_TRY_ASSIGN(result.schedule, scheduleModel(*result.model, job.precision));
+  } else {
+    std::vector<Group> groups;
+    groups.reserve(job.savedGroups.size());
+    for (const std::string &ir : job.savedGroups)
+      groups.push_back({"a saved group", hashContents(ir), ir});
+    RB_TRY_ASSIGN(result.schedule,
+                  scheduleSavedGroups(*result.context, std::move(groups)));
+  }
+  RB_TRY_ASSIGN(result.data, ModelData::open(result.schedule, job.data));
+  RB_TRY_ASSIGN(result.device, openDevice(job.device));
+  return result;
+}
+
+static Expected<DeviceInfo> probe(StringRef program, DeviceKind kind) {
+  RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
+  return worker->call<DeviceInfo>("probe", kind, Seconds(120));
+}
+
+Expected<DeviceChoice> bench::probeDevice(StringRef program,
+                                          std::optional<DeviceKind> kind) {
+  return probeDevice(program, kind, [](const DeviceInfo &) -> Error {
+    return Error::success();
+  });
+}
+
+Expected<DeviceChoice> bench::probeDevice(StringRef program,
+                                          std::optional<DeviceKind> kind,
+                                          DeviceTest canRun) {
+  DeviceChoice choice;
+  auto attempt = [&](DeviceKind tried) -> Error {
+    RB_TRY_ASSIGN(choice.info, probe(program, tried));
+    return canRun(choice.info);
+  };
+  if (kind) {
+    RB_TRY(withContext("cannot use --device " + nameOf(*kind), attempt(*kind)));
+  } else if (Error error = attempt(DeviceKind::Cuda)) {
+    choice.note = toString(std::move(error));
+    RB_TRY(attempt(DeviceKind::Cpu));
+  }
+  return choice;
+}
+
+Error bench::checkFits(uint64_t bytes, const DeviceInfo &device) {
+  if (bytes <= uint64_t(device.freeBytes))
+    return Error::success();
+  return makeError("the buffers need {0} bytes ({1:F1} GB), but the {2} device "
+                   "has {3} free; use a smaller batch",
+                   bytes, double(bytes) / 1e9, nameOf(device.kind),
+                   device.freeBytes);
+}
+
+Expected<std::optional<std::string>>
+bench::runModel(StringRef program, const RunJob &job, Seconds timeout) {
+  RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
+  std::optional<std::string> kernel;
+  Error error =
+      worker
+          ->call<bool>("run", job, timeout,
+                       [&](const json::Value &event) {
+                         std::optional<StringRef> name = event.getAsString();
+                         kernel =
+                             name ? std::optional(name->str()) : std::nullopt;
+                       })
+          .takeError();
+  if (!error)
+    return std::nullopt;
+  if (!kernel)
+    return error;
+  return formatStr("{0}: {1}", *kernel, toString(std::move(error)));
+}
+
+/// Each event names the kernel that any failure would now be the fault of.
+static Expected<bool> runInWorker(WorkerServer &server, const RunJob &request) {
+  RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));
+  std::vector<GroupSource> sources;
+  for (auto [group, kernel] :
+       llvm::zip_equal(job.schedule.groups, request.kernels))
+    sources.push_back({group.ir, {kernel}});
+  RB_TRY_ASSIGN(auto built, buildGroups(sources, job.device->target(),
+                                        request.job.compile));
+
+  std::vector<std::unique_ptr<Program>> programs;
+  for (auto [group, result] : llvm::zip_equal(job.schedule.groups, built)) {
+    const BuiltArm &arm = result.arms.front();
+    if (!arm.binary) {
+      server.sendEvent(group.name);
+      return makeError("{0}", arm.problem);
+    }
+    RB_TRY_ASSIGN(programs.emplace_back(), job.device->load(*arm.binary));
+  }
+
+  RB_TRY_ASSIGN(ModelRunner runner,
+                ModelRunner::create(*job.device, job.schedule, job.data));
+  RB_TRY(runner.run([&](const Node &node, ArrayRef<DeviceTensor> tensors) {
+    server.sendEvent(job.schedule.groups[node.group].name);
+    return runGuarded(*job.device, *programs[node.group], tensors);
+  }));
+  server.sendEvent(nullptr);
+  RB_TRY_ASSIGN(std::vector<HostTensor> outputs, runner.readOutputs());
+  for (auto [output, path] : llvm::zip_equal(outputs, request.outputPaths))
+    RB_TRY(writeFile(path, encodeNpy(output.ref())));
+  return true;
+}
+
+void bench::serveDevice(WorkerServer &server) {
+  server.on<DeviceKind>("probe", [](DeviceKind kind) -> Expected<DeviceInfo> {
+    RB_TRY_ASSIGN(std::unique_ptr<Device> device, openDevice(kind));
+    return device->info();
+  });
+  server.on<RunJob>("run", std::bind_front(runInWorker, std::ref(server)));
+}

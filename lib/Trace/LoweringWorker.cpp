@@ -1,0 +1,80 @@
+#include "RewriteBench/Trace/LoweringService.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr Seconds setUpTimeout(60);
+
+Error LoweringWorker::start() {
+  sent.clear();
+  RB_TRY_ASSIGN(worker, Worker::start(program));
+  Error error = worker->call<bool>("setup", setup, setUpTimeout).takeError();
+  if (!error)
+    return Error::success();
+  bool died = !worker->isAlive();
+  stop();
+  return died ? withContext("loading the plugins", std::move(error))
+              : std::move(error);
+}
+
+Expected<Worker *> LoweringWorker::connect() {
+  if (!worker || !worker->isAlive())
+    RB_TRY(start());
+  return worker.get();
+}
+
+template <typename Reply>
+Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
+                                     const Group &group,
+                                     Worker::EventHandler onEvent) {
+  RB_TRY_ASSIGN(Worker * live, connect());
+  request.key = group.key;
+  if (sent.insert(group.key).second)
+    request.ir = group.ir;
+  // The worker reports each pass or run, which restarts the timeout.
+  return live->call<Reply>(verb, request, timeout, onEvent);
+}
+
+Error LoweringWorker::validate(StringRef pipeline) {
+  RB_TRY_ASSIGN(Worker * live, connect());
+  return live
+      ->call<bool>("validate", LoweringRequest{pipeline.str()}, setUpTimeout)
+      .takeError();
+}
+
+Expected<std::vector<RuleInfo>>
+LoweringWorker::listRules(const std::vector<std::string> &files) {
+  RB_TRY_ASSIGN(Worker * live, connect());
+  return live->call<std::vector<RuleInfo>>("rules", files, setUpTimeout);
+}
+
+Expected<Lowered> LoweringWorker::lower(StringRef pipeline, const Group &group,
+                                        bool recordSteps) {
+  std::optional<std::string> pass;
+  Expected<Lowered> result = call<Lowered>(
+      "lower", {.pipeline = pipeline.str(), .steps = recordSteps}, group,
+      [&](const json::Value &event) { pass = event.getAsString(); });
+  if (result || !pass)
+    return result;
+  auto [failure, message] = takeFailure(result.takeError());
+  failure.pass = pass;
+  return makeError(failure, "in pass '{0}', {1}", *pass, message);
+}
+
+Expected<double> LoweringWorker::time(StringRef pipeline, const Group &group) {
+  return call<double>("time", {pipeline.str()}, group);
+}
+
+Expected<Ledger> LoweringWorker::profile(StringRef pipeline, const Group &group,
+                                         double seconds) {
+  return call<Ledger>("profile",
+                      {.pipeline = pipeline.str(), .seconds = seconds}, group);
+}
+
+Expected<Proofs> LoweringWorker::prove(StringRef pipeline, const Group &group,
+                                       double seconds) {
+  llvm::SaveAndRestore longer(timeout, timeout + Seconds(seconds));
+  return call<Proofs>("prove", {.pipeline = pipeline.str(), .seconds = seconds},
+                      group);
+}
