@@ -6,7 +6,7 @@ target_compile_features(RewriteBenchBase INTERFACE cxx_std_20)
 target_include_directories(RewriteBenchBase INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(RewriteBenchBase SYSTEM INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
 target_link_libraries(RewriteBenchBase INTERFACE MLIR LLVM)
 add_library(RewriteBench::Base ALIAS RewriteBenchBase)
 set_target_properties(RewriteBenchBase PROPERTIES EXPORT_NAME Base)
