@@ -39,18 +39,22 @@ Error LoadedModel::checkLibraries(ArrayRef<size_t> groups, DeviceKind device,
   return Error::success();
 }
 
+Error bench::checkRunsOn(const Workload &workload, ArrayRef<size_t> selected,
+                         const DeviceInfo &device) {
+  for (auto [index, model] : llvm::enumerate(workload.models))
+    if (std::vector<size_t> own = workload.narrow(selected, index);
+        !own.empty())
+      RB_TRY(workload.family().checkRunsOn(model, own, device,
+                                           workload.options.setup));
+  return Error::success();
+}
+
 Expected<DeviceChoice> bench::chooseDevice(const Workload &workload,
                                            ArrayRef<size_t> selected) {
   const Setup &setup = workload.options.setup;
   RB_TRY_ASSIGN(std::optional<DeviceKind> kind,
                 workload.family().deviceFor(setup.device));
-  return probeDevice(
-      setup.program, kind, [&](const DeviceInfo &device) -> Error {
-        if (selected.empty())
-          return Error::success();
-        for (auto [index, model] : llvm::enumerate(workload.models))
-          RB_TRY(workload.family().checkRunsOn(
-              model, workload.narrow(selected, index), device, setup));
-        return Error::success();
-      });
+  return probeDevice(setup.program, kind, [&](const DeviceInfo &device) {
+    return checkRunsOn(workload, selected, device);
+  });
 }

@@ -52,7 +52,10 @@ loadBuilt(StringRef name,
 /// Gives each model the actions that the tuning cache has for it.
 Error findTunedActions(Workload &workload, Observer &observer);
 
-/// The device on which the `selected` groups can be checked.
+/// Fails if the `selected` groups cannot be checked on `device`.
+Error checkRunsOn(const Workload &workload, ArrayRef<size_t> selected,
+                  const DeviceInfo &device);
+/// The device on which they can.
 Expected<DeviceChoice> chooseDevice(const Workload &workload,
                                     ArrayRef<size_t> selected);
 

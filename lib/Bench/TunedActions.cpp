@@ -49,7 +49,15 @@ static Error takeActions(ArrayRef<TuningEntry> entries,
 Error bench::findTunedActions(Workload &workload, Observer &observer) {
   const Setup &setup = workload.options.setup;
   RB_TRY_ASSIGN(std::vector<size_t> selected, workload.select());
-  RB_TRY_ASSIGN(DeviceChoice device, chooseDevice(workload, selected));
+  RB_TRY_ASSIGN(std::optional<DeviceKind> kind,
+                workload.family().deviceFor(setup.device));
+  // Only CUDA can be passed over. What else is wrong is found if kernels run.
+  auto canRun = [&](const DeviceInfo &info) {
+    return kind || info.kind != DeviceKind::Cuda
+               ? Error::success()
+               : checkRunsOn(workload, selected, info);
+  };
+  RB_TRY_ASSIGN(DeviceChoice device, probeDevice(setup.program, kind, canRun));
   std::vector<TuningEntry> entries;
   if (llvm::sys::fs::exists(setup.tuningCachePath())) {
     RB_TRY_ASSIGN(TuningCache cache, openTuningCache(setup, observer));
