@@ -132,3 +132,6 @@ rewrite_bench_library(Driver
   Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
   Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp
   USES Bench LINKS Boost::program_options)
+
+# The libraries whose speed is measured are left out, so that batching changes no inlining there.
+rewrite_bench_batch(Bench Check Codegen Driver Frontend Gemm Onnx Report Run Tune)

@@ -64,6 +64,28 @@ function(rewrite_bench_optional name dependency)
   endif()
 endfunction()
 
+# rewrite_bench_batch(<name>...)
+# Compiles these libraries' sources several at a time, since most of a file's cost is in the headers and
+# templates that its neighbours share. Private names must therefore be unique within a folder. Each
+# folder's first file stays apart, so that compile_commands.json has flags for clangd and clang-tidy.
+function(rewrite_bench_batch)
+  foreach(name IN LISTS ARGN)
+    set_target_properties(RewriteBench${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources RewriteBench${name} SOURCES)
+    foreach(source IN LISTS sources)
+      cmake_path(GET source PARENT_PATH folder)
+      string(MAKE_C_IDENTIFIER ${folder} folder)
+      if(DEFINED seen_${folder})
+        math(EXPR batch "${seen_${folder}} / 8")
+        math(EXPR seen_${folder} "${seen_${folder}} + 1")
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}${batch})
+      else()
+        set(seen_${folder} 0)
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
 # rewrite_bench_program(<name> <source>... LINKS <target>...)
 function(rewrite_bench_program name)
   cmake_parse_arguments(ARG "" "" "LINKS" ${ARGN})
