@@ -64,12 +64,16 @@ static Expected<std::string> compilePdll(StringRef path, StringRef source) {
        input},
       std::nullopt, {StringRef(), StringRef(output), StringRef(errors)});
   RB_TRY_ASSIGN(std::string text, readText(status == 0 ? output : errors));
-  if (status == 0)
-    return text;
-  // Its messages name the copy.
-  return makeError(
-      "cannot compile '{0}':\n{1}", path,
-      llvm::join(llvm::split(StringRef(text).trim(), input), path));
+  // Its messages and locations name the copy.
+  auto renameCopy = [&](StringRef name) {
+    return llvm::join(llvm::split(StringRef(text).trim(), input), name);
+  };
+  if (status != 0)
+    return makeError("cannot compile '{0}':\n{1}", path, renameCopy(path));
+  std::string escaped;
+  llvm::raw_string_ostream os(escaped);
+  llvm::printEscapedString(path, os);
+  return renameCopy(escaped);
 }
 
 namespace {
