@@ -39,6 +39,16 @@ static bool isHeading(const CsvCells &row) {
   return numbers < 3 && numbers + llvm::count(row, "") < int64_t(row.size());
 }
 
+/// A spreadsheet's errors, such as #N/A and #DIV/0!, also start with '#'. A row
+/// that has one must not be dropped.
+static bool isComment(const CsvCells &row) {
+  StringRef first = row.front();
+  if (!first.consume_front("#"))
+    return false;
+  return isHeading(row) || first.empty() || isNumber(first) ||
+         first.contains(' ') || first.upper() != first;
+}
+
 /// Nothing if `row` is not a header. A column is named by its first word, so
 /// that "M", "m.1" and "m (rows)" are all m.
 static Expected<std::optional<Layout>> readHeader(const CsvCells &row) {
@@ -53,17 +63,22 @@ static Expected<std::optional<Layout>> readHeader(const CsvCells &row) {
   if (m.empty() || k.empty() || n.empty())
     return std::nullopt;
   if (m.size() == 2 && k.size() == 2 && n.size() == 2 && !b.empty()) {
-    Layout layout{{std::nullopt, m[0], k[0], n[0]},
-                  {b.back(), m[1], k[1], n[1]},
-                  row.size()};
-    if (b.size() == 2)
-      layout.perBatch.b = b.front();
-    // The one b belongs to the sizes that follow it.
-    if (b.back() < std::min({m[0], k[0], n[0]})) {
-      std::swap(layout.perBatch, layout.perSample);
-      std::swap(layout.perBatch.b, layout.perSample.b);
-    }
-    return layout;
+    size_t firstEnd = std::max({m[0], k[0], n[0]}),
+           secondStart = std::min({m[1], k[1], n[1]}), batch = b.back();
+    Layout::Side first{std::nullopt, m[0], k[0], n[0]},
+        second{std::nullopt, m[1], k[1], n[1]};
+    if (b.size() > 1)
+      first.b = b.front();
+    // A lone b belongs to the sizes that follow it, or that it stands among.
+    bool leansBack =
+        b.size() == 1 && batch == firstEnd + 1 && batch + 1 < secondStart;
+    if (firstEnd > secondStart || leansBack)
+      return makeError("the header does not show which m, k and n go with b; "
+                       "put b just before them");
+    if (batch < firstEnd)
+      std::swap(first, second);
+    second.b = batch;
+    return Layout{first, second, row.size()};
   }
   if (k[0] == m[0] + 1 && n[0] == m[0] + 2 && k.back() == m.back() + 1 &&
       n.back() == m.back() + 2)
@@ -142,7 +157,7 @@ Expected<std::vector<GemmRow>> bench::parseGemmRows(StringRef contents) {
       if (header || result.empty())
         continue;
     }
-    if (row.front().starts_with('#'))
+    if (isComment(row))
       continue;
     if (!layout)
       layout = layoutOf(row);

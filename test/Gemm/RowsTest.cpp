@@ -57,6 +57,9 @@ TEST(GemmRows, FollowsTheHeader) {
             "1,16,20,3,0.5,0.1,,4,5,6,7,0.5,0.1");
   EXPECT_THAT(errorOf(parseGemmRows("m,n,k\n16,3,20,,4,5,7,6")),
               HasSubstr("row 1: a header in another order"));
+  for (std::string header : {"k,n,m,b,note,k,n,m", "m,m,k,k,n,n,b"})
+    EXPECT_THAT(errorOf(parseGemmRows(header + "\n1,2,3,4,5,6,7,8")),
+                HasSubstr("which m, k and n go with b"));
 }
 
 TEST(GemmRows, AnyOrderOfColumnsAndAnyDialectGiveTheSameRow) {
@@ -68,8 +71,11 @@ TEST(GemmRows, AnyOrderOfColumnsAndAnyDialectGiveTheSameRow) {
                                 {"n", "7"}};
     std::shuffle(columns.begin(), columns.begin() + 3, engine);
     std::shuffle(columns.begin() + 3, columns.end(), engine);
-    columns.insert(columns.begin() + int64_t(engine() % 8),
-                   {"layer", "\"a;\t\"\"b\"\",\nc\""});
+    // Notes right after b would leave it unclear which sizes b belongs to.
+    auto place = columns.begin() + int64_t(engine() % 8);
+    if (place != columns.begin() && place[-1].first == "b")
+      --place;
+    columns.insert(place, {"layer", "\"a;\t\"\"b\"\",\nc\""});
     StringRef separator = std::array{",", ";", "\t"}[engine() % 3],
               lineEnd = std::array{"\n", "\r\n", "\r"}[engine() % 3];
     expectRow((llvm::join(llvm::make_first_range(columns), separator) +
@@ -95,5 +101,9 @@ TEST(GemmRows, NamesABadCell) {
               HasSubstr("row 1, column 9"));
   EXPECT_THAT(errorOf(parseGemmRows("1,2,\"3,,4,5,6,7")),
               HasSubstr("never closed"));
+  for (std::string error : {"#N/A", "#DIV/0!", "#NAME?", "####"})
+    EXPECT_THAT(
+        errorOf(parseGemmRows("1,2,3,,4,5,6,7\n" + error + ",2,3,,4,5,6,7")),
+        HasSubstr("row 2, column 1"));
   EXPECT_THAT(errorOf(parseGemmRows("m,k,n\n")), HasSubstr("no row"));
 }
