@@ -17,7 +17,9 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 
 # conda-forge keeps FileCheck and its kin apart from the other programs.
 test_tools = os.path.join(config.llvm_tools_dir, "..", "libexec", "llvm")
-config.environment["PATH"] = os.pathsep.join([config.llvm_tools_dir, test_tools, os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    [config.llvm_tools_dir, test_tools, os.environ["PATH"]]
+)
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 # docs/building.md explains the first two. Planted faults must end a worker as they do without a
