@@ -64,20 +64,20 @@ TEST(GemmRows, FollowsTheHeader) {
 
 TEST(GemmRows, AnyOrderOfColumnsAndAnyDialectGiveTheSameRow) {
   using Column = std::pair<std::string, std::string>;
-  std::mt19937_64 engine(7);
+  Chooser random(7);
   for (int trial = 0; trial < 300; ++trial) {
     std::vector<Column> columns{{"m", "16"}, {"k", "2.0E+01"}, {"n", " 3 "},
                                 {"b", "4"},  {"m", "\"5\""},   {"k", "6.00"},
                                 {"n", "7"}};
-    std::shuffle(columns.begin(), columns.begin() + 3, engine);
-    std::shuffle(columns.begin() + 3, columns.end(), engine);
+    random.shuffle(columns.begin(), columns.begin() + 3);
+    random.shuffle(columns.begin() + 3, columns.end());
     // Notes right after b would leave it unclear which sizes b belongs to.
-    auto place = columns.begin() + int64_t(engine() % 8);
+    auto place = columns.begin() + random.between(0, 7);
     if (place != columns.begin() && place[-1].first == "b")
       --place;
     columns.insert(place, {"layer", "\"a;\t\"\"b\"\",\nc\""});
-    StringRef separator = std::array{",", ";", "\t"}[engine() % 3],
-              lineEnd = std::array{"\n", "\r\n", "\r"}[engine() % 3];
+    StringRef separator = std::array{",", ";", "\t"}[random.between(0, 2)],
+              lineEnd = std::array{"\n", "\r\n", "\r"}[random.between(0, 2)];
     expectRow((llvm::join(llvm::make_first_range(columns), separator) +
                lineEnd +
                llvm::join(llvm::make_second_range(columns), separator))

@@ -39,6 +39,10 @@ public:
   int64_t between(int64_t low, int64_t high) {
     return low + int64_t(engine() % (high - low + 1));
   }
+  template <typename Iterator>
+  void shuffle(Iterator first, Iterator last) {
+    llvm::shuffle(first, last, engine);
+  }
   bool oneIn(int64_t odds) { return between(1, odds) == 1; }
 
 private:

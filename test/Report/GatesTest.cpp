@@ -21,7 +21,8 @@ static KernelResult kernelOf(StringRef name, double baseline, double candidate,
   return kernel;
 }
 
-static Report reportOf(std::vector<KernelResult> kernels, Gates gates = {}) {
+static Report reportOf(std::vector<KernelResult> kernels,
+                       const Gates &gates = {}) {
   Report report{.gates = gates, .kernels = std::move(kernels)};
   analyze(report);
   return report;
@@ -70,7 +71,8 @@ TEST(Gates, TheLowestCodeWins) {
 }
 
 static Expected<Diff> diffOf(std::vector<KernelResult> before,
-                             std::vector<KernelResult> now, Gates gates = {}) {
+                             std::vector<KernelResult> now,
+                             const Gates &gates = {}) {
   return diffReports({"old", reportOf(std::move(before))},
                      {"new", reportOf(std::move(now))}, gates);
 }

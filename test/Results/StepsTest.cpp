@@ -29,7 +29,7 @@ TEST(Steps, ReplayGivesBackALongShuffledText) {
   for (auto [number, line] : llvm::enumerate(lines))
     line = std::to_string(number);
   std::string before = llvm::join(lines, "\n");
-  llvm::shuffle(lines.begin(), lines.end(), std::mt19937_64(5));
+  Chooser(5).shuffle(lines.begin(), lines.end());
   std::string after = llvm::join(lines, "\n");
   EXPECT_EQ(replaySteps({diffLines("", before), diffLines(before, after)}),
             after);
