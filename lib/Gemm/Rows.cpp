@@ -23,6 +23,13 @@ struct Layout {
             first + 8};
   }
 
+  /// Whether the sizes come in the standard order, whatever is between them.
+  bool isInOrder() const {
+    return !perBatch.b && llvm::is_sorted(std::array{
+                              perBatch.m, perBatch.k, perBatch.n, *perSample.b,
+                              perSample.m, perSample.k, perSample.n});
+  }
+
   Side perBatch, perSample;
   /// A number past this many columns shows that the row is out of line.
   size_t width;
@@ -56,7 +63,9 @@ static Expected<std::optional<Layout>> readHeader(const CsvCells &row) {
   for (auto [column, cell] : llvm::enumerate(row)) {
     std::string word =
         StringRef(cell).ltrim("# ").take_while(llvm::isAlpha).lower();
-    columns[word == "batch" ? "b" : word].push_back(column);
+    // "m=64" is part of a title.
+    if (!StringRef(cell).contains('='))
+      columns[word == "batch" ? "b" : word].push_back(column);
   }
   ArrayRef<size_t> b = columns["b"], m = columns["m"], k = columns["k"],
                    n = columns["n"];
@@ -67,7 +76,7 @@ static Expected<std::optional<Layout>> readHeader(const CsvCells &row) {
            secondStart = std::min({m[1], k[1], n[1]}), batch = b.back();
     Layout::Side first{std::nullopt, m[0], k[0], n[0]},
         second{std::nullopt, m[1], k[1], n[1]};
-    if (b.size() > 1)
+    if (b.size() > 1 && b.front() < firstEnd)
       first.b = b.front();
     // A lone b belongs to the sizes that follow it, or that it stands among.
     bool leansBack =
@@ -138,6 +147,11 @@ static Error readRow(CsvCells row, const Layout &layout, GemmRow &result) {
   return Error::success();
 }
 
+static bool fitsLayout(const CsvCells &row, const Layout &layout) {
+  GemmRow ignored;
+  return !errorToBool(readRow(row, layout, ignored));
+}
+
 Expected<std::vector<GemmRow>> bench::parseGemmRows(StringRef contents) {
   RB_TRY_ASSIGN(std::string text, decodeText(contents));
   // All that is read is ASCII, which in unmarked UTF-16 is padded with zeros.
@@ -159,7 +173,10 @@ Expected<std::vector<GemmRow>> bench::parseGemmRows(StringRef contents) {
     }
     if (isComment(row))
       continue;
-    if (!layout)
+    // A header may have left out the unused column.
+    if (!layout ||
+        (result.empty() && layout->isInOrder() && !fitsLayout(row, *layout) &&
+         fitsLayout(row, layoutOf(row))))
       layout = layoutOf(row);
     if (Error error = readRow(row, *layout,
                               result.emplace_back(GemmRow{.origin = origin})))

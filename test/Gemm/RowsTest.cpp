@@ -52,6 +52,10 @@ TEST(GemmRows, ReadsNotesCommentsAndFormattedNumbers) {
 TEST(GemmRows, FollowsTheHeader) {
   expectRow("m,n,k,,b,m,n,k\n16,3,20,,4,5,7,6");
   expectRow("# M,N,K,Unnamed: 3,Batch,M.1,N.1,K.1\n16,3,20,,4,5,7,6");
+  expectRow("m=64,n=32,k=8\n16,20,3,,4,5,6,7");
+  expectRow("m,k,n,b,m,k,n\n16,20,3,,4,5,6,7");
+  expectRow("m,k,n,b,m,k,n\n16,20,3,4,5,6,7");
+  expectRow("m,k,n,batch,b,m,k,n\n16,20,3,64,4,5,6,7");
   expectRow("b,m,k,n,,m,k,n\n4,5,6,7,,16,20,3");
   expectRow("b,m,k,n,avg_time(ms),stdev,,b,m,k,n,avg_time(ms),stdev\n"
             "1,16,20,3,0.5,0.1,,4,5,6,7,0.5,0.1");
