@@ -33,6 +33,17 @@ bool bench::isKernelGroup(ModuleOp group) {
       .wasInterrupted();
 }
 
+FunctionOpInterface bench::kernelOf(ModuleOp group) {
+  FunctionOpInterface kernel;
+  group.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+    if (function.isExternal())
+      return WalkResult::skip();
+    kernel = function;
+    return WalkResult::interrupt();
+  });
+  return kernel;
+}
+
 static std::string isolate(func::FuncOp function, const SymbolTable &symbols) {
   llvm::SetVector<Operation *> needed;
   needed.insert(function);

@@ -9,6 +9,7 @@
 #define REWRITEBENCH_SCHEDULE_FUNCTIONS_H
 
 #include "RewriteBench/Schedule/Schedule.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace mlir::bench {
 
@@ -21,6 +22,10 @@ bool isKernelGroup(ModuleOp group);
 /// A group for each function with a body. Its module has that function first,
 /// then the symbols that it needs. The schedule has no buffers and no nodes.
 Expected<Schedule> scheduleFunctions(ModuleOp module);
+
+/// The function that such a group is for: its first one with a body, at any
+/// depth. Null if there is none.
+FunctionOpInterface kernelOf(ModuleOp group);
 
 /// A model that schedules to `group`, which is in graph form.
 Expected<OwningOpRef<ModuleOp>> modelOfGroup(MLIRContext &context,
