@@ -1,12 +1,12 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
-  Support/Progress.cpp Support/Worker.cpp)
+  Support/Printable.cpp Support/Progress.cpp Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
   Dialect/UOpDialect.cpp Dialect/UOps.cpp Dialect/UniqueOps.cpp Dialect/View.cpp
-  Dialect/ViewBuilders.cpp
+  Dialect/ViewBuilders.cpp Dialect/ModuleFile.cpp Dialect/SharedConstants.cpp
   USES Support)
 rewrite_bench_library(Results
   Results/Proofs.cpp Results/Report.cpp Results/Samples.cpp Results/Steps.cpp Results/Timing.cpp
@@ -47,7 +47,7 @@ rewrite_bench_library(Frontend
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
-  Schedule/Storage.cpp
+  Schedule/Storage.cpp Schedule/Isolate.cpp
   USES Dialect)
 rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp
@@ -64,7 +64,7 @@ rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
   Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
   Rewrite/Passes.cpp Rewrite/ReduceRules.cpp Rewrite/RuleDriver.cpp Rewrite/RuleFile.cpp
-  Rewrite/Rules.cpp Rewrite/Sweep.cpp Rewrite/ViewRules.cpp
+  Rewrite/Rules.cpp Rewrite/Sweep.cpp Rewrite/ViewRules.cpp Rewrite/IncludeDirs.cpp
   USES Lowering)
 rewrite_bench_embed(RewriteBenchRewrite Rewrite/uop.pdll)
 rewrite_bench_library(Codegen

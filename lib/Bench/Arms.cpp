@@ -8,10 +8,12 @@ using namespace mlir;
 using namespace mlir::bench;
 
 LoweringWorker bench::createWorker(const Setup &setup, StringRef program,
-                                   bool cold) {
+                                   bool cold,
+                                   const SharedConstants &constants) {
   return {program.str(),
           {setup.passPlugins, setup.dialectPlugins, cold,
-           setup.memoryLimitMiB << 20},
+           setup.memoryLimitMiB << 20, setup.allowsUnregisteredDialects,
+           setup.includeDirs, constants},
           Seconds(setup.timeoutSeconds)};
 }
 
@@ -89,10 +91,12 @@ Error Arms::choosePipelines(const KernelFamily &family,
 
 Expected<Arms> Arms::create(const LoadOptions &loading,
                             const KernelFamily &family,
-                            const ArmOptions &options, bool cold) {
+                            const ArmOptions &options, bool cold,
+                            const SharedConstants &constants) {
   const Setup &setup = loading.setup;
   auto compilerOf = [&](StringRef program) {
-    return std::make_shared<LoweringWorker>(createWorker(setup, program, cold));
+    return std::make_shared<LoweringWorker>(
+        createWorker(setup, program, cold, constants));
   };
   Arms arms;
   arms.seed = loading.seed;

@@ -9,6 +9,7 @@
 
 #include "RewriteBench/Bench/Bench.h"
 #include "RewriteBench/Check/Judge.h"
+#include "RewriteBench/Dialect/SharedConstants.h"
 
 namespace mlir::bench {
 
@@ -19,7 +20,8 @@ public:
   /// exist. `cold` gives each sample a fresh context.
   static Expected<Arms> create(const LoadOptions &loading,
                                const KernelFamily &family,
-                               const ArmOptions &options, bool cold = false);
+                               const ArmOptions &options, bool cold = false,
+                               const SharedConstants &constants = {});
 
   Compiler &compiler(Arm arm) const { return *compilers[arm]; }
   /// An error names the arm.
@@ -50,7 +52,8 @@ private:
 };
 
 LoweringWorker createWorker(const Setup &setup, StringRef program,
-                            bool cold = false);
+                            bool cold = false,
+                            const SharedConstants &constants = {});
 
 /// A saved report is measured under its own pipelines, unless others are given.
 ArmOptions withSavedPipelines(ArmOptions options, const Workload &workload);

@@ -160,8 +160,9 @@ Expected<Report> bench::runComparison(const Workload &workload,
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(std::vector<size_t> selected,
                 phases.groups ? *phases.groups : workload.select());
-  RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
-                                        options.arms, options.cold));
+  RB_TRY_ASSIGN(Arms arms,
+                Arms::create(workload.options, workload.family(), options.arms,
+                             options.cold, workload.constants));
   Comparison comparison(workload, options, phases, std::move(arms), observer);
   RB_TRY(comparison.run(selected));
   Report report = std::move(comparison.report);

@@ -144,9 +144,9 @@ Expected<std::string> bench::emitStage(const Workload &workload,
   if (emit.stage != EmitStage::Groups) {
     Arm arm =
         emit.stage == EmitStage::Baseline ? Arm::Baseline : Arm::Candidate;
-    RB_TRY_ASSIGN(Arms arms,
-                  Arms::create(workload.options, workload.family(),
-                               withSavedPipelines(options, workload)));
+    RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
+                                          withSavedPipelines(options, workload),
+                                          /*cold=*/false, workload.constants));
     for (auto [group, text] : llvm::zip_equal(groups, texts)) {
       Lowered lowered;
       RB_TRY(withContext(
@@ -157,5 +157,7 @@ Expected<std::string> bench::emitStage(const Workload &workload,
   }
   if (isCode)
     RB_TRY(generateCode(workload, groups, texts, emit));
-  return joinParts(groups, texts, emit.stage == EmitStage::Llvm ? ";" : "//");
+  return expandConstants(
+      joinParts(groups, texts, emit.stage == EmitStage::Llvm ? ";" : "//"),
+      workload.constants);
 }

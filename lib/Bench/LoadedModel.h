@@ -9,6 +9,7 @@
 
 #include "KernelFamily.h"
 #include "RewriteBench/Bench/Bench.h"
+#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Dialect/Text.h"
 
 namespace mlir::bench {
@@ -32,7 +33,8 @@ struct LoadedModel {
   OwningOpRef<ModuleOp> module;
   /// Such a file, as that worker printed it.
   std::optional<std::string> printed;
-  /// The pipelines that a report's kernels were measured under.
+  /// The pipelines that a report's kernels were measured under, or that of a
+  /// crash reproducer as the candidate.
   std::optional<PerArm<std::string>> savedPipelines;
   Schedule schedule;
   DataOptions data;
@@ -41,6 +43,8 @@ struct LoadedModel {
   std::optional<DeviceKind> tunedFor;
   /// What building or parsing it, and scheduling it, took.
   double scheduleSeconds = 0;
+  /// What its groups' IR refers to, until a workload takes them.
+  SharedConstants constants;
 };
 
 /// Loads the uop model that `build` makes.

@@ -45,6 +45,7 @@ Expected<Report> bench::profile(const Workload &workload,
                                 Observer &observer) {
   CompareOptions comparing = options.comparing;
   comparing.verify = false;
+  comparing.arms = withSavedPipelines(comparing.arms, workload);
   if (comparing.timesKernels && !options.ablates)
     return makeError("--time-kernels goes with --ablate");
   RB_TRY_ASSIGN(Report report,

@@ -1,5 +1,6 @@
 #include "Reader.h"
 #include "Arms.h"
+#include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "llvm/Support/Base64.h"
@@ -24,11 +25,15 @@ struct ReadRequest {
 struct ReadReply {
   std::string family, printed;
   std::vector<Group> groups;
+  std::optional<std::string> pipeline;
+  std::optional<SharedConstants> constants;
 
   static void fields(auto &self, auto field) {
     field("family", self.family);
     field("printed", self.printed);
     field("groups", self.groups);
+    field("pipeline", self.pipeline);
+    field("constants", self.constants);
   }
 };
 } // namespace mlir::bench
@@ -39,10 +44,7 @@ static const KernelFamily &familyOf(ModuleOp module) {
 }
 
 std::string bench::printGraph(ModuleOp module) {
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  module.print(os, OpPrintingFlags().enableDebugInfo().useLocalScope());
-  return text;
+  return printWithResources(module, OpPrintingFlags().enableDebugInfo());
 }
 
 void bench::serveReader(WorkerServer &server,
@@ -54,14 +56,18 @@ void bench::serveReader(WorkerServer &server,
         std::vector<char> text;
         RB_TRY(llvm::decodeBase64(request.contents, text));
         std::unique_ptr<MLIRContext> context = createContext(*dialects);
-        RB_TRY_ASSIGN(
-            OwningOpRef<ModuleOp> module,
-            parseModule(*context, {text.data(), text.size()}, request.name));
-        const KernelFamily &family = familyOf(*module);
+        RB_TRY_ASSIGN(ModuleFile file,
+                      parseModuleFile(*context, {text.data(), text.size()},
+                                      request.name));
+        const KernelFamily &family = familyOf(*file.module);
+        SharedConstants constants;
         RB_TRY_ASSIGN(Schedule schedule,
-                      family.cut(*module, request.precision));
-        return ReadReply{family.name().str(), printGraph(*module),
-                         std::move(schedule.groups)};
+                      &family == &KernelFamily::functions()
+                          ? scheduleFunctions(*file.module, constants)
+                          : family.cut(*file.module, request.precision));
+        return ReadReply{family.name().str(), printGraph(*file.module),
+                         std::move(schedule.groups), file.pipeline,
+                         std::move(constants)};
       });
 }
 
@@ -80,18 +86,39 @@ static Expected<ReadReply> readInWorker(StringRef name, StringRef text,
   return makeError(failure, "cannot read '{0}': the parser {1}", name, message);
 }
 
+static void setDefaultCandidate(const std::optional<std::string> &pipeline,
+                                LoadedModel &model) {
+  if (pipeline)
+    model.savedPipelines = {
+        model.family->defaultPipeline(Arm::Baseline, "all").str(), *pipeline};
+}
+
+/// Returns whether this process has the dialects to parse `text`.
+static bool readHere(StringRef text, LoadedModel &model) {
+  std::optional<ModuleFile> file =
+      expectedToOptional(parseModuleFile(*model.context, text, model.name));
+  if (!file)
+    return false;
+  model.family = &familyOf(*file->module);
+  model.module = std::move(file->module);
+  setDefaultCandidate(file->pipeline, model);
+  return true;
+}
+
 Error bench::readIR(StringRef text, const LoadOptions &options,
                     LoadedModel &model) {
-  if (auto module =
-          expectedToOptional(parseModule(*model.context, text, model.name))) {
-    model.family = &familyOf(**module);
-    model.module = std::move(*module);
+  // Bytecode cannot be held to the limits before MLIR's reader sees it.
+  if (!isBytecode(text) && readHere(text, model))
     return Error::success();
-  }
   RB_TRY_ASSIGN(ReadReply reply, readInWorker(model.name, text, options));
-  if (reply.family == KernelFamily::functions().name())
+  bool hasFunctions = reply.family == KernelFamily::functions().name();
+  if (hasFunctions)
     model.family = &KernelFamily::functions();
+  setDefaultCandidate(reply.pipeline, model);
+  if (isBytecode(text) && !hasFunctions && readHere(reply.printed, model))
+    return Error::success();
   model.printed = std::move(reply.printed);
+  model.constants = std::move(reply.constants).value_or(SharedConstants());
   return model.family->restore(*model.context, std::move(reply.groups))
       .moveInto(model.schedule);
 }
@@ -110,8 +137,9 @@ Error bench::readSavedKernels(StringRef text, const LoadOptions &options,
   model.name = report.model;
   model.batch = report.options.batch;
   model.savedPipelines = report.pipelines;
+  model.constants = std::move(report.constants).value_or(SharedConstants());
   if (!groups.empty()) {
-    StringRef first = groups.front().ir;
+    std::string first = expandConstants(groups.front().ir, model.constants);
     auto ours =
         expectedToOptional(parseModule(*model.context, first, "<group>"));
     if (!ours)

@@ -50,7 +50,17 @@ static std::string commonFlags(const LoadOptions &options, const Arms &arms) {
     addPath("--load-pass-plugin", path);
   for (const std::string &path : options.setup.dialectPlugins)
     addPath("--load-dialect-plugin", path);
+  for (const std::string &path : options.setup.includeDirs)
+    addPath("-I", path);
+  if (options.setup.allowsUnregisteredDialects)
+    flags += " --allow-unregistered-dialect";
   return flags;
+}
+
+/// `ir` as the last part of a test. lit takes "RUN:" or "XFAIL:" for a
+/// directive anywhere before "END.", even within a name.
+static std::string afterDirectives(StringRef ir) {
+  return "// END.\n" + ir.str();
 }
 
 static Expected<std::string> saveTest(const Setup &setup, StringRef subject,
@@ -88,8 +98,9 @@ Expected<std::string> bench::writeKernelReproducer(const Workload &workload,
   // `fuzz` takes no --against.
   if (input.isFuzzed && !arms.against)
     text += formatStr("// RUN: {0} fuzz %s {1}\n", programName(setup), flags);
-  text += formatStr("// RUN: {0} %s --counts {1}\n{2}\n", programName(setup),
-                    flags, input.ir);
+  text +=
+      formatStr("// RUN: {0} %s --counts {1}\n{2}\n", programName(setup), flags,
+                afterDirectives(expandConstants(input.ir, workload.constants)));
   return saveTest(setup, kernel.name, text);
 }
 
@@ -104,5 +115,5 @@ bench::writeModelReproducer(const Workload &workload, const Arms &arms,
           "// RUN: {0} %s --counts --device {1} --precision {2} {3}\n{4}\n",
           programName(options.setup), nameOf(device),
           nameOf(options.precision.value_or(Precision::F32)),
-          commonFlags(options, arms), printIR(model)));
+          commonFlags(options, arms), afterDirectives(printIR(model))));
 }

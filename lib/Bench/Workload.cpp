@@ -12,7 +12,8 @@ Workload::Workload(std::vector<LoadedModel> loaded, LoadOptions options)
     : options(std::move(options)), models(std::move(loaded)) {
   llvm::StringMap<size_t> placeOfKey;
   llvm::StringSet<> names;
-  for (const LoadedModel &model : models) {
+  for (LoadedModel &model : models) {
+    constants.merge(model.constants);
     std::string prefix = models.size() > 1 ? model.name + ": " : "";
     places.emplace_back();
     for (const Group &own : model.schedule.groups) {
@@ -123,6 +124,8 @@ Report Workload::describe(const CompareOptions &comparing) const {
                 .host = HostRecord::current(),
                 .seed = options.seed,
                 .options = recordOptions(options, comparing)};
+  if (!constants.empty())
+    report.constants = constants;
   Summary &summary = report.summary;
   summary.modelCheck.reason = "--no-verify";
   std::vector<ModelSummary> parts;

@@ -14,7 +14,7 @@ std::optional<Blame> bench::bisect(const Judge &judge, Compiler &compiler,
                                    StringRef pipeline, const Group &group,
                                    std::optional<int64_t> suspect) {
   std::optional<Lowered> lowered =
-      expectedToOptional(compiler.lower(pipeline, group, /*recordSteps=*/true));
+      expectedToOptional(compiler.lowerStepByStep(pipeline, group));
   if (!lowered || !lowered->steps)
     return std::nullopt;
   ArrayRef<Step> steps = *lowered->steps;

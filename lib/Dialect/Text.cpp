@@ -1,9 +1,9 @@
 #include "RewriteBench/Dialect/Text.h"
 
+#include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Dialect/UOps.h"
-#include "TextLimits.h"
+#include "RewriteBench/Support/Printable.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Parser/Parser.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -25,9 +25,9 @@ DiagnosticCollector::DiagnosticCollector(MLIRContext *context)
           messages += '\n';
         if (auto at =
                 diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-          messages += formatStr("{0}:{1}:{2}: ", at.getFilename().getValue(),
+          messages += formatStr("{0}:{1}:{2}: ", printable(at.getFilename()),
                                 at.getLine(), at.getColumn());
-        messages += diagnostic.str();
+        messages += printableLines(diagnostic.str());
       }) {}
 
 Error DiagnosticCollector::takeError() {
@@ -38,19 +38,10 @@ Error DiagnosticCollector::takeError() {
 
 Expected<OwningOpRef<ModuleOp>>
 bench::parseModule(MLIRContext &context, StringRef text, StringRef name) {
-  RB_TRY(checkTextLimits(text, name));
-  DiagnosticCollector diagnostics(&context);
-  // The lexer needs a terminating null, which `text` may lack.
-  OwningOpRef<ModuleOp> module =
-      parseSourceString<ModuleOp>(text.str(), ParserConfig(&context), name);
-  if (!module)
-    return diagnostics.takeError();
-  return module;
+  RB_TRY_ASSIGN(ModuleFile file, parseModuleFile(context, text, name));
+  return std::move(file.module);
 }
 
 std::string bench::printIR(Operation *op) {
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  op->print(os, OpPrintingFlags().assumeVerified().useLocalScope());
-  return text;
+  return printWithResources(op, OpPrintingFlags().assumeVerified());
 }

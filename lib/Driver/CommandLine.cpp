@@ -24,9 +24,11 @@ void CommandLine::section(StringRef title) {
 
 void CommandLine::value(StringRef name, StringRef placeholder, StringRef help,
                         Setter set) {
+  // Boost declares -I as ",I".
+  std::string declared =
+      name.starts_with("-") ? "," + name.drop_front().str() : name.str();
   sections.back().add_options()(
-      name.str().c_str(),
-      po::value<std::string>()->value_name(placeholder.str()),
+      declared.c_str(), po::value<std::string>()->value_name(placeholder.str()),
       help.str().c_str());
   options[name.str()] = std::move(set);
 }
@@ -97,21 +99,25 @@ std::string CommandLine::help() const {
   return text.str();
 }
 
+static std::string withDashes(const std::string &name) {
+  return StringRef(name).starts_with("-") ? name : "--" + name;
+}
+
 Error CommandLine::apply(const std::string &name,
                          ArrayRef<std::string> values) {
   auto option = options.find(name);
   if (option == options.end()) {
     std::vector<std::string> names{"--help"};
     for (const auto &[known, unused] : options)
-      names.push_back("--" + known);
-    std::string spelled = StringRef(name).starts_with("-") ? name : "--" + name;
+      names.push_back(withDashes(known));
+    std::string spelled = withDashes(name);
     return makeError("unknown option '{0}'{1}", spelled,
                      suggestNearest(spelled, names));
   }
 
   given.push_back(name);
   StringRef text = values.empty() ? StringRef() : values.front();
-  return withContext("bad value '" + text + "' for --" + name,
+  return withContext("bad value '" + text + "' for " + withDashes(name),
                      option->second(text));
 }
 

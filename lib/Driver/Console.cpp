@@ -1,5 +1,6 @@
 #include "Console.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Tune/Listing.h"
 
 using namespace mlir;
@@ -27,7 +28,7 @@ Error Console::print(StringRef text) {
 
 ExitCode Console::fail(Error error) {
   auto [failure, message] = takeFailure(std::move(error));
-  errors() << "rewrite-bench: error: " << message << '\n';
+  errors() << "rewrite-bench: error: " << printableLines(message) << '\n';
   if (failure.arm)
     return ExitCode::PipelineFailed;
   return failure.kind == FailureKind::KernelFault ? ExitCode::Mismatch
@@ -39,7 +40,7 @@ void Console::onProgress(StringRef phase, double fraction) {
 }
 
 void Console::onWarning(StringRef message) {
-  errors() << "rewrite-bench: warning: " << message << '\n';
+  errors() << "rewrite-bench: warning: " << printableLines(message) << '\n';
 }
 
 void Console::onSearchRound(StringRef kernel, int round,

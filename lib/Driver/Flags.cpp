@@ -48,12 +48,16 @@ static void declarePipelines(CommandLine &line, Setup &setup,
             arms.baseline);
   line.text("candidate", "PASSES", "likewise (uop-graph-rewrite)",
             arms.candidate);
+  line.text("pass-pipeline", "PASSES", "--candidate, as mlir-opt spells it",
+            arms.candidate);
   line.choice("stage", "where the default pipelines stop (all)",
               {"views", "all"},
               [&arms](StringRef stage) { arms.stage = stage; });
   line.list("load-pass-plugin", "FILE", "as in mlir-opt", setup.passPlugins);
   line.list("load-dialect-plugin", "FILE", "as in mlir-opt",
             setup.dialectPlugins);
+  line.flag("allow-unregistered-dialect", "as in mlir-opt",
+            setup.allowsUnregisteredDialects);
   line.number("timeout", "SECONDS",
               "limit for one pipeline run on one kernel (10)",
               setup.timeoutSeconds, Sign::Positive);
@@ -70,6 +74,8 @@ static void declarePipelines(CommandLine &line, Setup &setup,
       "rules", "FILE",
       "add the rules of a .pdll file, or of a .mlir file in the pdl dialect",
       arms.ruleFiles);
+  line.list("-I", "DIR", "where PDLL files look for what they include",
+            setup.includeDirs);
   line.list("disable-rule", "GLOB", "leave out these rules",
             arms.disabledRules);
   line.list("enable-rule", "GLOB", "run these, even if disabled or opt-in",

@@ -1,5 +1,6 @@
 #include "RewriteBench/Report/Format.h"
 
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -70,7 +71,7 @@ std::string bench::csvText(StringRef text) {
     return "";
   std::string quoted =
       StringRef("=+-@\t\r").contains(text.front()) ? "\"'" : "\"";
-  for (char c : text)
+  for (char c : printableLines(text))
     quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
 }

@@ -1,19 +1,13 @@
 #include "RewriteBench/Report/Table.h"
 
-#include "RewriteBench/Support/Error.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/Support/Unicode.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
 std::string bench::paint(StringRef text, Tone tone, bool color) {
-  std::string safe;
-  for (unsigned char c : text) {
-    if (c < ' ' || c == 0x7F)
-      safe += formatStr("\\x{0:x-2}", unsigned(c));
-    else
-      safe += char(c);
-  }
+  std::string safe = printable(text);
   if (!color || tone == Tone::Plain)
     return safe;
   constexpr std::array codes{0, 32, 31, 33, 1};

@@ -6,6 +6,7 @@
 
 #include "Natives.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Rewrite/IncludeDirs.h"
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Config.h"
 #include "RewriteBench/Support/Files.h"
@@ -40,7 +41,8 @@ static Expected<std::string> findPdllCompiler() {
 
 /// No MLIR library has the PDLL parser, so this runs the program on
 /// `source`, which is the decoded text of `path`.
-static Expected<std::string> compilePdll(StringRef path, StringRef source) {
+static Expected<std::string> compilePdll(StringRef path, StringRef source,
+                                         ArrayRef<std::string> includeDirs) {
   RB_TRY_ASSIGN(std::string compiler, findPdllCompiler());
   SmallString<128> folder;
   if (std::error_code code =
@@ -57,12 +59,14 @@ static Expected<std::string> compilePdll(StringRef path, StringRef source) {
   std::string beside = sys::path::has_parent_path(path)
                            ? sys::path::parent_path(path).str()
                            : ".";
-  StringRef upstream = REWRITE_BENCH_LLVM_ROOT "/include";
-  int status = sys::ExecuteAndWait(
-      compiler,
-      {compiler, "-x", "mlir", "-I", folder, "-I", beside, "-I", upstream,
-       input},
-      std::nullopt, {StringRef(), StringRef(output), StringRef(errors)});
+  SmallVector<StringRef> arguments{compiler, input,  "-x", "mlir",
+                                   "-I",     folder, "-I", beside};
+  for (StringRef given : includeDirs)
+    arguments.append({"-I", given});
+  arguments.append({"-I", REWRITE_BENCH_LLVM_ROOT "/include"});
+  int status =
+      sys::ExecuteAndWait(compiler, arguments, std::nullopt,
+                          {StringRef(), StringRef(output), StringRef(errors)});
   RB_TRY_ASSIGN(std::string text, readText(status == 0 ? output : errors));
   // Its messages and locations name the copy.
   auto renameCopy = [&](StringRef name) {
@@ -171,7 +175,7 @@ static void useSingleResults(ModuleOp module) {
 Error uop::addRuleFile(RuleSet &rules, MLIRContext &context, StringRef path) {
   RB_TRY_ASSIGN(std::string text, readText(path));
   if (path.ends_with_insensitive(".pdll")) {
-    RB_TRY_ASSIGN(text, compilePdll(path, text));
+    RB_TRY_ASSIGN(text, compilePdll(path, text, getIncludeDirs(context)));
   }
   context.loadDialect<pdl::PDLDialect>();
   auto module = std::make_shared<OwningOpRef<ModuleOp>>();

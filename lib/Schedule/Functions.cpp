@@ -1,11 +1,13 @@
 #include "RewriteBench/Schedule/Functions.h"
 
+#include "Isolate.h"
 #include "Outline.h"
-#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Dialect/ModuleFile.h"
+#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Dialect/UOps.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Printable.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -13,7 +15,7 @@ using namespace mlir::bench;
 bool bench::isForeign(ModuleOp module) {
   bool hasOurs = false, hasOthers = false;
   module.walk([&](Operation *op) {
-    if (!isa<ModuleOp, func::FuncOp, func::ReturnOp>(op))
+    if (op != module && !isa<func::FuncOp, func::ReturnOp>(op))
       (isa_and_present<uop::UOpDialect>(op->getDialect()) ? hasOurs
                                                           : hasOthers) = true;
   });
@@ -36,7 +38,7 @@ bool bench::isKernelGroup(ModuleOp group) {
 FunctionOpInterface bench::kernelOf(ModuleOp group) {
   FunctionOpInterface kernel;
   group.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
-    if (function.isExternal())
+    if (function.isExternal() || isTransformScript(function))
       return WalkResult::skip();
     kernel = function;
     return WalkResult::interrupt();
@@ -44,39 +46,54 @@ FunctionOpInterface bench::kernelOf(ModuleOp group) {
   return kernel;
 }
 
-static std::string isolate(func::FuncOp function, const SymbolTable &symbols) {
-  llvm::SetVector<Operation *> needed;
-  needed.insert(function);
-  for (size_t next = 0; next < needed.size(); ++next)
-    if (auto uses = SymbolTable::getSymbolUses(needed[next]))
-      for (const SymbolTable::SymbolUse &use : *uses)
-        if (Operation *symbol =
-                symbols.lookup(use.getSymbolRef().getRootReference()))
-          needed.insert(symbol);
-
-  OwningOpRef<ModuleOp> module = ModuleOp::create(function.getLoc());
-  for (Operation *op : needed)
-    module->push_back(op->clone());
-  // A pass may remove or change a function that nothing outside can call.
-  cast<func::FuncOp>(module->getBody()->front()).setPublic();
-  return printIR(*module);
+/// Each group's IR is what `store` makes of its text.
+static Expected<Schedule>
+isolateFunctions(ModuleOp module,
+                 function_ref<std::string(std::string)> store) {
+  Schedule schedule;
+  llvm::StringMap<size_t> groupOfKey;
+  Isolator isolator(module);
+  for (FunctionOpInterface function : isolator.kernels()) {
+    OwningOpRef<ModuleOp> own = isolator.isolate(function);
+    std::string key = hashContents(printIR(*own));
+    auto [entry, isNew] = groupOfKey.try_emplace(key, schedule.groups.size());
+    if (isNew)
+      schedule.groups.push_back({printable(function.getName()), key,
+                                 store(printWithLocations(*own))});
+    schedule.groups[entry->second].layers.push_back(
+        printable(layerOf(function.getLoc())));
+  }
+  if (schedule.groups.empty()) {
+    Block &body = *module.getBody();
+    return makeError(
+        "{0}: the module has no function with a body",
+        layerOf(body.empty() ? module.getLoc() : body.front().getLoc()));
+  }
+  return schedule;
 }
 
 Expected<Schedule> bench::scheduleFunctions(ModuleOp module) {
-  Schedule schedule;
-  SymbolTable symbols(module);
-  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
-    if (function.isExternal())
-      continue;
-    std::string ir = isolate(function, symbols);
-    schedule.groups.push_back({function.getName().str(),
-                               hashContents(ir),
-                               ir,
-                               {layerOf(function.getLoc())}});
-  }
-  if (schedule.groups.empty())
-    return makeError("{0}: the module has no func.func with a body",
-                     layerOf(module.getBody()->front().getLoc()));
+  return isolateFunctions(module, std::identity());
+}
+
+Expected<Schedule> bench::scheduleFunctions(ModuleOp module,
+                                            SharedConstants &constants) {
+  llvm::StringMap<int64_t> users;
+  auto extract = [&](StringRef ir) {
+    SharedConstants own;
+    std::string abbreviated = extractConstants(ir, own);
+    for (const auto &[hash, digits] : own)
+      ++users[hash];
+    constants.merge(own);
+    return abbreviated;
+  };
+  RB_TRY_ASSIGN(Schedule schedule, isolateFunctions(module, extract));
+  SharedConstants unshared;
+  for (const auto &entry : users)
+    if (entry.second == 1)
+      unshared.insert(constants.extract(entry.first().str()));
+  for (Group &group : schedule.groups)
+    group.ir = expandConstants(group.ir, unshared);
   return schedule;
 }
 

@@ -1,10 +1,13 @@
 #include "RewriteBench/Trace/LoweringService.h"
 
+#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Rewrite/IncludeDirs.h"
 #include "RewriteBench/Rewrite/Passes.h"
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -98,11 +101,25 @@ public:
     OwningOpRef<ModuleOp> &module = groups[key];
     if (!module) {
       RB_TRY_ASSIGN(module, parseModule(*context, ir, "<group>"));
+      hasResources |= definesResources(ir);
     }
     return *module;
   }
 
+  const SharedConstants &constants() const { return getConstants(*context); }
+
+  /// Whether the group keeps its text here. MLIR renames a resource whose name
+  /// the context already has.
+  bool admits(StringRef key, StringRef ir) const {
+    return !hasResources || groups.contains(key) || !definesResources(ir);
+  }
+
 private:
+  static bool definesResources(StringRef ir) {
+    return ir.contains("dense_resource<") || ir.contains("dialect_resources:");
+  }
+
+  bool hasResources = false;
   std::unique_ptr<MLIRContext> context;
   llvm::StringMap<OwningOpRef<ModuleOp>> groups;
   llvm::StringMap<Pipeline> pipelines;
@@ -121,13 +138,17 @@ public:
     RB_TRY(pipeline->initialize());
     return true;
   }
+  Expected<std::string> spellOut(const LoweringRequest &request) {
+    RB_TRY(workspace->pipeline(request.pipeline).takeError());
+    return spellOutPipeline(request.pipeline);
+  }
   Expected<Lowered> lower(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
     takeOutput();
     return job.first->lower(job.second,
                             {request.steps.value_or(false),
                              [&](StringRef pass) { server.sendEvent(pass); },
-                             takeOutput});
+                             takeOutput, request.isBrief.value_or(false)});
   }
   Expected<Ledger> profile(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
@@ -173,6 +194,15 @@ Expected<bool> LoweringService::setUp(const LoweringSetup &setup) {
     registerAllPasses();
   uop::registerPassesAndPipelines();
   RB_TRY(registerDialects(registry, setup.dialectPlugins));
+  // Each context of this worker is made from the registry.
+  if (setup.allowsUnregisteredDialects.value_or(false))
+    registry.addExtension(+[](MLIRContext *context, BuiltinDialect *) {
+      context->allowUnregisteredDialects();
+    });
+  if (setup.includeDirs)
+    uop::registerIncludeDirs(registry, *setup.includeDirs);
+  if (setup.constants)
+    registerConstants(registry, *setup.constants);
   for (const std::string &path : setup.passPlugins) {
     RB_TRY_ASSIGN(PassPlugin plugin, loadPlugin<PassPlugin>(path));
     plugin.registerPassRegistryCallbacks();
@@ -195,8 +225,9 @@ LoweringService::listRules(const std::vector<std::string> &files) const {
 Expected<std::pair<Pipeline *, ModuleOp>>
 LoweringService::prepare(const LoweringRequest &request) {
   if (request.ir)
-    texts[request.key] = *request.ir;
-  if (cold)
+    texts[request.key] =
+        abbreviateConstants(*request.ir, workspace->constants());
+  if (cold || !workspace->admits(request.key, texts[request.key]))
     workspace = std::make_unique<Workspace>(registry);
   RB_TRY_ASSIGN(Pipeline * pipeline, workspace->pipeline(request.pipeline));
   RB_TRY_ASSIGN(ModuleOp group,
@@ -233,6 +264,8 @@ bench::serveLowering(WorkerServer &server, const DialectRegistry &own) {
                            std::bind_front(&LoweringService::setUp, service));
   server.on<LoweringRequest>(
       "validate", std::bind_front(&LoweringService::validate, service));
+  server.on<LoweringRequest>(
+      "spell_out", std::bind_front(&LoweringService::spellOut, service));
   server.on<LoweringRequest>("lower",
                              std::bind_front(&LoweringService::lower, service));
   server.on<LoweringRequest>("time",

@@ -1,3 +1,4 @@
+#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Trace/LoweringService.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -30,8 +31,10 @@ Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
                                      Worker::EventHandler onEvent) {
   RB_TRY_ASSIGN(Worker * live, connect());
   request.key = group.key;
+  // An older build knows no shared constants.
   if (sent.insert(group.key).second)
-    request.ir = group.ir;
+    request.ir = setup.constants ? expandConstants(group.ir, *setup.constants)
+                                 : group.ir;
   // The worker reports each pass or run, which restarts the timeout.
   return live->call<Reply>(verb, request, timeout, onEvent);
 }
@@ -43,6 +46,12 @@ Error LoweringWorker::validate(StringRef pipeline) {
       .takeError();
 }
 
+Expected<std::string> LoweringWorker::spellOut(StringRef pipeline) {
+  RB_TRY_ASSIGN(Worker * live, connect());
+  return live->call<std::string>("spell_out", LoweringRequest{pipeline.str()},
+                                 setUpTimeout);
+}
+
 Expected<std::vector<RuleInfo>>
 LoweringWorker::listRules(const std::vector<std::string> &files) {
   RB_TRY_ASSIGN(Worker * live, connect());
@@ -51,9 +60,21 @@ LoweringWorker::listRules(const std::vector<std::string> &files) {
 
 Expected<Lowered> LoweringWorker::lower(StringRef pipeline, const Group &group,
                                         bool recordSteps) {
+  return requestLowering(
+      {.pipeline = pipeline.str(), .steps = recordSteps, .isBrief = true},
+      group);
+}
+
+Expected<Lowered> LoweringWorker::lowerStepByStep(StringRef pipeline,
+                                                  const Group &group) {
+  return requestLowering({.pipeline = pipeline.str(), .steps = true}, group);
+}
+
+Expected<Lowered> LoweringWorker::requestLowering(LoweringRequest request,
+                                                  const Group &group) {
   std::optional<std::string> pass;
   Expected<Lowered> result = call<Lowered>(
-      "lower", {.pipeline = pipeline.str(), .steps = recordSteps}, group,
+      "lower", std::move(request), group,
       [&](const json::Value &event) { pass = event.getAsString(); });
   if (result || !pass)
     return result;

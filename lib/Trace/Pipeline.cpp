@@ -1,12 +1,13 @@
 #include "RewriteBench/Trace/Pipeline.h"
 
+#include "PipelineText.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Lowering/Passes.h"
 #include "Tracer.h"
-
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/Verifier.h"
-
 #include "mlir/Pass/PassRegistry.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <chrono>
 
@@ -15,19 +16,62 @@ using namespace mlir::bench;
 
 StringRef bench::stripAnchor(StringRef pipeline) {
   pipeline = pipeline.trim();
-  return pipeline.ends_with(")") && pipeline.consume_front("builtin.module(")
-             ? pipeline.drop_back()
-             : pipeline;
+  auto [anchor, inside] = pipeline.split('(');
+  bool isAnchored = anchor.rtrim() == ModuleOp::getOperationName() &&
+                    splitPipelineText(pipeline).size() == 1 &&
+                    inside.consume_back(")");
+  return isAnchored ? inside.trim() : pipeline;
+}
+
+/// Adds one element of a pipeline's text. MLIR's parser would turn off the
+/// implicit nesting of `passes`, so a pass is added as mlir-opt adds a flag.
+static LogicalResult addElement(StringRef element, OpPassManager &passes,
+                                raw_ostream &errors) {
+  auto [name, options] = element.split('{');
+  const PassRegistryEntry *entry = PassPipelineInfo::lookup(name.rtrim());
+  if (!entry)
+    entry = PassInfo::lookup(name.rtrim());
+  if (!entry || (name != element && !options.consume_back("}")))
+    return parsePassPipeline(element, passes, errors);
+  auto report = [&](const Twine &message) {
+    errors << message << '\n';
+    return failure();
+  };
+  if (failed(entry->addToPipeline(passes, options.trim(), report)))
+    return report("failed to add `" + name + "` with options `" + options +
+                  "`");
+  return success();
+}
+
+/// `element`, nested in the op that it runs on if it is a pass that needs that.
+static std::string nestElement(StringRef element) {
+  OpPassManager alone;
+  if (!PassInfo::lookup(element.split('{').first.rtrim()) ||
+      failed(addElement(element, alone, llvm::nulls())))
+    return element.str();
+  StringRef anchor =
+      alone.begin()->getOpName().value_or(ModuleOp::getOperationName());
+  return anchor == ModuleOp::getOperationName()
+             ? element.str()
+             : formatStr("{0}({1})", anchor, element);
+}
+
+std::string bench::spellOutPipeline(StringRef pipeline) {
+  auto elements = llvm::map_to_vector(splitPipelineText(stripAnchor(pipeline)),
+                                      nestElement);
+  return formatStr("{0}({1})", ModuleOp::getOperationName(),
+                   llvm::join(elements, ","));
 }
 
 Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
   Pipeline pipeline;
   pipeline.passes = std::make_unique<PassManager>(
       &context, ModuleOp::getOperationName(), PassManager::Nesting::Implicit);
-  text = stripAnchor(text);
-  std::string problem;
-  llvm::raw_string_ostream os(problem);
-  if (!text.empty() && failed(parsePassPipeline(text, *pipeline.passes, os))) {
+  for (StringRef element : splitPipelineText(stripAnchor(text))) {
+    std::string problem;
+    llvm::raw_string_ostream os(problem);
+    if (succeeded(addElement(element, *pipeline.passes, os)))
+      continue;
     StringRef firstLine = StringRef(problem).split('\n').first;
     return makeError("{0}", firstLine.contains("error: ")
                                 ? firstLine.split("error: ").second
@@ -58,6 +102,15 @@ Error Pipeline::initialize() {
   return failed(result) ? diagnostics.takeError() : Error::success();
 }
 
+OwningOpRef<ModuleOp> Pipeline::prepareRun(ModuleOp group) {
+  // `transform-preload-library` leaves its scripts in the dialect.
+  if (auto *dialect =
+          group.getContext()->getLoadedDialect<transform::TransformDialect>())
+    if (ModuleOp library = dialect->getLibraryModule())
+      library.getBody()->clear();
+  return group.clone();
+}
+
 Error bench::finishLowering(ModuleOp module) {
   DiagnosticCollector diagnostics(module.getContext());
   if (failed(uop::forEachStore(module, uop::lowerToIndex)) ||
@@ -73,7 +126,7 @@ static Error passFailed(DiagnosticCollector &diagnostics) {
 
 Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
   DiagnosticCollector diagnostics(group.getContext());
-  OwningOpRef<ModuleOp> module = group.clone();
+  OwningOpRef<ModuleOp> module = prepareRun(group);
   Lowered result;
   {
     Tracer tracer(*module, options);
@@ -102,7 +155,7 @@ Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
 
 Expected<double> Pipeline::time(ModuleOp group) {
   DiagnosticCollector diagnostics(group.getContext());
-  OwningOpRef<ModuleOp> module = group.clone();
+  OwningOpRef<ModuleOp> module = prepareRun(group);
   passes->enableVerifier(false);
   auto start = std::chrono::steady_clock::now();
   LogicalResult result = passes->run(*module);

@@ -47,9 +47,13 @@ static PipelineElement parseElement(StringRef text) {
   return element;
 }
 
+SmallVector<StringRef> bench::splitPipelineText(StringRef text) {
+  return splitOutside(text, ",");
+}
+
 std::vector<PipelineElement> bench::parsePipelineText(StringRef text) {
   std::vector<PipelineElement> elements;
-  llvm::transform(splitOutside(text, ","), std::back_inserter(elements),
+  llvm::transform(splitPipelineText(text), std::back_inserter(elements),
                   parseElement);
   return elements;
 }

@@ -26,6 +26,9 @@ struct PipelineElement {
   std::vector<PipelineElement> nested;
 };
 
+/// The text of each element, as it was written.
+SmallVector<StringRef> splitPipelineText(StringRef text);
+
 /// Judging the text is left to MLIR: what it would refuse gives some tree.
 std::vector<PipelineElement> parsePipelineText(StringRef text);
 std::string printPipelineText(ArrayRef<PipelineElement> elements);

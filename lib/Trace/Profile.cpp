@@ -117,7 +117,7 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
   std::vector<Tracer::Event> events;
   {
     DiagnosticCollector diagnostics(context);
-    OwningOpRef<ModuleOp> module = group.clone();
+    OwningOpRef<ModuleOp> module = prepareRun(group);
     TraceOptions options;
     Tracer tracer(*module, options);
     if (failed(passes->run(*module)))

@@ -17,7 +17,7 @@ Expected<Proofs> Pipeline::prove(ModuleOp group, double seconds,
                                  function_ref<void()> onProof) {
   MLIRContext *context = group.getContext();
   DiagnosticCollector diagnostics(context);
-  OwningOpRef<ModuleOp> module = group.clone();
+  OwningOpRef<ModuleOp> module = prepareRun(group);
   // Starting Z3 takes longer than lowering a kernel that needs no proof.
   std::optional<Prover> prover;
   Proofs proofs;

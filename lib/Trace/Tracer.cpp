@@ -1,5 +1,6 @@
 #include "Tracer.h"
 
+#include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Rewrite/RuleDriver.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Rewrite/PatternApplicator.h"
@@ -14,33 +15,66 @@ using namespace mlir::bench;
 /// Looking at the module around each attempt takes quadratic time.
 static constexpr int64_t maxWatchedOps = 2000;
 static constexpr size_t maxRuleSteps = 1000;
+/// A brief trace prints about this many ops for the steps of rewrites.
+static constexpr int64_t briefPrintedOps = 50'000;
 
-int64_t bench::countOps(ModuleOp module) {
-  int64_t count = 0;
-  module.walk([&](Operation *op) {
-    if (op != module && op->getParentOp() != module &&
-        !op->hasTrait<OpTrait::IsTerminator>())
-      ++count;
-  });
-  return count;
+/// Whether `op`, which is in a module, is a transform script.
+static bool isScript(Operation &op) {
+  return op.getName().getDialectNamespace() == "transform";
 }
+
+namespace {
+/// Walks a module around every attempt of a pattern, so it uses neither
+/// `Operation::walk` nor `OperationFingerPrint`, which are many times slower.
+class Surveyor {
+public:
+  Survey result;
+
+  void visit(Operation &op, bool isInModule) {
+    add(&op);
+    add(op.getName().getAsOpaquePointer());
+    add(op.getBlock());
+    add(op.getRawDictionaryAttrs().getAsOpaquePointer());
+    if (op.getPropertiesStorageSize() > 0)
+      mix(op.hashProperties());
+    for (OpOperand &operand : op.getOpOperands())
+      add(operand.get().getAsOpaquePointer());
+    for (unsigned index = 0; index < op.getNumResults(); ++index)
+      add(op.getResult(index).getType().getAsOpaquePointer());
+    for (BlockOperand &successor : op.getBlockOperands())
+      add(successor.get());
+    if (!isInModule && (&op != &op.getBlock()->back() ||
+                        !op.hasTrait<OpTrait::IsTerminator>()))
+      ++result.ops;
+
+    for (Region &region : op.getRegions()) {
+      bool isModule = isa<ModuleOp>(op);
+      for (Block &block : region)
+        for (Operation &child : block)
+          if (!isModule || !isScript(child))
+            visit(child, isModule);
+    }
+  }
+
+private:
+  void add(const void *pointer) { mix(reinterpret_cast<uintptr_t>(pointer)); }
+  void mix(uint64_t word) {
+    result.fingerprint =
+        llvm::rotl((result.fingerprint ^ word) * 0x9E3779B97F4A7C15, 29);
+  }
+};
+} // namespace
+
+static Survey survey(ModuleOp module) {
+  Surveyor surveyor;
+  surveyor.visit(*module, /*isInModule=*/true);
+  return surveyor.result;
+}
+
+int64_t bench::countOps(ModuleOp module) { return survey(module).ops; }
 
 bool bench::isEvent(const tracing::Action &action) {
   return isa<ApplyPatternAction, PassExecutionAction>(action);
-}
-
-/// An action does not say whether its pattern matched, but this changes if it
-/// did. `OperationFingerPrint` does the same with a much slower hash.
-static llvm::hash_code fingerprint(ModuleOp module) {
-  llvm::hash_code hash(0);
-  module.walk([&](Operation *op) {
-    hash = llvm::hash_combine(hash, op, op->getName(), op->getBlock(),
-                              op->getRawDictionaryAttrs(), op->hashProperties(),
-                              llvm::hash_combine_range(op->getOperands()),
-                              llvm::hash_combine_range(op->getResultTypes()),
-                              llvm::hash_combine_range(op->getSuccessors()));
-  });
-  return hash;
 }
 
 /// The action gives its pattern's name only by printing it.
@@ -89,22 +123,36 @@ void Tracer::recordStep(std::optional<std::string> rule) {
   module.walk([&](Operation *op) {
     if (op->getNumResults() == 0 || owners.lookup(op->getLoc()) == op)
       return;
+    Location source = op->getLoc();
+    if (owners.contains(source))
+      source = cast<NameLoc>(source).getChildLoc();
     op->setLoc(NameLoc::get(
-        StringAttr::get(op->getContext(), "v" + Twine(owners.size()))));
+        StringAttr::get(op->getContext(), "v" + Twine(owners.size())), source));
     owners[op->getLoc()] = op;
   });
-  std::string now;
-  llvm::raw_string_ostream os(now);
   // Printing verifies first, and its complaints are not the pipeline's.
   ScopedDiagnosticHandler silence(module.getContext(),
                                   [](Diagnostic &) { return success(); });
-  module->print(os, OpPrintingFlags().useLocalScope().printNameLocAsPrefix());
-  textHash = fingerprint(module);
+  std::string now =
+      printWithResources(module, OpPrintingFlags().printNameLocAsPrefix());
+  Survey printed = survey(module);
+  textFingerprint = printed.fingerprint;
+  printedOps += printed.ops;
   if (now == text)
     return;
   Step &step = steps.emplace_back(diffLines(std::exchange(text, now), now));
   step.pass = lastPass;
   step.rule = std::move(rule);
+}
+
+void Tracer::recordStepWithinPass(std::optional<std::string> rule) {
+  if (!options.recordSteps || steps.size() >= maxRuleSteps ||
+      (options.isBrief && printedOps >= briefPrintedOps))
+    return;
+  recordStep(std::move(rule));
+  // Printing must not count against the time limit of the pass.
+  if (options.onPass)
+    options.onPass(lastPass);
 }
 
 void Tracer::runPass(function_ref<void()> transform, const Pass &pass) {
@@ -122,6 +170,7 @@ void Tracer::runPass(function_ref<void()> transform, const Pass &pass) {
   isSmall = ops <= maxWatchedOps;
   hitLimit = 1000 + 50 * ops;
   hits.clear();
+  misses = {};
   size_t row = rowOf(std::nullopt);
   events.push_back({row});
 
@@ -142,14 +191,12 @@ void Tracer::runPass(function_ref<void()> transform, const Pass &pass) {
                   StringRef(printed).trim().split('\n').first.take_front(80))};
 }
 
-void Tracer::recordHit(size_t row, int64_t opsBefore) {
+void Tracer::recordHit(size_t row, int64_t removed) {
   rows[row].hits = rows[row].hits.value_or(0) + 1;
   if (isSmall && attempts.empty()) {
-    int64_t removed = opsBefore - countOps(module);
     rows[row].opsRemoved = rows[row].opsRemoved.value_or(0) + removed;
     opsRemovedByRules += removed;
-    if (steps.size() < maxRuleSteps)
-      recordStep(rows[row].rule);
+    recordStepWithinPass(rows[row].rule);
   }
   hits.push_back(row);
   if (int64_t(hits.size()) < hitLimit)
@@ -175,20 +222,30 @@ void Tracer::runPattern(function_ref<void()> transform,
   ++rows[row].attempts;
   events.push_back({row, /*didWork=*/false});
 
+  // A driver tries each pattern on an op in turn, and changes nothing until it
+  // moves to another op or starts on this one again.
+  auto *root = cast<Operation *>(action.getContextIRUnits().front());
+  Misses run = std::exchange(misses, {});
+  if (run.root != root || run.name != root->getName() ||
+      llvm::is_contained(run.rows, row))
+    run = {root, root->getName(), {}, isSmall ? survey(module) : Survey()};
+
   bool compares = isSmall && !inOurDriver;
-  llvm::hash_code before = compares ? fingerprint(module) : llvm::hash_code(0);
   // A fold raises no action, and must not be attributed to this pattern.
-  if (compares && attempts.empty() && before != textHash &&
-      steps.size() < maxRuleSteps)
-    recordStep(std::nullopt);
-  int64_t opsBefore = isSmall ? countOps(module) : 0;
+  if (compares && attempts.empty() && run.ir.fingerprint != textFingerprint)
+    recordStepWithinPass(std::nullopt);
+  int64_t opsBefore = run.ir.ops;
   attempts.push_back(event);
   transform();
   attempts.pop_back();
-  if (compares)
-    events[event].didWork = fingerprint(module) != before;
-  if (events[event].didWork)
-    recordHit(row, opsBefore);
+
+  bool &didWork = events[event].didWork;
+  Survey after = compares || (isSmall && didWork) ? survey(module) : run.ir;
+  didWork |= after.fingerprint != run.ir.fingerprint;
+  run.rows.push_back(row);
+  misses = didWork ? Misses() : std::move(run);
+  if (didWork)
+    recordHit(row, opsBefore - after.ops);
 }
 
 void Tracer::handle(function_ref<void()> transform,

@@ -13,7 +13,16 @@
 
 namespace mlir::bench {
 
-/// Counts the ops within the module's functions, terminators aside.
+/// What one walk of a module finds.
+struct Survey {
+  /// An action does not say whether its pattern matched, but this changes if it
+  /// did.
+  uint64_t fingerprint = 0;
+  int64_t ops = 0;
+};
+
+/// Counts the ops within the module's functions, terminators and transform
+/// scripts aside.
 int64_t countOps(ModuleOp module);
 
 /// Whether `action` is the run of a pass or an attempt of a pattern.
@@ -48,8 +57,9 @@ private:
   void runPass(function_ref<void()> transform, const Pass &pass);
   void runPattern(function_ref<void()> transform,
                   const tracing::Action &action);
-  void recordHit(size_t row, int64_t opsBefore);
+  void recordHit(size_t row, int64_t removed);
   void recordStep(std::optional<std::string> rule);
+  void recordStepWithinPass(std::optional<std::string> rule);
   size_t rowOf(const std::optional<std::string> &rule);
 
   ModuleOp module;
@@ -65,10 +75,18 @@ private:
   std::vector<size_t> hits;
   /// The events of the attempts that are under way, innermost last.
   SmallVector<size_t> attempts;
+  /// The patterns that have just failed on one op, and the IR that they saw.
+  struct Misses {
+    Operation *root = nullptr;
+    std::optional<OperationName> name;
+    SmallVector<size_t> rows;
+    Survey ir;
+  } misses;
 
   /// The last step's text, and which op each name in it was given to.
   std::string text;
-  llvm::hash_code textHash{};
+  uint64_t textFingerprint = 0;
+  int64_t printedOps = 0;
   DenseMap<Location, Operation *> owners;
 };
 

@@ -33,6 +33,9 @@ struct Setup {
   std::optional<std::string> tuningCache, reproducerDir;
   double timeoutSeconds = 10, kernelTimeoutSeconds = 600;
   uint64_t memoryLimitMiB = 4096;
+  bool allowsUnregisteredDialects = false;
+  /// Where PDLL files look for what they include.
+  std::vector<std::string> includeDirs;
 
   std::string tuningCachePath() const {
     return tuningCache.value_or(cacheDir + "/tuning.sqlite");

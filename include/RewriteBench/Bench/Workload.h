@@ -40,6 +40,8 @@ struct Workload {
   std::vector<LoadedModel> models;
   /// For each model, the place in `groups` of each of its own.
   std::vector<std::vector<size_t>> places;
+  /// As in `Report`. The groups' IR refers to them.
+  std::map<std::string, std::string> constants;
 };
 
 } // namespace mlir::bench

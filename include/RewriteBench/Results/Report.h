@@ -341,6 +341,9 @@ struct Report {
   std::optional<TimerRecord> timer;
   /// In the schedule's order, from the `kernels` command.
   std::optional<std::vector<NodeResult>> nodes;
+  /// The large constants that several kernels use, by hash. Their IR has
+  /// "@HASH" for such a string.
+  std::optional<std::map<std::string, std::string>> constants;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -364,6 +367,7 @@ struct Report {
     field("models", self.models);
     field("timer", self.timer);
     field("nodes", self.nodes);
+    field("constants", self.constants);
   }
 };
 

@@ -19,9 +19,16 @@ bool isForeign(ModuleOp module);
 /// Whether `group` is a uop group, rather than such a function.
 bool isKernelGroup(ModuleOp group);
 
-/// A group for each function with a body. Its module has that function first,
-/// then the symbols that it needs. The schedule has no buffers and no nodes.
+/// A group for each function with a body, at any depth. Its IR is `module` with
+/// only that function, which is first and public, the symbols that it needs,
+/// and the transform scripts. The IR has locations, and the key does not depend
+/// on them. The schedule has no buffers and no nodes.
 Expected<Schedule> scheduleFunctions(ModuleOp module);
+/// Likewise, but a large constant that several groups use goes to `constants`,
+/// and their IR has its hash.
+Expected<Schedule>
+scheduleFunctions(ModuleOp module,
+                  std::map<std::string, std::string> &constants);
 
 /// The function that such a group is for: its first one with a body, at any
 /// depth. Null if there is none.

@@ -26,6 +26,12 @@ public:
   /// does without a compiler that cannot record them.
   virtual Expected<Lowered> lower(StringRef pipeline, const Group &group,
                                   bool recordSteps = false) = 0;
+  /// `lower` records few steps of a large group, since each takes a printing of
+  /// it. This takes the time to record them, for blame.
+  virtual Expected<Lowered> lowerStepByStep(StringRef pipeline,
+                                            const Group &group) {
+    return lower(pipeline, group, /*recordSteps=*/true);
+  }
   /// One sample, in nanoseconds.
   virtual Expected<double> time(StringRef pipeline, const Group &group) = 0;
   /// Times each pass and rule, for about `seconds`.

@@ -19,6 +19,8 @@ struct LoweringRequest {
   /// for `prove`, how long for each rewrite.
   std::optional<bool> steps;
   std::optional<double> seconds;
+  /// For `lower`: as in `TraceOptions`.
+  std::optional<bool> isBrief;
 
   static void fields(auto &self, auto field) {
     field("pipeline", self.pipeline);
@@ -26,6 +28,7 @@ struct LoweringRequest {
     field("ir", self.ir);
     field("steps", self.steps);
     field("seconds", self.seconds);
+    field("brief", self.isBrief);
   }
 };
 

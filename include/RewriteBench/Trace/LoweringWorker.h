@@ -21,12 +21,19 @@ struct LoweringSetup {
   /// Gives each sample a fresh context, rather than one warmed by the last.
   bool cold = false;
   std::optional<uint64_t> memoryLimitBytes;
+  std::optional<bool> allowsUnregisteredDialects;
+  std::optional<std::vector<std::string>> includeDirs;
+  /// As in `Report`.
+  std::optional<std::map<std::string, std::string>> constants;
 
   static void fields(auto &self, auto field) {
     field("pass_plugins", self.passPlugins);
     field("dialect_plugins", self.dialectPlugins);
     field("cold", self.cold);
     field("memory_limit_bytes", self.memoryLimitBytes);
+    field("allow_unregistered_dialects", self.allowsUnregisteredDialects);
+    field("include_dirs", self.includeDirs);
+    field("constants", self.constants);
   }
 };
 
@@ -46,11 +53,16 @@ public:
   Error validate(StringRef pipeline) override;
   Expected<Lowered> lower(StringRef pipeline, const Group &group,
                           bool recordSteps = false) override;
+  Expected<Lowered> lowerStepByStep(StringRef pipeline,
+                                    const Group &group) override;
   Expected<double> time(StringRef pipeline, const Group &group) override;
   Expected<Ledger> profile(StringRef pipeline, const Group &group,
                            double seconds) override;
   Expected<Proofs> prove(StringRef pipeline, const Group &group,
                          double seconds) override;
+
+  /// `pipeline` as `mlir-opt --pass-pipeline` takes it.
+  Expected<std::string> spellOut(StringRef pipeline);
 
   /// The built-in rules, then those of `files`.
   Expected<std::vector<RuleInfo>>
@@ -64,6 +76,8 @@ private:
   Expected<Reply> call(StringRef verb, LoweringRequest request,
                        const Group &group,
                        Worker::EventHandler onEvent = nullptr);
+  Expected<Lowered> requestLowering(LoweringRequest request,
+                                    const Group &group);
 
   std::string program;
   LoweringSetup setup;

@@ -38,15 +38,18 @@ struct Lowered {
 
 struct TraceOptions {
   bool recordSteps = false;
-  /// Told the name of each pass as it begins.
+  /// Told the name of each pass as it begins, and after each recorded rewrite.
   std::function<void(StringRef)> onPass;
   /// Returns what has been printed to standard output since it was last called.
   std::function<std::string()> takeOutput;
+  /// Whether the larger the group is, the fewer rewrites become steps.
+  bool isBrief = false;
 };
 
 class Pipeline {
 public:
-  /// `text` is the list of passes inside `builtin.module(...)`.
+  /// `text` is the list of passes inside `builtin.module(...)`. One that runs
+  /// on another op is nested in that, as mlir-opt's flags are.
   static Expected<Pipeline> parse(MLIRContext &context, StringRef text);
 
   /// Has the passes check their options, and runs none of them.
@@ -70,11 +73,18 @@ public:
   Expected<double> time(ModuleOp group);
 
 private:
+  /// A copy of `group`, in a context that has forgotten earlier runs.
+  static OwningOpRef<ModuleOp> prepareRun(ModuleOp group);
+
   std::unique_ptr<PassManager> passes;
 };
 
 /// `pipeline` without any `builtin.module(...)` around it, as mlir-opt needs.
 StringRef stripAnchor(StringRef pipeline);
+
+/// `pipeline` with its anchor and all its nesting, as `mlir-opt
+/// --pass-pipeline` takes it. Its passes must be registered.
+std::string spellOutPipeline(StringRef pipeline);
 
 /// Takes whatever tensors are left in `module` to the index form.
 Error finishLowering(ModuleOp module);

@@ -1,0 +1,77 @@
+#include "RewriteBench/Dialect/ModuleFile.h"
+
+#include "RewriteBench/Dialect/SharedConstants.h"
+#include "TextLimits.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+bool bench::isBytecode(StringRef contents) {
+  return mlir::isBytecode(llvm::MemoryBufferRef(contents, ""));
+}
+
+Expected<ModuleFile> bench::parseModuleFile(MLIRContext &context,
+                                            StringRef contents,
+                                            StringRef name) {
+  std::string expanded;
+  if (!isBytecode(contents)) {
+    RB_TRY(checkTextLimits(contents, name));
+    if (const SharedConstants &shared = getConstants(context); !shared.empty())
+      contents = expanded = expandConstants(contents, shared);
+  }
+  ModuleFile file;
+  ParserConfig config(&context);
+  config.attachResourceParser(
+      "mlir_reproducer", [&](AsmParsedResourceEntry &entry) -> LogicalResult {
+        // The reader of bytecode insists that each entry is parsed.
+        if (entry.getKind() == AsmResourceEntryKind::Bool)
+          return entry.parseAsBool();
+        FailureOr<std::string> text = entry.parseAsString();
+        if (entry.getKey() == "pipeline")
+          file.pipeline = text;
+        return text;
+      });
+  // The lexer needs a terminating null, and blobs in bytecode their alignment.
+  constexpr llvm::Align pageSize = llvm::Align::Constant<4096>();
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(contents.size(),
+                                                                name, pageSize);
+  if (!copy)
+    llvm::report_bad_alloc_error("cannot copy the IR");
+  llvm::copy(contents, copy->getBufferStart());
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(std::move(copy), llvm::SMLoc());
+  DiagnosticCollector diagnostics(&context);
+  file.module = parseSourceFile<ModuleOp>(sources, config);
+  if (!file.module)
+    return diagnostics.takeError();
+  return file;
+}
+
+static std::string printWithState(Operation *op, AsmState &state) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  op->print(os, state);
+  if (const SharedConstants &shared = getConstants(*op->getContext());
+      !shared.empty())
+    return abbreviateConstants(text, shared);
+  return text;
+}
+
+std::string bench::printWithResources(Operation *op, OpPrintingFlags flags) {
+  AsmState local(op, flags.useLocalScope());
+  std::string text = printWithState(op, local);
+  if (local.getDialectResources().empty())
+    return text;
+  AsmState whole(op, flags.useLocalScope(false));
+  return printWithState(op, whole);
+}
+
+std::string bench::printWithLocations(ModuleOp module) {
+  AsmState state(module, OpPrintingFlags().assumeVerified().enableDebugInfo());
+  return printWithState(module, state);
+}

@@ -1,0 +1,32 @@
+#include "RewriteBench/Support/Printable.h"
+
+#include "llvm/Support/ConvertUTF.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static bool isControl(llvm::UTF32 code) {
+  return code < ' ' || (code >= 0x7F && code <= 0x9F);
+}
+
+static std::string escapeAllBut(StringRef kept, StringRef text) {
+  std::string result;
+  for (const llvm::UTF8 *at = text.bytes_begin(); at != text.bytes_end();) {
+    const llvm::UTF8 *next = at;
+    llvm::UTF32 code = 0;
+    bool isValid =
+        llvm::convertUTF8Sequence(&next, text.bytes_end(), &code,
+                                  llvm::strictConversion) == llvm::conversionOK;
+    if (isValid && (!isControl(code) || kept.contains(char(*at))))
+      result.append(std::exchange(at, next), next);
+    else
+      result += formatStr("\\x{0:x-2}", unsigned(*at++));
+  }
+  return result;
+}
+
+std::string bench::printable(StringRef text) { return escapeAllBut("", text); }
+
+std::string bench::printableLines(StringRef text) {
+  return escapeAllBut("\n\t", text);
+}
