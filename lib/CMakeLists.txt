@@ -19,7 +19,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/Device.cpp
-  Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/SimDevice.cpp
+  Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/PtxModule.cpp
+  Runtime/SimDevice.cpp
   Runtime/Simulator/ControlInstructions.cpp Runtime/Simulator/Decoder.cpp
   Runtime/Simulator/FloatInstructions.cpp Runtime/Simulator/Floats.cpp
   Runtime/Simulator/IntegerInstructions.cpp Runtime/Simulator/Launch.cpp Runtime/Simulator/Lexer.cpp
@@ -98,10 +99,19 @@ rewrite_bench_library(Trace
   Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
   USES Measure Reference Rewrite Schedule)
 
+rewrite_bench_library(Trial
+  Trial/Array.cpp Trial/Binding.cpp Trial/Checks.cpp Trial/Differences.cpp Trial/Examiner.cpp
+  Trial/Executable.cpp Trial/Extents.cpp Trial/Externals.cpp Trial/Frame.cpp Trial/Given.cpp
+  Trial/Gpu.cpp Trial/Guards.cpp Trial/Inputs.cpp Trial/Jit.cpp Trial/Lower.cpp Trial/Machine.cpp
+  Trial/MainWriter.cpp Trial/Marks.cpp Trial/Marshal.cpp Trial/Memory.cpp Trial/Noise.cpp
+  Trial/Poison.cpp Trial/Port.cpp Trial/Reference.cpp Trial/Shadow.cpp Trial/Simplify.cpp
+  Trial/StandIn.cpp Trial/Values.cpp
+  USES Codegen Onnx Results LINKS ${CMAKE_DL_LIBS})
+
 rewrite_bench_library(Run
   Run/Build.cpp Run/DeviceWorker.cpp Run/FunctionRunner.cpp Run/KernelTimes.cpp Run/Memory.cpp
   Run/ModelData.cpp Run/ModelRunner.cpp
-  USES Codegen Onnx Trace LINKS MLIRExecutionEngine)
+  USES Trace Trial)
 
 rewrite_bench_library(Check
   Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
@@ -134,4 +144,4 @@ rewrite_bench_library(Driver
   USES Bench LINKS Boost::program_options)
 
 # The libraries whose speed is measured are left out, so that batching changes no inlining there.
-rewrite_bench_batch(Bench Check Codegen Driver Frontend Gemm Onnx Report Run Tune)
+rewrite_bench_batch(Bench Check Codegen Driver Frontend Gemm Onnx Report Run Trial Tune)

@@ -17,6 +17,12 @@ LoweringWorker bench::createWorker(const Setup &setup, StringRef program,
           Seconds(setup.timeoutSeconds)};
 }
 
+TrialOptions bench::trialOptionsOf(const LoadOptions &options) {
+  return {options.trials,       options.dimensions,
+          options.inputs,       options.sharedLibraries,
+          options.setup.device, options.setup.cudaRoot};
+}
+
 ArmOptions bench::withSavedPipelines(ArmOptions options,
                                      const Workload &workload) {
   if (const auto &saved = workload.models.front().savedPipelines;
@@ -105,8 +111,15 @@ Expected<Arms> Arms::create(const LoadOptions &loading,
   arms.compilers = {arms.own, arms.own};
   RB_TRY(arms.own->start());
   RB_TRY(arms.choosePipelines(family, options));
-  if (!options.against)
+  arms.functionCheck = {trialOptionsOf(loading), loading.lowerWith};
+  if (loading.lowerWith)
+    RB_TRY(withContext("cannot parse --lower-with '" + *loading.lowerWith + "'",
+                       arms.own->validate(*loading.lowerWith)));
+  if (!options.against) {
+    if (!arms.pipelines.baseline.empty())
+      arms.functionCheck.baseline = arms.pipelines.baseline;
     return arms;
+  }
 
   std::shared_ptr<LoweringWorker> other = compilerOf(*options.against);
   RB_TRY(withContext("cannot use --against", other->start()));

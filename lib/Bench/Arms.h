@@ -32,7 +32,7 @@ public:
 
   /// This build judges, whichever compilers the arms have.
   Judge judge(const Tolerance &tolerance = {}) const {
-    return {*own, seed, kernelTimeout, tolerance};
+    return {*own, seed, kernelTimeout, tolerance, functionCheck};
   }
 
   PerArm<std::string> pipelines;
@@ -49,11 +49,14 @@ private:
   PerArm<std::shared_ptr<Compiler>> compilers;
   uint64_t seed = 0;
   Seconds kernelTimeout{};
+  FunctionCheck functionCheck;
 };
 
 LoweringWorker createWorker(const Setup &setup, StringRef program,
                             bool cold = false,
                             const SharedConstants &constants = {});
+
+TrialOptions trialOptionsOf(const LoadOptions &options);
 
 /// A saved report is measured under its own pipelines, unless others are given.
 ArmOptions withSavedPipelines(ArmOptions options, const Workload &workload);

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Comparison.h"
-#include "KernelFamily.h"
+#include "LoadedModel.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Progress.h"
 
@@ -38,12 +38,11 @@ struct FunctionFamily : KernelFamily {
     return Schedule{.groups = std::move(groups)};
   }
 
+  Error openInputs(Workload &workload, size_t number) const override;
+
   Expected<std::optional<DeviceKind>>
   deviceFor(std::optional<DeviceKind> asked) const override {
-    if (asked.value_or(DeviceKind::Cpu) != DeviceKind::Cpu)
-      return makeError(
-          "functions in other dialects than uop run only on the CPU");
-    return DeviceKind::Cpu;
+    return asked.value_or(DeviceKind::Cpu);
   }
 
   Error checkRunsOn(const LoadedModel &, ArrayRef<size_t>, const DeviceInfo &,
@@ -63,6 +62,29 @@ struct FunctionFamily : KernelFamily {
   }
 };
 } // namespace
+
+Error FunctionFamily::openInputs(Workload &workload, size_t number) const {
+  LoadedModel &model = workload.models[number];
+  const LoadOptions &options = workload.options;
+  model.data.inputs.clear();
+  RB_TRY(ModelData::open(model.schedule, model.data).takeError());
+  if (options.inputs.empty() && options.dimensions.empty() &&
+      options.sharedLibraries.empty())
+    return Error::success();
+  const Setup &setup = options.setup;
+  LoweringWorker worker =
+      createWorker(setup, setup.program, /*cold=*/false, model.constants);
+  Judge judge{worker, options.seed, Seconds(setup.kernelTimeoutSeconds)};
+  judge.functions.trials = trialOptionsOf(options);
+  RB_TRY_ASSIGN(std::vector<size_t> selected, workload.select());
+  for (size_t group : workload.narrow(selected, number)) {
+    RB_TRY_ASSIGN(InputNames names,
+                  judge.checkInputs(model.schedule.groups[group]));
+    llvm::append_range(model.inputs, names.inputs);
+    llvm::append_range(model.dimensions, names.dimensions);
+  }
+  return Error::success();
+}
 
 void FunctionFamily::check(Comparison &comparison) const {
   Stopwatch stopwatch;

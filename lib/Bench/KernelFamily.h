@@ -15,6 +15,7 @@ namespace mlir::bench {
 class Comparison;
 struct LoadedModel;
 struct Setup;
+struct Workload;
 
 class KernelFamily {
 public:
@@ -38,6 +39,10 @@ public:
   /// The schedule of groups that were cut elsewhere.
   virtual Expected<Schedule> restore(MLIRContext &context,
                                      std::vector<Group> groups) const = 0;
+
+  /// Records what --input and --dim can name in one of the models. Fails if
+  /// the workload's options do not fit it.
+  virtual Error openInputs(Workload &workload, size_t model) const = 0;
 
   /// The device for a user who asked for `asked`. Null picks CUDA where it
   /// works.

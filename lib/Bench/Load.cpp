@@ -15,16 +15,7 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-static std::vector<std::string> inputNamesOf(const LoadedModel &model) {
-  std::vector<std::string> names;
-  for (const Buffer &buffer : model.schedule.buffers)
-    if (buffer.kind == Buffer::Kind::Input)
-      names.push_back(buffer.name);
-  return names;
-}
-
-/// Has `fill` set the module, or else the schedule, and does the rest. Files
-/// for inputs that the model lacks are left to other models.
+/// Has `fill` set the module, or else the schedule, and does the rest.
 static Expected<LoadedModel> loadWith(StringRef name,
                                       const LoadOptions &options,
                                       function_ref<Error(LoadedModel &)> fill) {
@@ -41,11 +32,6 @@ static Expected<LoadedModel> loadWith(StringRef name,
         "--precision takes a model in the uop dialect, and '{0}' is not one",
         name);
   model.scheduleSeconds = stopwatch.seconds();
-  std::erase_if(model.data.inputs,
-                [names = inputNamesOf(model)](const auto &input) {
-                  return !llvm::is_contained(names, input.first);
-                });
-  RB_TRY(ModelData::open(model.schedule, model.data).takeError());
   return model;
 }
 
@@ -54,7 +40,7 @@ static Error checkOptionsApply(ArrayRef<LoadedModel> models,
   std::vector<std::string> dimensions, inputs;
   for (const LoadedModel &model : models) {
     llvm::append_range(dimensions, model.dimensions);
-    llvm::append_range(inputs, inputNamesOf(model));
+    llvm::append_range(inputs, model.inputs);
   }
   if (options.batch &&
       llvm::none_of(models, std::mem_fn(&LoadedModel::takesBatch)))
@@ -77,8 +63,10 @@ static Error checkOptionsApply(ArrayRef<LoadedModel> models,
 static Expected<Workload> gather(std::vector<LoadedModel> models,
                                  const LoadOptions &options,
                                  Observer &observer) {
-  RB_TRY(checkOptionsApply(models, options));
   Workload workload(std::move(models), options);
+  for (size_t model = 0; model < workload.models.size(); ++model)
+    RB_TRY(workload.family().openInputs(workload, model));
+  RB_TRY(checkOptionsApply(workload.models, options));
   if (options.tuned)
     RB_TRY(findTunedActions(workload, observer));
   return workload;

@@ -24,9 +24,9 @@ struct LoadedModel {
   std::string name;
   /// Of a built-in model, or as given for an ONNX one.
   std::optional<int64_t> batch;
-  /// Whether --batch applies to it, and the names that --dim does.
+  /// Whether --batch applies to it, and the names that --dim and --input do.
   bool takesBatch = false;
-  std::vector<std::string> dimensions;
+  std::vector<std::string> dimensions, inputs;
   const KernelFamily *family = &KernelFamily::uopGroups();
   std::unique_ptr<MLIRContext> context = createContext();
   /// Null for the kernels of a saved report, and for a file that a worker read.

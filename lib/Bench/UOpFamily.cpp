@@ -36,6 +36,23 @@ struct UOpFamily : KernelFamily {
     return scheduleSavedGroups(context, std::move(groups));
   }
 
+  Error openInputs(Workload &workload, size_t number) const override {
+    LoadedModel &model = workload.models[number];
+    const LoadOptions &options = workload.options;
+    if (options.trials || options.lowerWith || !options.sharedLibraries.empty())
+      return makeError("--trials, --lower-with and --shared-libs are for "
+                       "functions in other dialects, and '{0}' is in uop",
+                       model.name);
+    for (const Buffer &buffer : model.schedule.buffers)
+      if (buffer.kind == Buffer::Kind::Input)
+        model.inputs.push_back(buffer.name);
+    // Files for inputs that this model lacks are left to other models.
+    std::erase_if(model.data.inputs, [&](const auto &input) {
+      return !llvm::is_contained(model.inputs, input.first);
+    });
+    return ModelData::open(model.schedule, model.data).takeError();
+  }
+
   Expected<std::optional<DeviceKind>>
   deviceFor(std::optional<DeviceKind> asked) const override {
     return asked;

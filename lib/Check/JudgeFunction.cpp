@@ -5,93 +5,129 @@
 //===----------------------------------------------------------------------===//
 
 #include "Judges.h"
-#include "RewriteBench/Run/FunctionRunner.h"
-#include "RewriteBench/Support/HostTensor.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Trace/Pipeline.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-/// Nothing is known of how these functions round, so a float may be off by a
-/// share of its own size and of its tensor's: 1e-4, or 8 roundings if more.
-static std::optional<std::string> findMiss(const FunctionOutput &expected,
-                                           const FunctionOutput &actual,
-                                           const Tolerance &given,
-                                           double &maxError) {
-  long double squares = 0;
-  for (long double value : expected.values)
-    squares += std::isfinite(value) ? value * value : 0;
-  long double typical =
-      std::sqrt(squares / static_cast<long double>(expected.values.size()));
-  double tolerance = expected.unitRoundoff == 0
-                         ? 0
-                         : std::max(1e-4, 8 * expected.unitRoundoff);
-  for (auto [position, want, got] :
-       llvm::enumerate(expected.values, actual.values)) {
-    if (want == got || (std::isnan(want) && std::isnan(got)))
-      continue;
-    long double error = std::abs(want - got);
-    long double limit = given.isGiven() && tolerance > 0
-                            ? given.around(double(want))
-                            : tolerance * (std::abs(want) + typical);
-    if (!std::isfinite(error) || error > limit)
-      return formatStr(
-          "{0} at {1} is {2}, and without the pipeline {3}", expected.name,
-          TensorSpec{DType::F32, expected.shape}.formatIndex(int64_t(position)),
-          llvm::format("%.9Lg", got), llvm::format("%.9Lg", want));
-    maxError = std::max(maxError, double(error));
-  }
-  return std::nullopt;
+/// The function of `module` that stands for `kernel`: the one at the same
+/// place, or else any of that name.
+static FunctionOpInterface findCounterpart(ModuleOp module,
+                                           FunctionOpInterface kernel) {
+  auto pathOf = [](Operation *op) {
+    SmallVector<Attribute> names;
+    for (; op->getParentOp(); op = op->getParentOp())
+      names.push_back(op->getAttr(SymbolTable::getSymbolAttrName()));
+    return names;
+  };
+  FunctionOpInterface found;
+  module.walk([&](FunctionOpInterface function) {
+    if (function.getName() == kernel.getName() && !function.isExternal() &&
+        (!found || pathOf(function) == pathOf(kernel)))
+      found = function;
+  });
+  return found;
 }
 
-static bool isInformative(const FunctionOutput &output) {
-  return llvm::any_of(output.values,
-                      [](long double value) { return std::isfinite(value); }) &&
-         (output.values.size() == 1 || !llvm::all_equal(output.values));
+/// Leaves `module` as it was if the pipeline fails.
+static Error applyPipeline(StringRef text, OwningOpRef<ModuleOp> &module) {
+  MLIRContext &context = *module->getContext();
+  RB_TRY_ASSIGN(Pipeline pipeline, Pipeline::parse(context, text));
+  RB_TRY_ASSIGN(Lowered lowered, pipeline.lower(*module));
+  return parseModule(context, lowered.ir, "<lowered>").moveInto(module);
 }
 
-CheckResult bench::judgeFunction(ModuleOp original, ModuleOp lowered,
-                                 uint64_t seed, const Tolerance &tolerance,
-                                 function_ref<void(bool)> onLaunch) {
-  auto function = cast<func::FuncOp>(original.getBody()->front());
-  StringRef name = function.getName();
-  FunctionType signature = function.getFunctionType();
-  if (!lowered.lookupSymbol(name))
-    return {CheckStatus::Mismatch, "the function is gone"};
-  if (auto after = lowered.lookupSymbol<func::FuncOp>(name);
-      after && after.getFunctionType() != signature) {
-    // Bufferisation changes a signature for good reason; a new shape does not.
-    auto sameKind = [](Type a, Type b) {
-      return a.getTypeID() == b.getTypeID() ||
-             (a.isIntOrIndexOrFloat() && b.isIntOrIndexOrFloat());
-    };
-    bool isWrong =
-        after.getArgumentTypes() == signature.getInputs() &&
-        llvm::equal(after.getResultTypes(), signature.getResults(), sameKind);
-    return {isWrong ? CheckStatus::Mismatch : CheckStatus::Skipped,
-            formatStr("its type changed from {0} to {1}", signature,
-                      after.getFunctionType())};
-  }
+static std::string firstLineOf(Error error) {
+  return StringRef(toString(std::move(error))).split('\n').first.str();
+}
 
-  auto expected = runFunction(original, name, seed, [&] { onLaunch(false); });
-  if (!expected)
-    return {CheckStatus::Skipped,
-            "it cannot be run: " + toString(expected.takeError())};
-  auto actual = runFunction(lowered, name, seed, [&] { onLaunch(true); });
-  if (!actual)
-    return {CheckStatus::Skipped, "it cannot be run after the pipeline: " +
-                                      toString(actual.takeError())};
+Error FunctionJudge::lowerAsAsked(OwningOpRef<ModuleOp> &module) const {
+  if (!options.lowerWith)
+    return Error::success();
+  return withContext("--lower-with", applyPipeline(*options.lowerWith, module));
+}
 
-  CheckResult result{
-      .status = CheckStatus::Match, .maxError = 0.0, .elements = 0};
-  for (auto [want, got] : llvm::zip_equal(*expected, *actual)) {
-    if (std::optional<std::string> miss =
-            findMiss(want, got, tolerance, *result.maxError))
-      return {CheckStatus::Mismatch, miss};
-    *result.elements += int64_t(want.values.size());
-  }
-  if (llvm::none_of(*expected, isInformative))
-    return {CheckStatus::Inconclusive,
-            "it has no output that varies and is finite"};
-  return result;
+Error FunctionJudge::trust(std::optional<StringRef> pipeline) {
+  reference = original->clone();
+  if (pipeline)
+    RB_TRY(applyPipeline(*pipeline, reference));
+  RB_TRY(lowerAsAsked(reference));
+  FunctionOpInterface kernel = kernelOf(*original),
+                      trusted = findCounterpart(*reference, kernel);
+  if (!trusted)
+    return makeError("the function is gone");
+  return Examiner::create(kernel, trusted, seed, options.trials)
+      .moveInto(examiner);
+}
+
+FunctionJudge::FunctionJudge(OwningOpRef<ModuleOp> group, uint64_t seed,
+                             FunctionCheck options)
+    : original(std::move(group)), seed(seed), options(std::move(options)) {
+  Error error = trust(std::nullopt);
+  if (!error)
+    return;
+  problem = "it cannot be run: " + firstLineOf(std::move(error));
+  if (const std::optional<std::string> &baseline = this->options.baseline)
+    trustsBaseline = !errorToBool(trust(*baseline));
+}
+
+Expected<CheckResult> FunctionJudge::examine(ModuleOp module,
+                                             const Tolerance &tolerance) {
+  if (OperationEquivalence::isEquivalentTo(
+          module, *reference, OperationEquivalence::IgnoreLocations))
+    return examiner->examineUnchanged();
+  FunctionOpInterface function = findCounterpart(module, kernelOf(*original));
+  if (!function)
+    return CheckResult{CheckStatus::Mismatch, "the function is gone"};
+  return examiner->examine(function, tolerance);
+}
+
+CheckResult FunctionJudge::judge(OwningOpRef<ModuleOp> lowered,
+                                 const Tolerance &tolerance) {
+  if (!examiner)
+    return {CheckStatus::Skipped, problem};
+  subject = std::move(lowered);
+  auto attempt = [&](bool addsBaseline) -> Expected<CheckResult> {
+    OwningOpRef<ModuleOp> module = subject->clone();
+    if (addsBaseline)
+      RB_TRY(applyPipeline(*options.baseline, module));
+    RB_TRY(lowerAsAsked(module));
+    RB_TRY_ASSIGN(CheckResult result, examine(*module, tolerance));
+    subject = std::move(module);
+    neededBaseline = addsBaseline || trustsBaseline;
+    if (trustsBaseline)
+      result.reference = "baseline";
+    return result;
+  };
+  Expected<CheckResult> result = attempt(/*addsBaseline=*/false);
+  if (result)
+    return *result;
+  std::string reason =
+      "it cannot be run after the pipeline: " + firstLineOf(result.takeError());
+  // What the baseline can lower, it can lower at any step of a pipeline.
+  std::optional<CheckResult> again;
+  if (options.baseline)
+    again = expectedToOptional(attempt(/*addsBaseline=*/true));
+  return again.value_or(CheckResult{CheckStatus::Skipped, reason});
+}
+
+Expected<StandAlone>
+FunctionJudge::writeStandAlone(OwningOpRef<ModuleOp> lowered,
+                               const Tolerance &tolerance) {
+  if (judge(std::move(lowered), tolerance).status != CheckStatus::Mismatch)
+    return makeError("no trial shows the fault");
+  FunctionOpInterface function = findCounterpart(*subject, kernelOf(*original));
+  if (!function)
+    return makeError("the function is gone");
+  RB_TRY_ASSIGN(StandAlone written, examiner->writeStandAlone(function));
+  std::string passes;
+  for (const std::optional<std::string> &first :
+       {neededBaseline ? options.baseline : std::nullopt, options.lowerWith})
+    if (first && !first->empty())
+      passes += stripAnchor(spellOutPipeline(*first)).str() + ",";
+  written.lowering = formatStr("builtin.module({0}{1})", passes,
+                               stripAnchor(written.lowering));
+  return written;
 }

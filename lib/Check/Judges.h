@@ -1,25 +1,47 @@
 //===- Judges.h -------------------------------------------------*- C++ -*-===//
 //
-// The two judges behind `Judge`. Both consume `lowered`.
+// The two judges behind `Judge`.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef REWRITEBENCH_LIB_CHECK_JUDGES_H
 #define REWRITEBENCH_LIB_CHECK_JUDGES_H
 
-#include "RewriteBench/Results/CheckResult.h"
+#include "RewriteBench/Check/Judge.h"
+#include "RewriteBench/Trial/Examiner.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::bench {
 
+/// Consumes `lowered`.
 CheckResult judgeKernel(ModuleOp group, ModuleOp lowered, uint64_t seed,
                         std::optional<int64_t> suspect);
 
-/// This consumes `original` too. `onLaunch` is told, before each function is
-/// called, whether it is the lowered one.
-CheckResult judgeFunction(ModuleOp original, ModuleOp lowered, uint64_t seed,
-                          const Tolerance &tolerance,
-                          function_ref<void(bool)> onLaunch);
+/// For the lowerings of one function, which is compiled only once.
+class FunctionJudge {
+public:
+  FunctionJudge(OwningOpRef<ModuleOp> group, uint64_t seed,
+                FunctionCheck options);
+
+  CheckResult judge(OwningOpRef<ModuleOp> lowered, const Tolerance &tolerance);
+  Expected<StandAlone> writeStandAlone(OwningOpRef<ModuleOp> lowered,
+                                       const Tolerance &tolerance);
+
+private:
+  /// Makes the original the reference, after `pipeline` if there is one.
+  Error trust(std::optional<StringRef> pipeline);
+  Error lowerAsAsked(OwningOpRef<ModuleOp> &module) const;
+  Expected<CheckResult> examine(ModuleOp module, const Tolerance &tolerance);
+
+  /// `subject` is what was last judged, in the form that was run.
+  OwningOpRef<ModuleOp> original, reference, subject;
+  uint64_t seed;
+  FunctionCheck options;
+  std::unique_ptr<Examiner> examiner;
+  /// Why the original cannot be run.
+  std::string problem;
+  bool trustsBaseline = false, neededBaseline = false;
+};
 
 } // namespace mlir::bench
 

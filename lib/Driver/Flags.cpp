@@ -1,5 +1,7 @@
 #include "Flags.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 using namespace mlir::bench;
 
@@ -106,6 +108,20 @@ static void declareDevice(CommandLine &line, LoadOptions &loading,
               tolerance.rtol, Sign::NonNegative);
   line.number("atol", "X", "a float may be off by atol + rtol * |reference|",
               tolerance.atol, Sign::NonNegative);
+
+  line.section("Functions in other dialects");
+  line.integer("trials", "input sets for each function (up to 1024, by cost)",
+               loading.trials, 1, 1 << 30);
+  line.text("lower-with", "PASSES",
+            "run on the original and on each output, before they are checked",
+            loading.lowerWith);
+  line.value("shared-libs", "FILE",
+             "as in mlir-runner: libraries for callees with no body",
+             [&loading](StringRef given) {
+               for (StringRef path : llvm::split(given, ','))
+                 loading.sharedLibraries.push_back(path.str());
+               return Error::success();
+             });
 }
 
 void bench::declareCommon(CommandLine &line, LoadOptions &loading,

@@ -54,6 +54,10 @@ struct LoadOptions {
   /// If there are any, only kernels whose name or layer matches one are taken.
   std::vector<std::string> kernelGlobs;
   bool tuned = false;
+  /// These three are for functions in other dialects than uop.
+  std::optional<int64_t> trials;
+  std::optional<std::string> lowerWith;
+  std::vector<std::string> sharedLibraries;
 };
 
 /// What makes the two arms. The options on rules apply to the candidate.

@@ -13,8 +13,35 @@
 
 #include "RewriteBench/Results/CheckResult.h"
 #include "RewriteBench/Trace/LoweringWorker.h"
+#include "RewriteBench/Trial/TrialOptions.h"
 
 namespace mlir::bench {
+
+/// How a function in other dialects is judged.
+struct FunctionCheck {
+  TrialOptions trials;
+  /// A pipeline that is run on both sides first.
+  std::optional<std::string> lowerWith;
+  /// A pipeline that is trusted to lower a side that cannot be run as it is.
+  std::optional<std::string> baseline;
+
+  bool operator==(const FunctionCheck &) const = default;
+  static void fields(auto &self, auto field) {
+    field("trials", self.trials);
+    field("lower_with", self.lowerWith);
+    field("baseline", self.baseline);
+  }
+};
+
+/// What --input and --dim can name in a function.
+struct InputNames {
+  std::vector<std::string> inputs, dimensions;
+
+  static void fields(auto &self, auto field) {
+    field("inputs", self.inputs);
+    field("dimensions", self.dimensions);
+  }
+};
 
 /// The main process's side.
 struct Judge {
@@ -27,11 +54,18 @@ struct Judge {
   /// Judges both arms, and says which is wrong.
   CheckResult both(const Group &group, const PerArm<std::string> &arms) const;
 
+  /// For a function that is a mismatch as `ir`.
+  Expected<StandAlone> standAlone(const Group &group, StringRef ir) const;
+
+  /// Fails if the function cannot take the files, extents or libraries given.
+  Expected<InputNames> checkInputs(const Group &group) const;
+
   LoweringWorker &worker;
   uint64_t seed;
   Seconds timeout;
   /// For functions in other dialects.
   Tolerance tolerance = {};
+  FunctionCheck functions = {};
 };
 
 /// The worker's side.

@@ -46,6 +46,11 @@ struct CheckResult {
   std::optional<std::string> inputs;
   /// The row-major position of the wrong element that `reason` names.
   std::optional<int64_t> firstBad;
+  /// For a function in other dialects: how many sets of inputs were valid and
+  /// compared; "baseline" if that arm's output stood for the original; and the
+  /// device that its GPU kernels ran on.
+  std::optional<int64_t> trials;
+  std::optional<std::string> reference, gpu;
 
   static void fields(auto &self, auto field) {
     field("status", self.status);
@@ -56,6 +61,9 @@ struct CheckResult {
     field("reference_points", self.referencePoints);
     field("inputs", self.inputs);
     field("first_bad", self.firstBad);
+    field("trials", self.trials);
+    field("reference", self.reference);
+    field("gpu", self.gpu);
   }
 };
 

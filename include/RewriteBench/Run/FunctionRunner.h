@@ -8,21 +8,12 @@
 #define REWRITEBENCH_RUN_FUNCTIONRUNNER_H
 
 #include "RewriteBench/Support/Error.h"
+#include "RewriteBench/Trial/TrialOptions.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::bench {
 
-/// A result of a function, or a memref argument after the call.
-struct FunctionOutput {
-  std::string name;
-  SmallVector<int64_t, 4> shape;
-  /// Wide enough for any i64 or f64.
-  std::vector<long double> values;
-  /// Zero for integers.
-  double unitRoundoff = 0;
-};
-
-/// Lowers `module` by upstream's passes, which consumes it, and calls its
+/// Lowers a copy of `module` by upstream's passes, and calls its
 /// function `name` on inputs that depend only on `seed` and the signature. The
 /// context needs every upstream dialect, and their passes must be registered.
 Expected<std::vector<FunctionOutput>>

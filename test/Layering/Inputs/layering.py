@@ -10,7 +10,7 @@ LAYERS = [
     ["Dialect", "Results", "Runtime"],
     ["Measure", "Reference", "Frontend", "Schedule", "Lowering"],
     ["Onnx", "Rewrite", "Codegen", "Report"],
-    ["Trace"],
+    ["Trace", "Trial"],
     ["Run"],
     ["Check"],
     ["Tune", "Gemm"],

@@ -1,0 +1,294 @@
+#include "RewriteBench/Trial/Examiner.h"
+
+#include "Differences.h"
+#include "MainWriter.h"
+#include "Reference.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using namespace mlir::bench::trial;
+
+namespace {
+/// What the trials that were compared add up to.
+struct Tally {
+  void add(const Outcome &expected, int64_t judged);
+  CheckResult conclude(const std::optional<Fault> &whyNoneIsValid) const;
+
+  int64_t trials = 0, elements = 0;
+  bool hasOutputs = false, isInformative = false;
+  double maxError = 0;
+};
+
+struct Counterexample {
+  Trial trial;
+  Finding finding;
+};
+
+class TrialExaminer : public Examiner {
+public:
+  TrialExaminer(FunctionOpInterface original, FunctionOpInterface trusted,
+                std::unique_ptr<Reference> reference)
+      : original(original), trusted(trusted), reference(std::move(reference)) {}
+
+  Expected<CheckResult> examine(FunctionOpInterface subject,
+                                const Tolerance &tolerance) override;
+  CheckResult examineUnchanged() override;
+  Expected<StandAlone> writeStandAlone(FunctionOpInterface subject) override;
+
+private:
+  /// Returns false if nothing can be told from this trial.
+  Expected<bool> excuseNoise(const Trial &trial, const Outcome &expected,
+                             Differences &differences);
+
+  FunctionOpInterface original, trusted;
+  std::unique_ptr<Reference> reference;
+  std::optional<CheckResult> unchanged;
+  std::optional<Counterexample> counterexample;
+};
+} // namespace
+
+static int64_t countDefined(const Outcome &outcome) {
+  int64_t count = 0;
+  for (const Observation &seen :
+       llvm::concat<const Observation>(outcome.events, outcome.outputs))
+    count += seen.value.size() - seen.value.undefined.count();
+  return count;
+}
+
+void Tally::add(const Outcome &expected, int64_t judged) {
+  ++trials;
+  elements = std::max(elements, judged);
+  hasOutputs |= !expected.outputs.empty();
+  isInformative |= judged > 0 || !expected.events.empty();
+}
+
+CheckResult Tally::conclude(const std::optional<Fault> &whyNoneIsValid) const {
+  CheckResult result{.status = CheckStatus::Inconclusive, .trials = trials};
+  if (whyNoneIsValid)
+    result.reason =
+        "no trial is valid: without the pipeline it " + whyNoneIsValid->text;
+  else if (trials == 0)
+    result.reason = "in every trial, rounding decides what it does";
+  else if (hasOutputs && !isInformative)
+    result.reason = "its outputs are empty or undefined in every trial";
+  else
+    result = {.status = CheckStatus::Match,
+              .maxError = maxError,
+              .elements = elements,
+              .trials = trials};
+  return result;
+}
+
+static std::optional<std::string> nameGpu(ArrayRef<GpuLaunch> launches) {
+  if (launches.empty())
+    return std::nullopt;
+  return launches.front().deviceName();
+}
+
+/// The arguments that are small enough to show, such as "(3, [1, 2], 4x4)".
+static std::string formatArguments(const Trial &trial) {
+  constexpr int64_t mostElements = 4, mostArguments = 8;
+  auto isSmall = [](const Array &array) {
+    return array.size() <= mostElements;
+  };
+  std::string text;
+  if (trial.arguments.size() <= mostArguments &&
+      llvm::any_of(trial.arguments, isSmall)) {
+    auto format = [&](const Array &array) {
+      if (!isSmall(array) || array.size() == 0)
+        return "<" + formatShape(array.shape) + ">";
+      std::string values =
+          llvm::join(llvm::map_range(llvm::seq(array.size()),
+                                     [&](int64_t i) {
+                                       return array.element.format(array[i]);
+                                     }),
+                     ", ");
+      return array.shape.empty() ? values : "[" + values + "]";
+    };
+    text = ", given (" +
+           llvm::join(llvm::map_range(trial.arguments, format), ", ") + ")";
+  }
+  if (trial.alias)
+    text += formatStr(", where arguments {0} and {1} are one buffer",
+                      trial.alias->second, trial.alias->first);
+  return text;
+}
+
+/// Bufferization changes a signature for good reason. A new shape does not.
+static Expected<CheckResult> judgeNewType(FunctionOpInterface before,
+                                          FunctionOpInterface after) {
+  auto isSameKind = [](Type a, Type b) {
+    return a.getTypeID() == b.getTypeID() ||
+           (a.isIntOrIndexOrFloat() && b.isIntOrIndexOrFloat());
+  };
+  std::string text =
+      formatStr("its type changed from {0} to {1}", before.getFunctionType(),
+                after.getFunctionType());
+  if (before->getName() == after->getName() &&
+      before.getArgumentTypes() == after.getArgumentTypes() &&
+      llvm::equal(before.getResultTypes(), after.getResultTypes(), isSameKind))
+    return CheckResult{CheckStatus::Mismatch, text};
+  return makeError("{0}", text);
+}
+
+Expected<bool> TrialExaminer::excuseNoise(const Trial &trial,
+                                          const Outcome &expected,
+                                          Differences &differences) {
+  int runs = !reference->mayVary() ? 0 : expected.steps > 10'000'000 ? 10 : 32;
+  for (int run = 0; run < runs && !differences.empty(); ++run) {
+    Noise noise(trial.seed, run);
+    RB_TRY_ASSIGN(Outcome noisy,
+                  reference->runWithNoise(trial, expected.steps, noise));
+    if (!differences.excuse(noisy, Noise::margin / noise.strength()))
+      return false;
+  }
+  return true;
+}
+
+Expected<CheckResult> TrialExaminer::examine(FunctionOpInterface subject,
+                                             const Tolerance &tolerance) {
+  counterexample.reset();
+  const Interface &interface = reference->interface;
+  RB_TRY_ASSIGN(LoweredFunction lowered,
+                lowerFunction(subject, Role::Subject, reference->options));
+  RB_TRY_ASSIGN(Executable executable,
+                Executable::compile(lowered, interface,
+                                    {Role::Subject, reference->isHeavy()}));
+  SmallVector<Binding> bindings =
+      findBindings(interface.signature, subject, executable.frame);
+  if (bindings.empty())
+    return judgeNewType(trusted, subject);
+
+  Tally tally, plain;
+  std::optional<std::string> problem;
+  // Returns false if the subject, called in this way, is wrong.
+  auto holds = [&](const Trial &trial, const Outcome &expected,
+                   const Binding &binding) {
+    Outcome actual = executable.run(
+        {trial, binding, 2'000'000 + 100 * expected.steps, &expected});
+    if (actual.fault && actual.fault->kind == Fault::Kind::TooLarge) {
+      if (tally.trials == 0)
+        problem = "it " + actual.fault->text;
+      return true;
+    }
+    Differences differences(expected, actual, tolerance);
+    Expected<bool> tells = excuseNoise(trial, expected, differences);
+    if (!tells)
+      problem = toString(tells.takeError());
+    if (!tells || !*tells)
+      return true;
+    if (differences.empty()) {
+      tally.add(expected, differences.judged);
+      if (trial.isTame)
+        tally.maxError = std::max(tally.maxError, differences.maxError);
+      return true;
+    }
+    // A wrong value shows more than poison does, so the search goes on.
+    Finding finding = differences.describe();
+    bool isOnlyPoison = finding.isOnlyPoison;
+    if (bindings.size() == 1 && (!counterexample || !isOnlyPoison))
+      counterexample = {trial, std::move(finding)};
+    return isOnlyPoison && bindings.size() == 1;
+  };
+  std::optional<Fault> whyNoneIsValid =
+      reference->forEachTrial([&](const Trial &trial, const Outcome &expected) {
+        plain.add(expected, countDefined(expected));
+        // A way of calling it that gives a wrong result was not the one meant.
+        while (!bindings.empty() && !holds(trial, expected, bindings.front()))
+          bindings.erase(bindings.begin());
+        return !bindings.empty() && !problem;
+      });
+  std::optional<std::string> gpu = nameGpu(executable.launches);
+  if (counterexample)
+    return CheckResult{.status = CheckStatus::Mismatch,
+                       .reason = counterexample->finding.text +
+                                 formatArguments(counterexample->trial),
+                       .trials = plain.trials,
+                       .gpu = gpu};
+  if (problem)
+    return makeError("{0}", *problem);
+  unchanged = plain.conclude(whyNoneIsValid);
+  unchanged->gpu = nameGpu(reference->launches());
+  CheckResult result = tally.conclude(whyNoneIsValid);
+  result.gpu = gpu ? gpu : unchanged->gpu;
+  return result;
+}
+
+CheckResult TrialExaminer::examineUnchanged() {
+  if (!unchanged) {
+    Tally tally;
+    std::optional<Fault> whyNoneIsValid =
+        reference->forEachTrial([&](const Trial &, const Outcome &expected) {
+          tally.add(expected, countDefined(expected));
+          return true;
+        });
+    unchanged = tally.conclude(whyNoneIsValid);
+    unchanged->gpu = nameGpu(reference->launches());
+  }
+  return *unchanged;
+}
+
+Expected<StandAlone>
+TrialExaminer::writeStandAlone(FunctionOpInterface subject) {
+  if (!counterexample)
+    return makeError("no trial shows the fault");
+  if (reference->declaration != original)
+    return makeError("the arguments of a {0} cannot be written down",
+                     original.getFunctionType());
+  if (!reference->launches().empty())
+    return makeError("it needs a GPU");
+  if (std::optional<StringRef> callee = reference->findUnknownCallee())
+    return makeError("it calls @{0}, which has no body", *callee);
+  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> module,
+                addMain(original, reference->interface.signature,
+                        counterexample->trial, counterexample->finding));
+  return StandAlone{printIR(*module),
+                    upstreamLowering({*module, trusted->getParentOp(),
+                                      subject->getParentOp()})};
+}
+
+Expected<std::unique_ptr<Examiner>>
+Examiner::create(FunctionOpInterface original, FunctionOpInterface reference,
+                 uint64_t seed, const TrialOptions &options) {
+  RB_TRY_ASSIGN(std::unique_ptr<Reference> ready,
+                Reference::create(original, reference, seed, options));
+  return std::make_unique<TrialExaminer>(original, reference, std::move(ready));
+}
+
+Expected<std::vector<FunctionOutput>>
+bench::runOnce(FunctionOpInterface function, uint64_t seed,
+               function_ref<void()> onLaunch) {
+  RB_TRY_ASSIGN(std::unique_ptr<Reference> reference,
+                Reference::create(function, function, seed, {.trials = 1}));
+  onLaunch();
+  std::vector<FunctionOutput> outputs;
+  auto keep = [&](const Observation &seen) {
+    const Array &array = seen.value;
+    FunctionOutput &output = outputs.emplace_back(seen.name, array.shape);
+    if (const llvm::fltSemantics *real = array.element.semantics)
+      output.unitRoundoff =
+          std::ldexp(1.0, -int(APFloat::semanticsPrecision(*real)));
+    for (int64_t i = 0; i < array.size(); ++i) {
+      APInt bits = array.element.bits == 1 ? array[i].zext(64)
+                                           : array[i].sextOrTrunc(64);
+      output.values.push_back(
+          array.element.isFloat()
+              ? array.real(i)
+              : static_cast<long double>(bits.getSExtValue()));
+    }
+  };
+  std::optional<Fault> fault =
+      reference->forEachTrial([&](const Trial &, const Outcome &outcome) {
+        for (auto kind :
+             {Observation::Kind::Argument, Observation::Kind::Result})
+          for (const Observation &seen : outcome.outputs)
+            if (seen.kind == kind)
+              keep(seen);
+        return false;
+      });
+  if (fault)
+    return makeError("it {0}", fault->text);
+  return outputs;
+}

@@ -1,0 +1,109 @@
+#include "Jit.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+using namespace mlir::bench::trial;
+namespace orc = llvm::orc;
+
+namespace {
+/// Making these takes longer than compiling a small function.
+struct JitHost {
+  static Expected<JitHost *> get();
+
+  std::unique_ptr<llvm::TargetMachine> quick, thorough;
+  std::unique_ptr<orc::LLJIT> linker;
+  uint64_t libraries = 0;
+};
+} // namespace
+
+Expected<JitHost *> JitHost::get() {
+  // Code may outlive any static object, so this one is never destroyed.
+  static JitHost &host = *new JitHost;
+  if (host.linker)
+    return &host;
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  RB_TRY_ASSIGN(auto target, orc::JITTargetMachineBuilder::detectHost());
+  // The instructions for bf16 flush subnormals to zero.
+  if (target.getTargetTriple().isX86())
+    target.addFeatures({"-avx512bf16", "-avxneconvert"});
+  target.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  target.setRelocationModel(llvm::Reloc::PIC_);
+  target.setCodeModel(llvm::CodeModel::Small);
+  target.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
+  RB_TRY_ASSIGN(host.quick, target.createTargetMachine());
+  target.setCodeGenOptLevel(llvm::CodeGenOptLevel::Default);
+  RB_TRY_ASSIGN(host.thorough, target.createTargetMachine());
+  RB_TRY_ASSIGN(host.linker, orc::LLJITBuilder()
+                                 .setPlatformSetUp(orc::setUpInactivePlatform)
+                                 .create());
+  return &host;
+}
+
+Error JitCode::prepare(llvm::Module &module) {
+  RB_TRY_ASSIGN(JitHost * host, JitHost::get());
+  module.setTargetTriple(host->quick->getTargetTriple());
+  module.setDataLayout(host->quick->createDataLayout());
+  return Error::success();
+}
+
+static Error optimise(llvm::Module &module, llvm::TargetMachine &target,
+                      StringRef pipeline) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager calls;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&target);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(calls);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, calls, modules);
+  llvm::ModulePassManager passes;
+  RB_TRY(builder.parsePassPipeline(passes, pipeline));
+  passes.run(module, modules);
+  return Error::success();
+}
+
+Expected<JitCode> JitCode::compile(llvm::Module &module, bool optimises,
+                                   function_ref<void *(StringRef)> fallback) {
+  JitHost &host = *cantFail(JitHost::get());
+  llvm::TargetMachine &target = optimises ? *host.thorough : *host.quick;
+  // The checks keep loops from being vectorised, so little more would help.
+  RB_TRY(optimise(module, target,
+                  optimises ? "always-inline,function(sroa,early-cse,sccp,"
+                              "simplifycfg,loop-mssa(licm),adce)"
+                            : "function(instsimplify,adce)"));
+  RB_TRY_ASSIGN(auto object, orc::SimpleCompiler(target)(module));
+
+  Expected<orc::JITDylib &> library =
+      host.linker->createJITDylib(std::to_string(host.libraries++));
+  if (!library)
+    return library.takeError();
+  JitCode code;
+  code.library.reset(&*library, [&host](orc::JITDylib *done) {
+    consumeError(host.linker->getExecutionSession().removeJITDylib(*done));
+  });
+  // Code generation calls these, and older compilers' libraries lack them.
+  orc::SymbolMap helpers;
+  for (StringRef name : {"__truncsfbf2", "__truncdfbf2"})
+    if (void *address = fallback(name))
+      helpers[host.linker->mangleAndIntern(name)] = {
+          orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+  if (!helpers.empty())
+    RB_TRY(library->define(orc::absoluteSymbols(std::move(helpers))));
+  RB_TRY(host.linker->addObjectFile(*library, std::move(object)));
+  return code;
+}
+
+Expected<void *> JitCode::lookup(StringRef name) const {
+  RB_TRY_ASSIGN(orc::ExecutorAddr address,
+                cantFail(JitHost::get())->linker->lookup(*library, name));
+  return address.toPtr<void *>();
+}

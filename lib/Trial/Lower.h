@@ -1,0 +1,53 @@
+//===- Lower.h --------------------------------------------------*- C++ -*-===//
+//
+// From a function in upstream's dialects to the LLVM dialect, by upstream's
+// conversions.
+//
+// The passes that are under test come from the same library as this lowering.
+// So it keeps their folds and analyses out where it can: a fault that both
+// sides shared would hide.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_TRIAL_LOWER_H
+#define REWRITEBENCH_LIB_TRIAL_LOWER_H
+
+#include "Gpu.h"
+
+namespace mlir::bench::trial {
+
+/// The name that the function has once it is lowered.
+constexpr StringLiteral kernelSymbol = "rb.kernel";
+
+/// A `memref.global` that can be written.
+struct Global {
+  std::string name;
+  Port port;
+};
+
+struct LoweredFunction {
+  OwningOpRef<ModuleOp> module;
+  std::vector<Global> globals;
+  std::vector<GpuLaunch> launches;
+  /// Roughly how many loop iterations a call takes.
+  double work = 0;
+  bool hasFloats = false;
+};
+
+/// Lowers a copy. The reference also gets guards, which call "rb.guard". An
+/// error names the op that is in the way.
+Expected<LoweredFunction> lowerFunction(FunctionOpInterface function, Role role,
+                                        const TrialOptions &options);
+
+/// Runs a pipeline without the verifier. An error is one line.
+Error runPasses(ModuleOp module, const Twine &text);
+
+/// Fails, naming it, if an op in `container` is not in an LLVM dialect.
+Error checkIsLowered(Operation *container);
+
+/// The nearest that `mlir-opt` comes to that lowering, for these modules.
+std::string upstreamLowering(ArrayRef<Operation *> modules);
+
+} // namespace mlir::bench::trial
+
+#endif // REWRITEBENCH_LIB_TRIAL_LOWER_H

@@ -1,0 +1,132 @@
+#include "Memory.h"
+
+#include <cstring>
+#include <sys/mman.h>
+
+using namespace mlir;
+using namespace mlir::bench;
+using namespace mlir::bench::trial;
+
+static constexpr uint64_t mebibyte = 1 << 20, stackBytes = 256 * mebibyte,
+                          redZone = 256;
+/// Up to here no address is used twice, so that any use of a freed block shows.
+static constexpr uint64_t quarantineBytes = 64 * mebibyte;
+
+/// Pages that cannot be written do not count against the worker's limit.
+static void *reserve(Address address, uint64_t size) {
+  return mmap(Memory::at(address), size, PROT_READ,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
+                  (address ? MAP_FIXED : 0),
+              -1, 0);
+}
+
+Expected<Memory *> Memory::get() {
+  static Memory memory;
+  if (memory.base())
+    return &memory;
+  void *start = reserve(0, 2 * capacity);
+  if (start == MAP_FAILED)
+    return makeError("cannot reserve {0} GiB of addresses", capacity >> 29);
+  auto base = llvm::bit_cast<Address>(start);
+  Address middle = base + stackBytes;
+  memory.stack = {base, base, base, middle};
+  memory.heap = {middle, middle, middle, base + capacity};
+  return &memory;
+}
+
+bool Memory::allows(Address address, uint64_t size, uint8_t state) const {
+  if (!contains(address, size))
+    return size == 0;
+  uint8_t common = state;
+  for (uint8_t byte : ArrayRef(shadowOf(address), size))
+    common &= byte;
+  return common == state;
+}
+
+uint64_t Memory::reachOf(Address address) const {
+  uint64_t size = 0;
+  while (allows(address + size, 1, Readable))
+    ++size;
+  return size;
+}
+
+void Memory::reset(uint8_t newFill, uint8_t state) {
+  for (Region *region : {&stack, &heap}) {
+    if (uint64_t held = region->committed - region->begin;
+        held > quarantineBytes) {
+      reserve(region->begin, held);
+      reserve(region->begin + capacity, held);
+      region->committed = region->begin;
+    } else {
+      std::memset(shadowOf(region->begin), 0, region->top - region->begin);
+    }
+    region->top = region->begin;
+  }
+  sizes.clear();
+  released.clear();
+  fill = newFill;
+  freshState = state;
+}
+
+Address Memory::extend(Region &region, uint64_t size, uint64_t alignment) {
+  if (size > capacity || alignment > capacity)
+    return 0;
+  Address start =
+      llvm::alignTo(region.top + redZone, std::max(alignment, redZone));
+  Address needed = llvm::alignTo(start + size + redZone, 1 << 16);
+  if (needed > region.end)
+    return 0;
+  if (needed > region.committed) {
+    for (uint8_t *pages : {at(region.committed), shadowOf(region.committed)})
+      if (mprotect(pages, needed - region.committed, PROT_READ | PROT_WRITE))
+        return 0;
+    region.committed = needed;
+  }
+  region.top = start + size;
+  return start;
+}
+
+void Memory::prepare(Address address, uint64_t size) const {
+  std::memset(at(address), fill, size);
+  std::memset(shadowOf(address), freshState, size);
+}
+
+Address Memory::allocate(uint64_t size, uint64_t alignment) {
+  if (size > capacity)
+    return 0;
+  auto spare = released.find(size);
+  bool reuses = heap.top - heap.begin > quarantineBytes &&
+                alignment <= redZone && spare != released.end() &&
+                !spare->second.empty();
+  Address address =
+      reuses ? spare->second.pop_back_val() : extend(heap, size, alignment);
+  if (address) {
+    prepare(address, size);
+    sizes[address] = size;
+  }
+  return address;
+}
+
+Address Memory::push(uint64_t size, uint64_t alignment) {
+  Address address = extend(stack, size, alignment);
+  if (address)
+    prepare(address, size);
+  return address;
+}
+
+bool Memory::release(Address address) {
+  auto block = contains(address, 0) ? sizes.find(address) : sizes.end();
+  if (block == sizes.end())
+    return false;
+  std::memset(shadowOf(address), 0, block->second);
+  released[block->second].push_back(address);
+  sizes.erase(block);
+  return true;
+}
+
+void Memory::popTo(Address mark) {
+  if (mark < stack.begin || mark > stack.top)
+    return;
+  std::memset(shadowOf(mark), 0, stack.top - mark);
+  stack.top = mark;
+}
