@@ -45,6 +45,10 @@ rewrite_bench_library(Frontend
   Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/Indexing.cpp Frontend/Layers.cpp
   Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
   Frontend/Windows.cpp
+  Frontend/Random/Dice.cpp Frontend/Random/AffineNests.cpp Frontend/Random/AffineRecipes.cpp
+  Frontend/Random/ArithRecipes.cpp Frontend/Random/LinalgRecipes.cpp Frontend/Random/RandomFunction.cpp
+  Frontend/Random/ScfRecipes.cpp Frontend/Random/TensorRecipes.cpp Frontend/Random/VectorRecipes.cpp
+  Frontend/Random/Writer.cpp
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
@@ -133,6 +137,7 @@ rewrite_bench_library(Bench
   Bench/Nodes.cpp Bench/Profile.cpp Bench/Reader.cpp Bench/Reproducer.cpp Bench/RunOnce.cpp
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
+  Bench/PatternInstance.cpp Bench/RuleCases.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver

@@ -43,6 +43,15 @@ static Expected<std::string> ruleFilePath(StringRef given) {
   return std::string(path);
 }
 
+static std::vector<RuleInfo> keepFileRules(std::vector<RuleInfo> rules,
+                                           const RuleChoice &choice) {
+  std::erase_if(rules, [&](const RuleInfo &rule) {
+    return !llvm::is_contained(choice.files, rule.family) ||
+           choice.disabled.contains(rule.name);
+  });
+  return rules;
+}
+
 /// The candidate has no options on rules yet.
 Error Arms::tryRule(StringRef tried, RuleChoice choice) {
   RuleChoice without = choice;
@@ -64,6 +73,7 @@ Error Arms::tryRule(StringRef tried, RuleChoice choice) {
     RB_TRY(without.set(known, tried.str(), /*on=*/false));
     RB_TRY(choice.set(known, tried.str(), /*on=*/true));
   }
+  fileRules = keepFileRules(std::move(known), choice);
   pipelines = {without.applyTo(pipelines.candidate),
                choice.applyTo(pipelines.candidate)};
   return Error::success();
@@ -91,6 +101,7 @@ Error Arms::choosePipelines(const KernelFamily &family,
                      choice.set(known, options.enabledRules, /*on=*/true)));
   if (options.triedRule)
     return withContext("--try-rule", tryRule(*options.triedRule, choice));
+  fileRules = keepFileRules(std::move(known), choice);
   pipelines.candidate = choice.applyTo(pipelines.candidate);
   return Error::success();
 }

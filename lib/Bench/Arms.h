@@ -38,6 +38,8 @@ public:
   PerArm<std::string> pipelines;
   /// What --try-rule adds to the candidate.
   std::optional<std::vector<std::string>> triedRules;
+  /// The candidate's rules that come from files and are not disabled.
+  std::vector<RuleInfo> fileRules;
   /// The baseline's program, if that is another build.
   std::optional<std::string> against;
 

@@ -11,6 +11,7 @@
 #include "RewriteBench/Check/Judge.h"
 #include "RewriteBench/Trace/LoweringService.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
+#include "RuleCases.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -20,6 +21,7 @@ Error bench::serveAsWorker(const DialectRegistry &dialects) {
   std::shared_ptr<const DialectRegistry> all = serveLowering(server, dialects);
   serveReader(server, all);
   serveJudge(server, all);
+  serveRuleCases(server, all);
   serveEmit(server);
   serveDevice(server);
   serveCheck(server);

@@ -193,8 +193,9 @@ Error uop::addRuleFile(RuleSet &rules, MLIRContext &context, StringRef path) {
                        op.getName().getStringRef());
     std::string unnamed =
         formatStr("{0}-{1}", sys::path::stem(path), index + 1);
-    rules.add(pattern.getSymName().value_or(unnamed), "",
-              [module, pattern](MLIRContext *) { return wrap(pattern); });
+    rules.add(
+        pattern.getSymName().value_or(unnamed), "",
+        [module, pattern](MLIRContext *) { return wrap(pattern); }, pattern);
   }
   return Error::success();
 }

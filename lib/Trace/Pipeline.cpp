@@ -142,6 +142,7 @@ Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
       if (row.rule && result.rewrites)
         result.rewrites = row.hits ? std::optional(*result.rewrites + *row.hits)
                                    : std::nullopt;
+    result.ruleHits = std::move(tracer.ruleHits);
     if (options.recordSteps)
       result.steps = std::move(tracer.steps);
   }

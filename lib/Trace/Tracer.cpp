@@ -270,7 +270,9 @@ void Tracer::handle(function_ref<void()> transform,
   } else if (const auto *outcome = dyn_cast<uop::RuleOutcomeAction>(&action)) {
     Event &event = events[attempts.back()];
     event.didWork = outcome->fired;
-    if (!outcome->fired)
+    if (outcome->fired)
+      ++ruleHits[*rows[event.row].rule];
+    else
       ++rows[event.row].reasons[outcome->reason.str()];
   }
   transform();

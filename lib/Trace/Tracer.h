@@ -47,6 +47,8 @@ public:
   /// Each action that `isEvent`, in the order in which they began.
   std::vector<Event> events;
   std::vector<Step> steps;
+  /// Of the rules of our driver.
+  std::map<std::string, int64_t> ruleHits;
   /// The last pass to begin.
   std::string lastPass;
   /// Why the rest of the pipeline was skipped, if it was.

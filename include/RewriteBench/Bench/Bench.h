@@ -60,6 +60,10 @@ Expected<Report> profile(const Workload &workload,
 Expected<std::vector<RuleInfo>>
 listRules(const Setup &setup, const std::vector<std::string> &files);
 
+/// Random graphs of uop, or random functions in upstream's dialects.
+enum class FuzzDialect { UOp, Upstream };
+constexpr auto enumNames(FuzzDialect) { return std::array{"uop", "upstream"}; }
+
 struct FuzzOptions {
   /// Its seed is the first graph's.
   LoadOptions loading;
@@ -69,17 +73,51 @@ struct FuzzOptions {
   std::optional<std::string> file;
   /// Whether kernels run on the device. Otherwise they are interpreted.
   bool compiles = false;
+  FuzzDialect dialect = FuzzDialect::UOp;
+  /// The upstream dialects that functions are built around. Empty means all.
+  std::vector<std::string> focus;
+  /// Whether to carry on after a kernel has gone wrong.
+  bool keepsGoing = false;
+  /// Whether to leave unchecked the kernels for which both arms give one IR.
+  bool skipsUnchanged = false;
+  /// No case is started after this many seconds.
+  std::optional<double> timeLimit;
+};
+
+/// The kernels that went wrong in one way: they were blamed on the same pass
+/// and rule, or the same pass had the same kind of failure on them.
+struct FuzzFinding {
+  int64_t count = 0;
+  /// The first few, shrunk, and each with its reproducer.
+  std::vector<KernelResult> examples;
+};
+
+/// How often a rule of the user's fired.
+struct RuleFirings {
+  std::string name;
+  /// In all, and in kernels that were a match or went wrong.
+  int64_t hits = 0, checkedHits = 0;
+  /// How many cases were built from its left-hand side.
+  int64_t cases = 0;
 };
 
 struct FuzzResult {
-  /// Of the kernels before any failure.
+  /// Of the kernels that did not go wrong. The skipped ones are inconclusive
+  /// too.
   int64_t matches = 0, inconclusive = 0;
   Proofs proofs;
   /// The first kernel to go wrong, shrunk and blamed.
   std::optional<KernelResult> failure;
+  int64_t skipped = 0, unchanged = 0;
+  /// How many random graphs or functions were taken.
+  uint64_t cases = 0;
+  std::vector<FuzzFinding> findings;
+  std::vector<RuleFirings> rules;
+  std::optional<KernelResult> firstSkipped;
 };
 
-/// Checks both arms against the reference, on seeded random graphs.
+/// Checks both arms on seeded random cases, and on cases that are built from
+/// the left-hand side of each rule in the options' files.
 Expected<FuzzResult> fuzz(const FuzzOptions &options,
                           Observer &observer = Observer::none());
 

@@ -20,6 +20,9 @@ struct Rule {
   std::function<std::unique_ptr<RewritePattern>(MLIRContext *)> createPattern;
   /// If not empty, the only ops on which the pattern is tried.
   std::vector<StringRef> roots;
+  /// The `pdl.pattern` of a rule from a file, which `createPattern` keeps
+  /// alive.
+  Operation *source = nullptr;
 
   /// Whether it runs only on request, because it may change results.
   bool isOptIn() const { return family == "fast-math"; }
@@ -40,9 +43,14 @@ public:
     rules.back().roots = {Only::getOperationName()...};
   }
   void add(StringRef name, StringRef equation,
-           decltype(Rule::createPattern) createPattern) {
-    rules.push_back(
-        {name.str(), equation.str(), family, std::move(createPattern)});
+           decltype(Rule::createPattern) createPattern,
+           Operation *source = nullptr) {
+    rules.push_back({name.str(),
+                     equation.str(),
+                     family,
+                     std::move(createPattern),
+                     {},
+                     source});
   }
 
   /// The rules that are added from now on belong to `name`.

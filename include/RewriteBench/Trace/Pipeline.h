@@ -26,6 +26,8 @@ struct Lowered {
   /// `ir`, after the direct passes have finished any tensors left in it.
   std::string indexIr;
   std::optional<std::vector<Step>> steps;
+  /// How often each rule of our driver fired, for those that did.
+  std::optional<std::map<std::string, int64_t>> ruleHits;
 
   static void fields(auto &self, auto field) {
     field("ir", self.ir);
@@ -33,6 +35,7 @@ struct Lowered {
     field("rewrites", self.rewrites);
     field("index_ir", self.indexIr);
     field("steps", self.steps);
+    field("rule_hits", self.ruleHits);
   }
 };
 
