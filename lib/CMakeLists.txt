@@ -104,8 +104,8 @@ rewrite_bench_library(Trace
   USES Measure Reference Rewrite Schedule)
 
 rewrite_bench_library(Trial
-  Trial/Array.cpp Trial/Binding.cpp Trial/Checks.cpp Trial/Differences.cpp Trial/Examiner.cpp
-  Trial/Executable.cpp Trial/Extents.cpp Trial/Externals.cpp Trial/Frame.cpp Trial/Given.cpp
+  Trial/Array.cpp Trial/Binding.cpp Trial/Checks.cpp Trial/Decompose.cpp Trial/Differences.cpp
+  Trial/Examiner.cpp Trial/Executable.cpp Trial/Extents.cpp Trial/Externals.cpp Trial/Frame.cpp Trial/Given.cpp
   Trial/Gpu.cpp Trial/Guards.cpp Trial/Inputs.cpp Trial/Jit.cpp Trial/Lower.cpp Trial/Machine.cpp
   Trial/MainWriter.cpp Trial/Marks.cpp Trial/Marshal.cpp Trial/Memory.cpp Trial/Noise.cpp
   Trial/Poison.cpp Trial/Port.cpp Trial/Reference.cpp Trial/Shadow.cpp Trial/Simplify.cpp

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -73,6 +74,10 @@ GpuCode::compile(gpu::GPUModuleOp kernels, const TrialOptions &options) {
                            "gpu.module(convert-gpu-to-nvvm),"
                            "reconcile-unrealized-casts"));
   RB_TRY(checkIsLowered(copy));
+  // LLVM takes a large array to be aligned, and does not always say so in PTX.
+  for (auto global : copy.getOps<LLVM::GlobalOp>())
+    global.setAlignment(
+        std::max<uint64_t>(global.getAlignment().value_or(0), 16));
   auto code = std::make_shared<GpuCode>();
   code->ir = printIR(*alone);
   code->cudaRoot = options.cudaRoot;

@@ -109,6 +109,8 @@ Shape TrialSource::drawExtents(int64_t number, Random &random) const {
   Shape drawn;
   for (std::optional<int64_t> known : extents.known)
     drawn.push_back(known ? *known : areEqual ? common : drawOne(limit));
+  if (number < 2 || !random.oneIn(8))
+    extents.derive(drawn);
   return drawn;
 }
 

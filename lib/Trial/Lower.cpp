@@ -1,5 +1,6 @@
 #include "Lower.h"
 
+#include "Decompose.h"
 #include "Guards.h"
 #include "Marks.h"
 #include "RewriteBench/Dialect/Text.h"
@@ -8,11 +9,11 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
-#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -120,47 +121,6 @@ static Error runStages(ModuleOp module, ArrayRef<Stage> stages) {
   return Error::success();
 }
 
-/// Unlike the greedy driver, this folds nothing.
-static void applyOnce(ModuleOp module,
-                      function_ref<void(RewritePatternSet &)> populate) {
-  RewritePatternSet patterns(module.getContext());
-  populate(patterns);
-  walkAndApplyPatterns(module, std::move(patterns));
-}
-
-/// Leaves only `linalg.generic`, where upstream knows how.
-static void decomposeLinalg(ModuleOp module) {
-  IRRewriter rewriter(module.getContext());
-  auto forEach = [&](auto rewrite) {
-    SmallVector<Operation *> ops;
-    module.walk([&](Operation *op) {
-      if (isa_and_present<linalg::LinalgDialect>(op->getDialect()) &&
-          isa<DestinationStyleOpInterface>(op))
-        ops.push_back(op);
-    });
-    for (Operation *op : ops) {
-      rewriter.setInsertionPoint(op);
-      rewrite(op);
-    }
-  };
-  forEach([&](Operation *op) {
-    if (!cast<DestinationStyleOpInterface>(op).hasPureTensorSemantics())
-      return;
-    if (auto pack = dyn_cast<linalg::PackOp>(op))
-      std::ignore = linalg::lowerPack(rewriter, pack);
-    else if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
-      std::ignore = linalg::lowerUnPack(rewriter, unpack);
-    else if (auto whole = dyn_cast<linalg::AggregatedOpInterface>(op))
-      if (auto parts = whole.decomposeOperation(rewriter); succeeded(parts))
-        rewriter.replaceOp(op, *parts);
-  });
-  applyOnce(module, linalg::populateElementwiseToLinalgConversionPatterns);
-  forEach([&](Operation *op) {
-    if (auto named = dyn_cast<linalg::LinalgOp>(op))
-      std::ignore = linalg::generalizeNamedOp(rewriter, named);
-  });
-}
-
 static double estimateWork(Operation *op,
                            DenseMap<Operation *, double> &known) {
   constexpr double unknownTrips = 4;
@@ -228,6 +188,15 @@ static OwningOpRef<ModuleOp> extractModule(FunctionOpInterface function,
   return module;
 }
 
+/// Bufferization would copy a tensor for a callee that might write to it.
+static void promiseOnlyToRead(ModuleOp module) {
+  for (auto callee : module.getOps<func::FuncOp>())
+    for (auto [number, type] : llvm::enumerate(callee.getArgumentTypes()))
+      if (callee.isExternal() && isa<TensorType>(type))
+        callee.setArgAttr(number, "bufferization.access",
+                          StringAttr::get(module.getContext(), "read"));
+}
+
 /// The host has one kind of memory.
 static void dropMemorySpaces(ModuleOp module) {
   AttrTypeReplacer replacer;
@@ -289,7 +258,7 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
   RB_TRY(runStages(module, toLinalg));
   if (role == Role::Reference)
     guardShapes(module);
-  decomposeLinalg(module);
+  decompose(module);
   DenseMap<Operation *, double> callees;
   lowered.work = estimateWork(module.lookupSymbol(kernelSymbol), callees);
   if (role == Role::Reference)
@@ -303,6 +272,7 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
       contents.contains("on tensors") || contents.contains("ml_program")) {
     // Copying before each write needs no analysis, but may be quadratic.
     bool copies = lowered.work < 2000 && !contents.contains("bufferization");
+    promiseOnlyToRead(module);
     RB_TRY(
         runPasses(module, bufferize + (copies ? "copy-before-write}" : "}")));
   }

@@ -1,0 +1,24 @@
+//===- Decompose.h ----------------------------------------------*- C++ -*-===//
+//
+// Spelling out the ops that upstream cannot bufferize, or not always.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_TRIAL_DECOMPOSE_H
+#define REWRITEBENCH_LIB_TRIAL_DECOMPOSE_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::bench::trial {
+
+/// Leaves `linalg.generic` as the only structured op, and as the only way to
+/// compute with whole tensors.
+void decompose(ModuleOp module);
+
+/// Unlike the greedy driver, this folds nothing.
+void applyOnce(ModuleOp module,
+               function_ref<void(RewritePatternSet &)> populate);
+
+} // namespace mlir::bench::trial
+
+#endif // REWRITEBENCH_LIB_TRIAL_DECOMPOSE_H
