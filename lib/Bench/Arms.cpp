@@ -13,7 +13,8 @@ LoweringWorker bench::createWorker(const Setup &setup, StringRef program,
   return {program.str(),
           {setup.passPlugins, setup.dialectPlugins, cold,
            setup.memoryLimitMiB << 20, setup.allowsUnregisteredDialects,
-           setup.includeDirs, constants},
+           setup.includeDirs, constants,
+           /*expandsConstants=*/program != setup.program},
           Seconds(setup.timeoutSeconds)};
 }
 

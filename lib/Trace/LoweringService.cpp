@@ -106,8 +106,6 @@ public:
     return *module;
   }
 
-  const SharedConstants &constants() const { return getConstants(*context); }
-
   /// Whether the group keeps its text here. MLIR renames a resource whose name
   /// the context already has.
   bool admits(StringRef key, StringRef ir) const {
@@ -225,8 +223,7 @@ LoweringService::listRules(const std::vector<std::string> &files) const {
 Expected<std::pair<Pipeline *, ModuleOp>>
 LoweringService::prepare(const LoweringRequest &request) {
   if (request.ir)
-    texts[request.key] =
-        abbreviateConstants(*request.ir, workspace->constants());
+    texts[request.key] = *request.ir;
   if (cold || !workspace->admits(request.key, texts[request.key]))
     workspace = std::make_unique<Workspace>(registry);
   RB_TRY_ASSIGN(Pipeline * pipeline, workspace->pipeline(request.pipeline));

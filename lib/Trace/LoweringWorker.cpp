@@ -31,10 +31,10 @@ Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
                                      Worker::EventHandler onEvent) {
   RB_TRY_ASSIGN(Worker * live, connect());
   request.key = group.key;
-  // An older build knows no shared constants.
   if (sent.insert(group.key).second)
-    request.ir = setup.constants ? expandConstants(group.ir, *setup.constants)
-                                 : group.ir;
+    request.ir = setup.expandsConstants && setup.constants
+                     ? expandConstants(group.ir, *setup.constants)
+                     : group.ir;
   // The worker reports each pass or run, which restarts the timeout.
   return live->call<Reply>(verb, request, timeout, onEvent);
 }

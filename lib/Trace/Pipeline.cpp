@@ -3,6 +3,7 @@
 #include "PipelineText.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Lowering/Passes.h"
+#include "RewriteBench/Schedule/Functions.h"
 #include "Tracer.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/Verifier.h"
@@ -146,8 +147,10 @@ Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
     if (options.recordSteps)
       result.steps = std::move(tracer.steps);
   }
-  result.ir = printIR(*module);
+  result.ir = result.indexIr = printIR(*module);
   result.ops = countOps(*module);
+  if (!isKernelGroup(*module))
+    return result;
   RB_TRY(
       withContext("left IR that cannot be finished", finishLowering(*module)));
   result.indexIr = printIR(*module);

@@ -5,6 +5,7 @@
 #include "mlir/Pass/Pass.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Endian.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <set>
@@ -35,14 +36,14 @@ public:
     add(op.getName().getAsOpaquePointer());
     add(op.getBlock());
     add(op.getRawDictionaryAttrs().getAsOpaquePointer());
-    if (op.getPropertiesStorageSize() > 0)
-      mix(op.hashProperties());
+    addProperties(op);
     for (OpOperand &operand : op.getOpOperands())
       add(operand.get().getAsOpaquePointer());
     for (unsigned index = 0; index < op.getNumResults(); ++index)
       add(op.getResult(index).getType().getAsOpaquePointer());
     for (BlockOperand &successor : op.getBlockOperands())
       add(successor.get());
+    result.fingerprint *= 0x9E3779B97F4A7C15;
     if (!isInModule && (&op != &op.getBlock()->back() ||
                         !op.hasTrait<OpTrait::IsTerminator>()))
       ++result.ops;
@@ -57,10 +58,19 @@ public:
   }
 
 private:
-  void add(const void *pointer) { mix(reinterpret_cast<uintptr_t>(pointer)); }
-  void mix(uint64_t word) {
-    result.fingerprint =
-        llvm::rotl((result.fingerprint ^ word) * 0x9E3779B97F4A7C15, 29);
+  void add(uint64_t word) {
+    result.fingerprint = llvm::rotl(result.fingerprint, 23) + word;
+  }
+  void add(const void *pointer) { add(reinterpret_cast<uintptr_t>(pointer)); }
+
+  /// Most properties are one or two attributes, whose bytes say all.
+  void addProperties(Operation &op) {
+    size_t words = op.getPropertiesStorageSize() / sizeof(uint64_t);
+    if (words > 2)
+      return add(op.hashProperties());
+    const auto *bytes = op.getPropertiesStorage().as<const char *>();
+    for (size_t word = 0; word < words; ++word)
+      add(llvm::support::endian::read64le(bytes + word * sizeof(uint64_t)));
   }
 };
 } // namespace

@@ -25,6 +25,8 @@ struct LoweringSetup {
   std::optional<std::vector<std::string>> includeDirs;
   /// As in `Report`.
   std::optional<std::map<std::string, std::string>> constants;
+  /// Whether groups are sent with those written out, as an older build needs.
+  bool expandsConstants = false;
 
   static void fields(auto &self, auto field) {
     field("pass_plugins", self.passPlugins);
