@@ -12,22 +12,28 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-bool bench::isForeign(ModuleOp module) {
-  bool hasOurs = false, hasOthers = false;
-  module.walk([&](Operation *op) {
-    if (op != module && !isa<func::FuncOp, func::ReturnOp>(op))
-      (isa_and_present<uop::UOpDialect>(op->getDialect()) ? hasOurs
-                                                          : hasOthers) = true;
-  });
-  // A function that only returns its arguments could be either.
-  bool isOneOfSeveral = !llvm::hasNItemsOrLess(*module.getBody(), 1);
-  auto takesNonTensor = [](func::FuncOp function) {
-    return !llvm::all_of(function.getArgumentTypes(),
-                         llvm::IsaPred<TensorType>);
+/// Whether `op` is a function that only returns arguments, of uop's types.
+static bool isIdentityModel(Operation &op) {
+  auto function = dyn_cast<func::FuncOp>(op);
+  auto isOurs = [](Type type) {
+    return isa<TensorType>(type) && uop::hasSupportedShape(type) &&
+           uop::isSupportedElement(getElementTypeOrSelf(type));
   };
-  return !hasOurs &&
-         (hasOthers || isOneOfSeveral ||
-          llvm::any_of(module.getOps<func::FuncOp>(), takesNonTensor));
+  return function && function.getBody().hasOneBlock() &&
+         isa<func::ReturnOp>(function.front().front()) &&
+         function.getNumResults() > 0 &&
+         llvm::all_of(function.getArgumentTypes(), isOurs);
+}
+
+bool bench::isForeign(ModuleOp module) {
+  WalkResult search = module.walk([](Operation *op) {
+    return isa_and_present<uop::UOpDialect>(op->getDialect())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  Block &body = *module.getBody();
+  return !search.wasInterrupted() && !body.empty() &&
+         !(llvm::hasSingleElement(body) && isIdentityModel(body.front()));
 }
 
 bool bench::isKernelGroup(ModuleOp group) {

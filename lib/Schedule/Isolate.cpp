@@ -21,10 +21,10 @@ static bool isContainer(Operation *op) {
   if (!isFreeOfValues(op) || op->getNumRegions() != 1 ||
       !op->getRegion(0).hasOneBlock() || op->getRegion(0).getNumArguments() > 0)
     return false;
-  if (op->isRegistered())
-    return op->hasTrait<OpTrait::SymbolTable>();
-  return llvm::any_of(op->getRegion(0).front(),
-                      llvm::IsaPred<ModuleOp, FunctionOpInterface>);
+  return op->hasTrait<OpTrait::SymbolTable>() ||
+         op->walk([](FunctionOpInterface) {
+             return WalkResult::interrupt();
+           }).wasInterrupted();
 }
 
 Isolator::Isolator(ModuleOp root) : root(root) {
@@ -115,8 +115,8 @@ OwningOpRef<ModuleOp> Isolator::isolate(FunctionOpInterface kernel) {
   };
   keep(kernel);
   llvm::for_each(scripts, keep);
-  for (size_t next = 0; next < kept.size(); ++next) {
-    Operation *op = kept[next];
+  for (size_t next = 0; next < kept.size();) {
+    Operation *op = kept[next++];
     if (auto container = containers.find(op); container != containers.end()) {
       forEachSymbol(op, keepSymbol);
       llvm::for_each(container->second, keep);
