@@ -73,7 +73,7 @@ Error FunctionFamily::openInputs(Workload &workload, size_t number) const {
     return Error::success();
   const Setup &setup = options.setup;
   LoweringWorker worker =
-      createWorker(setup, setup.program, /*cold=*/false, model.constants);
+      createWorker(setup, setup.program, /*cold=*/false, workload.constants);
   Judge judge{worker, options.seed, Seconds(setup.kernelTimeoutSeconds)};
   judge.functions.trials = trialOptionsOf(options);
   RB_TRY_ASSIGN(std::vector<size_t> selected, workload.select());

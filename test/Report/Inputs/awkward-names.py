@@ -13,8 +13,7 @@ if sys.argv[1] == "write":
     choice.shuffle(PIECES)
     for start in range(0, len(PIECES), 3):
         name = "".join(f"\\{byte:02X}" for byte in b"".join(PIECES[start : start + 3]))
-        symbol = name.replace("\\00", "")
-        print(f"""func.func @"{symbol}"(%x: f32, %y: f32) -> f32 {{
+        print(f"""func.func @"{name}"(%x: f32, %y: f32) -> f32 {{
           %0 = arith.addf %x, %y : f32 loc("{name}":1:1)
           return %0 : f32
         }} loc("{name}")""")
