@@ -96,6 +96,14 @@ void FunctionFamily::check(Comparison &comparison) const {
           kernel.check = judge.both(
               group, {*kernel.arms.baseline.ir, *kernel.arms.candidate.ir});
       });
+  // Only launches run on the device that was asked for.
+  if (report.device->kind != DeviceKind::Cpu &&
+      llvm::none_of(report.kernels, [](const KernelResult &kernel) {
+        return kernel.check.gpu.has_value();
+      }))
+    if (std::optional<DeviceChoice> host = expectedToOptional(probeDevice(
+            comparison.workload.options.setup.program, DeviceKind::Cpu)))
+      report.device = {DeviceKind::Cpu, host->info.name, std::nullopt, false};
   report.summary.modelCheck.reason = "each function is checked alone";
   if (report.models)
     for (ModelSummary &model : *report.models)

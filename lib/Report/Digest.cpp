@@ -182,6 +182,21 @@ static std::string describeDevice(const DeviceRecord &device) {
                    device.name);
 }
 
+/// A match that rests on few trials should look weak.
+static void addTrialCounts(const Report &report, std::vector<Line> &lines) {
+  SmallVector<std::pair<int64_t, StringRef>> counts;
+  for (const KernelResult &kernel : report.kernels)
+    if (kernel.check.status == CheckStatus::Match && kernel.check.trials)
+      counts.emplace_back(*kernel.check.trials, kernel.name);
+  llvm::sort(counts);
+  if (!counts.empty())
+    lines.push_back(
+        {"", formatStr("valid trials: {0} in the median, and {1} "
+                       "for {2}, which has the fewest",
+                       counts[counts.size() / 2].first, counts.front().first,
+                       counts.front().second)});
+}
+
 static void addCheckSummary(const Report &report, std::vector<Line> &lines) {
   const Summary &summary = report.summary;
   if (!report.device) {
@@ -198,6 +213,7 @@ static void addCheckSummary(const Report &report, std::vector<Line> &lines) {
        toneOf(summary.check)});
   if (report.device->note)
     lines.push_back({"", "CUDA is not available: " + *report.device->note});
+  addTrialCounts(report, lines);
 
   const CheckResult &model = summary.modelCheck;
   std::string text = nameOf(model.status).str();

@@ -271,7 +271,8 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
   if (llvm::StringSet<> contents = contentsOf(module);
       contents.contains("on tensors") || contents.contains("ml_program")) {
     // Copying before each write needs no analysis, but may be quadratic.
-    bool copies = lowered.work < 2000 && !contents.contains("bufferization");
+    bool copies = lowered.work < 2000 && !contents.contains("bufferization") &&
+                  !contents.contains("func.call");
     promiseOnlyToRead(module);
     RB_TRY(
         runPasses(module, bufferize + (copies ? "copy-before-write}" : "}")));

@@ -1,9 +1,8 @@
 // RUN: rewrite-bench %s --baseline cse --candidate canonicalize,cse --sampling-time 0.01 --top 20 --json %t.json > %t
 // RUN: FileCheck %s < %t
 // CHECK: the 11 worst of 11 kernels
-// CHECK-DAG: skipped dynamic ({{.*}}): it cannot be run: tensor<?xf32> has a dynamic shape
-// CHECK-DAG: skipped traps ({{.*}}): it cannot be run on seeded inputs: crashed
-// CHECK: 9 of 11 distinct kernels checked on the CPU {{.*}}: 9 match, 2 skipped
+// CHECK: inconclusive traps ({{.*}}): no trial is valid
+// CHECK: 11 of 11 distinct kernels checked on the CPU {{.*}}: 10 match, 1 inconclusive
 
 // RUN: rewrite-bench rules %s | FileCheck %s --check-prefix=LEDGER
 // LEDGER-DAG: canonicalize (driver)
@@ -16,8 +15,8 @@
 // Conversions are watched too, and a new signature is no mismatch.
 // RUN: rewrite-bench %s --counts --kernel matmul --kernel stencil \
 // RUN:   --candidate 'lower-affine,one-shot-bufferize{bufferize-function-boundaries}' | FileCheck %s --check-prefix=CONVERTED
+// CONVERTED: kernel matmul {{.*}} check=match
 // CONVERTED: kernel stencil {{.*}} candidate_rewrites={{[1-9][0-9]*}} check=match
-// CONVERTED: skipped matmul ({{.*}}): its type changed
 
 // A wrong store to a memref argument is caught and blamed.
 // RUN: %exits 1 rewrite-bench %s --counts --kernel stencil --rules %S/Inputs/wrong-arith.pdll --reproducer-dir %t.dir \
