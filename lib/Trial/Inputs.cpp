@@ -148,15 +148,19 @@ void TrialSource::fill(unsigned argument, Style style, Trial &trial,
   trial.isTame &= !isWild;
   // One NaN in each sum would hide the rest, so wild values are often sparse.
   uint64_t rarity = isWild && array.size() > 2 && random.oneIn(2)
-                        ? std::max<int64_t>(2, array.size() / 3)
+                        ? std::clamp<int64_t>(array.size() / 3, 2, 4096)
                         : 1;
   Style filler = random.oneIn(2) ? Style::Plain : Style::Signed;
   bool isSplat = isWild && rarity == 1 && random.oneIn(4);
-  for (int64_t i = 0; i < array.size(); ++i)
-    array.set(i, isSplat && i > 0
-                     ? array[0]
-                     : drawValue(random.oneIn(rarity) ? style : filler, port,
-                                 constants, random));
+  // Copying a value is much quicker than drawing one.
+  int64_t drawn = std::min<int64_t>(array.size(), isSplat ? 1 : 1 << 14);
+  for (int64_t i = 0; i < drawn; ++i)
+    array.set(i, drawValue(random.oneIn(rarity) ? style : filler, port,
+                           constants, random));
+  size_t width = array.element.bytes();
+  for (int64_t i = drawn; i < array.size(); ++i)
+    std::copy_n(&array.bytes[(random.next() & (drawn - 1)) * width], width,
+                &array.bytes[i * width]);
 }
 
 /// Makes one argument equal to another, or nearly.
@@ -229,7 +233,8 @@ Trial TrialSource::draw(int64_t number, const Trial *valid) const {
 
   Shape drawn = drawExtents(number, random);
   for (auto [argument, port] : llvm::enumerate(ports)) {
-    bool isFloat = port.element.isFloat();
+    Element element = port.element;
+    bool isFloat = element.isFloat();
     if (valid &&
         !random.oneIn(isFloat ? 2 : std::max<size_t>(2, ports.size()))) {
       trial.arguments.push_back(valid->arguments[argument]);
@@ -243,15 +248,21 @@ Trial TrialSource::draw(int64_t number, const Trial *valid) const {
     if (isScalarIndex && !valid && !extents.classes[argument].empty() &&
         !random.oneIn(number < 8 ? 1'000'000 : 8)) {
       array.set(0, APInt(64, drawn[extents.classes[argument][0]]));
+    } else if (isScalarIndex && (number == 1 || number == 4)) {
+      // These suit most offsets and most steps.
+      array.set(0, APInt(64, number == 4));
     } else if (takesCorners) {
       // Over cornerCount^2 turns, any two arguments meet in every way.
       uint64_t round = number / 4 / (cornerCount * cornerCount);
       uint64_t shift = Random{seed, round, argument}.next() % cornerCount;
+      auto corners =
+          llvm::map_to_vector(llvm::seq(cornerCount), [&](uint64_t i) {
+            return cornerValue(element, i);
+          });
       for (int64_t i = 0; i < array.size(); ++i) {
         uint64_t turn = number / 4 + i;
-        array.set(i,
-                  cornerValue(port.element,
-                              turn + argument * (turn / cornerCount) + shift));
+        array.set(i, corners[(turn + argument * (turn / cornerCount) + shift) %
+                             cornerCount]);
       }
       trial.isTame = false;
     } else if (isScalarIndex && number > 2 && !drawn.empty() &&
