@@ -69,6 +69,7 @@ GpuCode::compile(gpu::GPUModuleOp kernels, const TrialOptions &options) {
   copy.removeTargetsAttr();
   alone->push_back(copy);
   RB_TRY(runPasses(*alone, "convert-linalg-to-loops,convert-vector-to-scf,"
+                           "convert-vector-to-llvm,"
                            "expand-strided-metadata,affine-expand-index-ops,"
                            "lower-affine,arith-expand,convert-scf-to-cf,"
                            "gpu.module(convert-gpu-to-nvvm),"

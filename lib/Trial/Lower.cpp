@@ -197,6 +197,21 @@ static void promiseOnlyToRead(ModuleOp module) {
                           StringAttr::get(module.getContext(), "read"));
 }
 
+/// Copying before each write keeps bufferization's analysis out of the
+/// reference, but is quadratic in a loop. On a long chain it is the analysis
+/// that is slow.
+static bool isLongChain(ModuleOp module) {
+  int64_t links = 0;
+  WalkResult result = module.walk([&](DestinationStyleOpInterface write) {
+    bool isWhole = isa<linalg::LinalgOp>(*write);
+    links += isWhole ? 1 : -4;
+    return write->getParentOfType<LoopLikeOpInterface>()
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return !result.wasInterrupted() && links > 200;
+}
+
 /// The host has one kind of memory.
 static void dropMemorySpaces(ModuleOp module) {
   AttrTypeReplacer replacer;
@@ -270,9 +285,9 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
 
   if (llvm::StringSet<> contents = contentsOf(module);
       contents.contains("on tensors") || contents.contains("ml_program")) {
-    // Copying before each write needs no analysis, but may be quadratic.
-    bool copies = lowered.work < 2000 && !contents.contains("bufferization") &&
-                  !contents.contains("func.call");
+    bool copies = !contents.contains("bufferization") &&
+                  !contents.contains("func.call") &&
+                  (lowered.work < 2000 || isLongChain(module));
     promiseOnlyToRead(module);
     RB_TRY(
         runPasses(module, bufferize + (copies ? "copy-before-write}" : "}")));
