@@ -40,7 +40,8 @@ rewrite_bench_library(Reference
   Reference/Drift.cpp Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
   USES Dialect)
 rewrite_bench_optional(Reference Z3
-  WITH Reference/Prover.cpp Reference/Terms.cpp LINKS PkgConfig::Z3 WITHOUT Reference/Absent/NoProver.cpp)
+  WITH Reference/IntegerOps.cpp Reference/Prover.cpp Reference/Refinement.cpp Reference/SymbolicRun.cpp
+  Reference/Terms.cpp LINKS PkgConfig::Z3 WITHOUT Reference/Absent/NoProver.cpp)
 rewrite_bench_library(Frontend
   Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/Indexing.cpp Frontend/Layers.cpp
   Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
@@ -120,6 +121,7 @@ rewrite_bench_library(Run
 rewrite_bench_library(Check
   Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
   Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
+  Check/Reductions.cpp Check/ShrinkFunction.cpp
   USES Run)
 
 rewrite_bench_library(Tune
@@ -138,6 +140,7 @@ rewrite_bench_library(Bench
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
   Bench/PatternInstance.cpp Bench/RuleCases.cpp
+  Bench/BugReport.cpp Bench/Shell.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver

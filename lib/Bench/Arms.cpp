@@ -181,9 +181,13 @@ void bench::proveCandidate(const Arms &arms, const Group &group,
                        {.unknown = 1,
                         .example = group.name + ", where Z3 " +
                                    toString(std::move(error))}}}};
-  for (const auto &[name, rule] : kernel.proofs->rules)
-    if (rule.refuted > 0)
-      kernel.check = {CheckStatus::Mismatch,
-                      formatStr("Z3 refutes rule '{0}': {1}", name,
-                                rule.example.value_or(""))};
+  recordRefutation(kernel);
+}
+
+void bench::recordRefutation(KernelResult &kernel) {
+  if (const std::string *key =
+          kernel.proofs ? kernel.proofs->findRefuted() : nullptr)
+    kernel.check = {CheckStatus::Mismatch,
+                    formatStr("Z3 refutes {0}: {1}", Proofs::describe(*key),
+                              kernel.proofs->rules[*key].example.value_or(""))};
 }

@@ -72,6 +72,8 @@ Error checkCanProve(const CompareOptions &options);
 /// Sets the kernel's proofs. A refuted rewrite is a mismatch.
 void proveCandidate(const Arms &arms, const Group &group, double secondsEach,
                     KernelResult &kernel);
+/// Makes the kernel a mismatch if one of its proofs is a refutation.
+void recordRefutation(KernelResult &kernel);
 
 } // namespace mlir::bench
 

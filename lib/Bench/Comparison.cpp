@@ -142,11 +142,12 @@ Error Comparison::run(ArrayRef<size_t> selected) {
   arms.stop();
   if (options.verify)
     workload.family().check(*this);
+  llvm::for_each(report.kernels, recordRefutation);
   if (!phases.timedArms.empty() && !report.summary.error)
     seconds.timeKernels = timePhase([&] { workload.family().time(*this); });
   if (llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
     seconds.blame = timePhase([&] {
-      Diagnoser diagnoser(workload, arms, observer);
+      Diagnoser diagnoser(workload, arms, options, observer);
       forEachKernel("blaming",
                     std::bind_front(&Diagnoser::diagnose, &diagnoser));
     });

@@ -1,69 +1,113 @@
 #include "Diagnose.h"
+#include "BugReport.h"
 #include "KernelFamily.h"
-#include "Reproducer.h"
 #include "RewriteBench/Check/Blame.h"
+#include "RewriteBench/Support/Printable.h"
+#include "RewriteBench/Support/Progress.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-/// Returns the group that the blame is about, which may be a shrunken one.
-Group Diagnoser::blame(KernelResult &kernel, const Group &group) {
-  Judge judge = arms.judge();
-  for (Arm arm : {Arm::Candidate, Arm::Baseline}) {
-    auto bisectArm = [&](const Group &subject, std::optional<int64_t> suspect) {
-      std::optional<Blame> found = bisect(
-          judge, arms.compiler(arm), arms.pipelines[arm], subject, suspect);
-      if (found)
-        found->arm = arm;
-      return found;
-    };
-    kernel.blame = bisectArm(group, kernel.check.firstBad);
-    if (!kernel.blame)
-      continue;
-    if (shrinksLeft-- <= 0)
-      break;
-    auto hasSameCulprit = [&](const Group &smaller) {
-      std::optional<Blame> found = bisectArm(smaller, std::nullopt);
-      if (!found || found->pass != kernel.blame->pass ||
-          found->rule != kernel.blame->rule)
-        return false;
-      kernel.blame = found;
-      return true;
-    };
-    return workload.family().shrink(group, hasSameCulprit, Seconds(10));
-  }
-  return group;
+Group Diagnoser::shrink(const Group &group,
+                        function_ref<bool(const Group &)> stillFails,
+                        Seconds limit) {
+  if (shrinksLeft-- <= 0)
+    return group;
+  return workload.family().shrink(group, arms.judge().worker, workload.options,
+                                  stillFails, limit);
 }
 
-Group Diagnoser::shrinkFailure(const Failure &failure, const Group &group) {
+/// Returns the group that the blame is about, which may be a shrunken one.
+Group Diagnoser::blame(KernelResult &kernel, const Group &group) {
+  Judge judge = arms.judge(options.tolerance);
+  for (Arm arm : {Arm::Candidate, Arm::Baseline}) {
+    Stopwatch stopwatch;
+    kernel.blame = bisect(judge, arms.compiler(arm), arms.pipelines[arm], group,
+                          kernel.check.firstBad);
+    if (!kernel.blame)
+      continue;
+    kernel.blame->arm = arm;
+    // An edit may well make a loop endless.
+    judge.timeout = std::min(judge.timeout, Seconds(1 + stopwatch.seconds()));
+    auto hasSameCulprit = [&](const Group &smaller) {
+      std::optional<Blame> found =
+          bisectAgain(judge, arms.compiler(arm), arms.pipelines[arm], smaller,
+                      *kernel.blame);
+      if (found)
+        kernel.blame = found;
+      return found.has_value();
+    };
+    return shrink(group, hasSameCulprit, Seconds(10));
+  }
+  return shrinkRefutation(kernel, group);
+}
+
+Group Diagnoser::shrinkRefutation(const KernelResult &kernel,
+                                  const Group &group) {
+  const std::string *culprit =
+      kernel.proofs ? kernel.proofs->findRefuted() : nullptr;
+  if (!culprit)
+    return group;
+  auto isRefuted = [&](const Group &smaller) {
+    KernelResult result;
+    proveCandidate(arms, smaller, options.proveSeconds, result);
+    return result.proofs->rules[*culprit].refuted > 0;
+  };
+  return shrink(group, isRefuted, Seconds(3));
+}
+
+/// The end of a message's first line, less its numbers. It stays the same as
+/// the IR that it is about shrinks.
+static std::string gistOf(StringRef message) {
+  StringRef line = message.split('\n').first;
+  std::string gist = line.substr(line.rfind(':') + 1).str();
+  llvm::erase_if(gist, llvm::isDigit);
+  return gist;
+}
+
+Group Diagnoser::shrinkFailure(const KernelResult &kernel, const Group &group) {
+  const Failure &failure = *kernel.failure;
   // Each try at a hang or a leak would take as long as the first.
-  bool isSlow = failure.kind == FailureKind::Timeout ||
-                failure.kind == FailureKind::OutOfMemory;
-  if (isSlow || !failure.arm || shrinksLeft-- <= 0)
+  if (failure.kind == FailureKind::Timeout ||
+      failure.kind == FailureKind::OutOfMemory || !failure.arm)
     return group;
   auto failsAlike = [&](const Group &smaller) {
     Expected<Lowered> result = arms.lower(*failure.arm, smaller);
-    return !result && takeFailure(result.takeError()).failure == failure;
+    if (result)
+      return false;
+    // A pass can fail for many reasons, such as that its input is gone.
+    auto [other, message] = takeFailure(result.takeError());
+    return other == failure && (failure.kind != FailureKind::PassFailed ||
+                                gistOf(message) == gistOf(*kernel.error));
   };
-  return workload.family().shrink(group, failsAlike, Seconds(3));
+  return shrink(group, failsAlike, Seconds(5));
 }
 
 // The results matter more than the reproducer, so the run goes on without one.
-void Diagnoser::keep(Expected<std::string> path, KernelResult &kernel) {
-  if (Error error = std::move(path).moveInto(kernel.reproducer))
-    observer.onWarning("no reproducer: " + toString(std::move(error)));
+void Diagnoser::warnIfUnwritten(StringRef file, Error error) {
+  if (error)
+    observer.onWarning(
+        formatStr("no {0}: {1}", file, toString(std::move(error))));
 }
 
 void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
-  if (!kernel.hasGoneWrong())
+  if (!kernel.hasGoneWrong() || !workload.options.setup.blames)
     return;
-  Group smallest = kernel.error ? shrinkFailure(*kernel.failure, group)
-                                : blame(kernel, group);
-  keep(writeKernelReproducer(workload, arms, kernel, smallest), kernel);
+  Group smallest =
+      kernel.error ? shrinkFailure(kernel, group) : blame(kernel, group);
+  warnIfUnwritten("reproducer",
+                  reproducers.writeForKernel(kernel, smallest, group));
+  // The tools at hand are not those of another build.
+  if (workload.family().runsAlone() && kernel.reproducer && kernel.blame &&
+      !(arms.against && kernel.blame->arm == Arm::Baseline))
+    warnIfUnwritten("bug report for " + printable(kernel.name),
+                    writeBugReport(workload, arms,
+                                   arms.judge(options.tolerance), smallest,
+                                   kernel));
 }
 
-void Diagnoser::diagnoseModel(KernelResult &result, ModuleOp model,
-                              DeviceKind device) {
-  keep(writeModelReproducer(workload, arms, result.name, model, device),
-       result);
+void Diagnoser::diagnoseModel(KernelResult &result, DeviceKind device) {
+  if (workload.options.setup.blames)
+    warnIfUnwritten("reproducer", reproducers.writeForModel(result, device));
 }

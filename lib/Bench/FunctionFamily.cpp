@@ -6,6 +6,7 @@
 
 #include "Comparison.h"
 #include "LoadedModel.h"
+#include "RewriteBench/Check/ShrinkFunction.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Progress.h"
 
@@ -52,10 +53,16 @@ struct FunctionFamily : KernelFamily {
 
   void check(Comparison &comparison) const override;
 
-  Group shrink(const Group &group, function_ref<bool(const Group &)>,
-               Seconds) const override {
-    return group;
+  Group shrink(const Group &group, LoweringWorker &worker,
+               const LoadOptions &options,
+               function_ref<bool(const Group &)> stillFails,
+               Seconds limit) const override {
+    bool namesArguments =
+        !options.inputs.empty() || !options.dimensions.empty();
+    return shrinkFunction(worker, group, stillFails, limit, namesArguments);
   }
+
+  bool runsAlone() const override { return true; }
 
   Expected<Reproduction> reproduce(const Group &group) const override {
     return Reproduction{group.ir};

@@ -80,11 +80,12 @@ static Culprit culpritOf(const KernelResult &kernel) {
 }
 
 /// The blame alone, which is much quicker than a diagnosis.
-static std::optional<Blame> bisectArms(const Arms &arms, const Group &group,
+static std::optional<Blame> bisectArms(const Arms &arms, const Judge &judge,
+                                       const Group &group,
                                        const CheckResult &check) {
   for (Arm arm : {Arm::Candidate, Arm::Baseline}) {
     if (std::optional<Blame> blame =
-            bisect(arms.judge(), arms.compiler(arm), arms.pipelines[arm], group,
+            bisect(judge, arms.compiler(arm), arms.pipelines[arm], group,
                    check.firstBad)) {
       blame->arm = arm;
       return blame;
@@ -166,10 +167,10 @@ size_t Campaign::judgeAll(const Workload &workload, const Arms &arms) {
         proveCandidate(arms, group, comparing.proveSeconds, kernel);
       countHits(lowered.candidate, kernel);
       if (kernel.hasGoneWrong() && options.keepsGoing)
-        kernel.blame = bisectArms(arms, group, kernel.check);
+        kernel.blame = bisectArms(arms, judge, group, kernel.check);
     }
     record(std::move(kernel), [&](KernelResult &example) {
-      Diagnoser(workload, arms, observer).diagnose(example, group);
+      Diagnoser(workload, arms, comparing, observer).diagnose(example, group);
     });
   }
   return workload.groups.size();
@@ -189,9 +190,8 @@ Error Campaign::compileAll(const Workload &workload, const Arms &arms,
             .layers = {origin.str()},
             .check = report.summary.modelCheck},
            [&](KernelResult &example) {
-             Diagnoser(workload, arms, observer)
-                 .diagnoseModel(example, *workload.models.front().module,
-                                report.device->kind);
+             Diagnoser(workload, arms, options.comparing, observer)
+                 .diagnoseModel(example, report.device->kind);
            });
   for (KernelResult &kernel : report.kernels) {
     if (result.failure && !options.keepsGoing)

@@ -13,7 +13,9 @@
 namespace mlir::bench {
 
 class Comparison;
+class LoweringWorker;
 struct LoadedModel;
+struct LoadOptions;
 struct Setup;
 struct Workload;
 
@@ -58,10 +60,16 @@ public:
   virtual void check(Comparison &comparison) const = 0;
   virtual void time(Comparison &) const {}
 
-  /// The smallest group found within `limit` that `stillFails`.
-  virtual Group shrink(const Group &group,
+  /// The smallest group found within `limit` that `stillFails`, and that
+  /// `options` still apply to. `worker` knows the user's dialects.
+  virtual Group shrink(const Group &group, LoweringWorker &worker,
+                       const LoadOptions &options,
                        function_ref<bool(const Group &)> stillFails,
                        Seconds limit) const = 0;
+
+  /// Whether a kernel is a program of its own, which --input and --dim apply to
+  /// and upstream's tools can run.
+  virtual bool runsAlone() const { return false; }
 
   struct Reproduction {
     /// An input that has the kernel.

@@ -1,119 +1,261 @@
 #include "Reproducer.h"
-#include "KernelFamily.h"
-#include "RewriteBench/Dialect/Text.h"
+#include "LoadedModel.h"
+#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Support/Files.h"
+#include "Shell.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+
+#include <charconv>
 
 using namespace mlir;
 using namespace mlir::bench;
 
-/// One word for lit's shell, whatever is in it.
-static std::string quote(StringRef word) {
-  std::string quoted = "'";
-  for (char c : word) {
-    if (c == '\'')
-      quoted += "'\"'\"'";
-    else
-      quoted.append(c == '%' ? 2 : 1, llvm::isSpace(c) ? ' ' : c);
-  }
-  return quoted + "'";
-}
+/// Among a command's words, the test itself.
+static constexpr StringLiteral ownFile = "-";
 
-/// A program that links its own dialects must be the one to run the test.
-static std::string programName(const Setup &setup) {
-  StringRef name = llvm::sys::path::filename(setup.program);
-  bool isPlain = llvm::all_of(
-      name, [](char c) { return llvm::isAlnum(c) || c == '-' || c == '_'; });
-  return isPlain ? name.str() : quote(name);
-}
+struct ReproducerWriter::Test {
+  std::string spell(const Setup &setup) const;
 
-/// The options that a reproducer needs to lower as this run did.
-static std::string commonFlags(const LoadOptions &options, const Arms &arms) {
-  std::string flags = formatStr("--seed {0}", options.seed);
-  auto addPath = [&](StringRef option, StringRef given) {
-    SmallString<128> path = given;
-    if (llvm::sys::fs::exists(path))
-      std::ignore = llvm::sys::fs::make_absolute(path);
-    flags += formatStr(" {0} {1}", option, quote(path));
+  StringRef purpose;
+  /// The arguments of each run of the program.
+  std::vector<Words> runs;
+  std::string ir;
+};
+
+std::string ReproducerWriter::Test::spell(const Setup &setup) const {
+  std::string text = formatStr("// This test fails until {0}.\n", purpose);
+  auto spellWord = [](const std::string &word) {
+    return llvm::join(llvm::split(spellForShell(word), '%'), "%%");
   };
-  for (Arm arm : bothArms) {
-    const std::string &pipeline = arms.pipelines[arm];
-    if (arm == Arm::Baseline && arms.against)
-      addPath("--against", *arms.against);
-    else // An option cannot be given as empty after an equals sign.
-      flags += formatStr(" --{0}{1}{2}", nameOf(arm),
-                         pipeline.empty() ? " " : "=", quote(pipeline));
+  for (const Words &run : runs) {
+    // A program that links its own dialects must be the one to run the test.
+    text +=
+        "// RUN: " + spellWord(llvm::sys::path::filename(setup.program).str());
+    for (const std::string &word : run)
+      text += " " + (word == ownFile ? "%s" : spellWord(word));
+    text += "\n";
   }
-  for (const std::string &path : options.setup.passPlugins)
-    addPath("--load-pass-plugin", path);
-  for (const std::string &path : options.setup.dialectPlugins)
-    addPath("--load-dialect-plugin", path);
-  for (const std::string &path : options.setup.includeDirs)
-    addPath("-I", path);
-  if (options.setup.allowsUnregisteredDialects)
-    flags += " --allow-unregistered-dialect";
-  return flags;
+  // Before "END.", lit would take "XFAIL:" for a directive even within a name.
+  return text + "// END.\n" + ir + "\n";
 }
 
-/// `ir` as the last part of a test. lit takes "RUN:" or "XFAIL:" for a
-/// directive anywhere before "END.", even within a name.
-static std::string afterDirectives(StringRef ir) {
-  return "// END.\n" + ir.str();
+//===----------------------------------------------------------------------===//
+// Flags
+//===----------------------------------------------------------------------===//
+
+static void addFlag(Words &words, StringRef name, const Twine &value) {
+  words.insert(words.end(), {("--" + name).str(), value.str()});
 }
 
-static Expected<std::string> saveTest(const Setup &setup, StringRef subject,
-                                      StringRef text) {
-  if (!setup.reproducerDir && setup.cacheDir.empty())
-    return makeError("there is no cache folder; give --reproducer-dir DIR");
-  std::string folder =
-                  setup.reproducerDir.value_or(setup.cacheDir + "/reproducers"),
-              name;
-  for (char c : subject.take_front(100))
+/// In the fewest digits that give the same number.
+static void addNumber(Words &words, StringRef name, double value) {
+  std::array<char, 32> text{};
+  std::to_chars(text.data(), text.data() + text.size() - 1, value);
+  addFlag(words, name, text.data());
+}
+
+static void addArmFlags(Words &words, const Setup &setup, const Arms &arms) {
+  for (Arm arm : bothArms) {
+    if (arm == Arm::Baseline && arms.against)
+      addFlag(words, "against", anchorPath(*arms.against));
+    else
+      addFlag(words, nameOf(arm), anchorPathsIn(arms.pipelines[arm]));
+  }
+  for (const std::string &path : setup.passPlugins)
+    addFlag(words, "load-pass-plugin", anchorPath(path));
+  for (const std::string &path : setup.dialectPlugins)
+    addFlag(words, "load-dialect-plugin", anchorPath(path));
+  for (const std::string &path : setup.includeDirs)
+    words.insert(words.end(), {"-I", anchorPath(path)});
+  if (setup.allowsUnregisteredDialects)
+    words.emplace_back("--allow-unregistered-dialect");
+}
+
+static void addLimitFlags(Words &words, const Setup &setup) {
+  const Setup usual;
+  if (setup.timeoutSeconds != usual.timeoutSeconds)
+    addNumber(words, "timeout", setup.timeoutSeconds);
+  if (setup.kernelTimeoutSeconds != usual.kernelTimeoutSeconds)
+    addNumber(words, "kernel-timeout", setup.kernelTimeoutSeconds);
+  if (setup.memoryLimitMiB != usual.memoryLimitMiB)
+    addFlag(words, "memory-limit", Twine(setup.memoryLimitMiB));
+}
+
+/// What `fuzz` takes too.
+static void addCommonFlags(Words &words, const LoadOptions &loading,
+                           const CompareOptions &options, const Arms &arms) {
+  if (loading.precision)
+    addFlag(words, "precision", nameOf(*loading.precision));
+  addFlag(words, "seed", Twine(loading.seed));
+  addArmFlags(words, loading.setup, arms);
+  addLimitFlags(words, loading.setup);
+  if (loading.trials)
+    addFlag(words, "trials", Twine(*loading.trials));
+  if (loading.lowerWith)
+    addFlag(words, "lower-with", anchorPathsIn(*loading.lowerWith));
+  for (const std::string &path : loading.sharedLibraries)
+    addFlag(words, "shared-libs", anchorPath(path));
+  if (options.tolerance.rtol)
+    addNumber(words, "rtol", *options.tolerance.rtol);
+  if (options.tolerance.atol)
+    addNumber(words, "atol", *options.tolerance.atol);
+  if (options.proves) {
+    words.emplace_back("--prove");
+    addNumber(words, "prove-timeout", options.proveSeconds);
+  }
+}
+
+/// The run that checks `model` as `kernel` was checked.
+static Words checkingRun(StringRef model, const KernelResult &kernel,
+                         std::optional<DeviceKind> device,
+                         const LoadOptions &loading,
+                         const CompareOptions &options, const Arms &arms) {
+  bool failedWhileTimed =
+      options.timesKernels && kernel.failure && !kernel.error;
+  Words words{model.str(), failedWhileTimed ? "--time-kernels" : "--counts"};
+  if (device)
+    addFlag(words, "device", nameOf(*device));
+  addCommonFlags(words, loading, options, arms);
+  if (!options.verify)
+    words.emplace_back("--no-verify");
+  if (loading.tuned) {
+    words.emplace_back("--tuned");
+    addFlag(words, "tuning-cache", anchorPath(loading.setup.tuningCachePath()));
+  }
+  return words;
+}
+
+/// A name that the test's input lacks would be an error.
+static void addInputFlags(Words &words, const LoadOptions &loading,
+                          const InputNames &names) {
+  for (const auto &[name, extent] : loading.dimensions)
+    if (llvm::is_contained(names.dimensions, name))
+      addFlag(words, "dim", name + "=" + Twine(extent));
+  for (const auto &[name, path] : loading.inputs)
+    if (llvm::is_contained(names.inputs, name))
+      addFlag(words, "input", name + "=" + anchorPath(path));
+}
+
+//===----------------------------------------------------------------------===//
+// Tests
+//===----------------------------------------------------------------------===//
+
+Expected<ReproducerWriter::Test>
+ReproducerWriter::testOfKernel(const KernelResult &kernel,
+                               const Group &group) const {
+  const LoadOptions &loading = workload.options;
+  RB_TRY_ASSIGN(KernelFamily::Reproduction input,
+                workload.family().reproduce(group));
+  Test test{"the pipeline lowers this kernel correctly",
+            {},
+            expandConstants(input.ir, workload.constants)};
+  // `fuzz` takes no --against.
+  if (input.isFuzzed && !arms.against)
+    addCommonFlags(test.runs.emplace_back(Words{"fuzz", ownFile.str()}),
+                   loading, options, arms);
+  test.runs.push_back(checkingRun(ownFile, kernel, loading.setup.device,
+                                  loading, options, arms));
+  if (workload.family().runsAlone() &&
+      !(loading.inputs.empty() && loading.dimensions.empty())) {
+    RB_TRY_ASSIGN(InputNames names, arms.judge().checkInputs(group));
+    addInputFlags(test.runs.back(), loading, names);
+  }
+  return test;
+}
+
+std::optional<ReproducerWriter::Test>
+ReproducerWriter::testOfModel(const KernelResult &kernel,
+                              const LoadedModel &model,
+                              std::optional<DeviceKind> device) const {
+  // Only built-in and ONNX models take a batch, and those go by their names.
+  std::string name = ownFile.str(), ir;
+  if (model.takesBatch)
+    name = model.data.onnx ? anchorPath(model.name) : model.name;
+  else if (model.module || model.printed)
+    ir = model.module ? printIR(*model.module) : *model.printed;
+  else
+    return std::nullopt;
+  Words run =
+      checkingRun(name, kernel, device, workload.options, options, arms);
+  if (model.takesBatch && model.batch)
+    addFlag(run, "batch", Twine(*model.batch));
+  if (model.data.weights)
+    addFlag(run, "weights", anchorPath(*model.data.weights));
+  addInputFlags(run, workload.options, {model.inputs, model.dimensions});
+  return Test{"the whole model gives the right outputs", {run}, ir};
+}
+
+bool ReproducerWriter::fails(const Test &test, const KernelResult &kernel) {
+  const Setup &setup = workload.options.setup;
+  ExitCode expected =
+      kernel.error ? ExitCode::PipelineFailed : ExitCode::Mismatch;
+  std::string text = test.spell(setup);
+  auto [entry, isNew] =
+      outcomes.try_emplace(hashContents(text) + std::to_string(int(expected)));
+  if (!isNew)
+    return entry->second;
+  return entry->second = llvm::any_of(test.runs, [&](const Words &run) {
+           Words words{setup.program};
+           llvm::append_range(words, run);
+           words.emplace_back("--no-blame");
+           addFlag(words, "cache-dir", setup.cacheDir);
+           std::optional<CommandOutcome> outcome = expectedToOptional(
+               runCommandOn(words, text, /*timeout=*/Seconds::zero()));
+           return outcome && outcome->exitCode == int(expected);
+         });
+}
+
+Error ReproducerWriter::save(const Test &test, KernelResult &kernel) {
+  const Setup &setup = workload.options.setup;
+  std::string text = test.spell(setup), name,
+              folder =
+                  setup.reproducerDir.value_or(setup.cacheDir + "/reproducers");
+  for (char c : StringRef(kernel.name).take_front(100))
     name += llvm::isAlnum(c) ? c : '_';
   std::string path = formatStr("{0}/{1}-{2}.mlir", folder, name,
                                hashContents(text).substr(0, 8));
   RB_TRY(createFolder(folder));
   RB_TRY(writeFile(path, text));
-  return path;
+  kernel.reproducer = path;
+  kernel.reproducerFails = fails(test, kernel);
+  return Error::success();
 }
 
-Expected<std::string> bench::writeKernelReproducer(const Workload &workload,
-                                                   const Arms &arms,
-                                                   const KernelResult &kernel,
-                                                   const Group &group) {
-  const Setup &setup = workload.options.setup;
-  std::string flags = commonFlags(workload.options, arms);
-  if (kernel.proofs)
-    flags += " --prove";
-  if (kernel.error)
-    flags += formatStr(" --timeout {0} --memory-limit {1}",
-                       llvm::format("%g", setup.timeoutSeconds),
-                       setup.memoryLimitMiB);
-  RB_TRY_ASSIGN(KernelFamily::Reproduction input,
-                workload.family().reproduce(group));
-  std::string text =
-      "// This test fails until the pipeline lowers this kernel correctly.\n";
-  // `fuzz` takes no --against.
-  if (input.isFuzzed && !arms.against)
-    text += formatStr("// RUN: {0} fuzz %s {1}\n", programName(setup), flags);
-  text +=
-      formatStr("// RUN: {0} %s --counts {1}\n{2}\n", programName(setup), flags,
-                afterDirectives(expandConstants(input.ir, workload.constants)));
-  return saveTest(setup, kernel.name, text);
+static Error checkHasFolder(const Setup &setup) {
+  if (!setup.reproducerDir && setup.cacheDir.empty())
+    return makeError("there is no cache folder; give --reproducer-dir DIR");
+  return Error::success();
 }
 
-Expected<std::string>
-bench::writeModelReproducer(const Workload &workload, const Arms &arms,
-                            StringRef name, ModuleOp model, DeviceKind device) {
-  const LoadOptions &options = workload.options;
-  return saveTest(
-      options.setup, name,
-      formatStr(
-          "// This test fails until the whole model gives the right outputs.\n"
-          "// RUN: {0} %s --counts --device {1} --precision {2} {3}\n{4}\n",
-          programName(options.setup), nameOf(device),
-          nameOf(options.precision.value_or(Precision::F32)),
-          commonFlags(options, arms), afterDirectives(printIR(model))));
+Error ReproducerWriter::writeForKernel(KernelResult &kernel,
+                                       const Group &smallest,
+                                       const Group &whole) {
+  RB_TRY(checkHasFolder(workload.options.setup));
+  RB_TRY_ASSIGN(Test best, testOfKernel(kernel, smallest));
+  if (fails(best, kernel))
+    return save(best, kernel);
+  RB_TRY_ASSIGN(best, testOfKernel(kernel, whole));
+  if (fails(best, kernel))
+    return save(best, kernel);
+  for (const LoadedModel &model : workload.models) {
+    if (!model.schedule.isWholeModel() ||
+        llvm::none_of(model.schedule.groups, [&](const Group &group) {
+          return group.key == whole.key;
+        }))
+      continue;
+    std::optional<Test> test =
+        testOfModel(kernel, model, workload.options.setup.device);
+    if (test && fails(*test, kernel))
+      return save(*test, kernel);
+  }
+  return save(best, kernel);
+}
+
+Error ReproducerWriter::writeForModel(KernelResult &result, DeviceKind device) {
+  RB_TRY(checkHasFolder(workload.options.setup));
+  std::optional<Test> test =
+      testOfModel(result, workload.models.front(), device);
+  return test ? save(*test, result)
+              : makeError("a report holds kernels, and no model");
 }

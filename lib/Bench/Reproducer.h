@@ -1,6 +1,6 @@
 //===- Reproducer.h ---------------------------------------------*- C++ -*-===//
 //
-// Writing a lit test that fails as a run did. Both functions return its path.
+// Writing a lit test that fails as a run did, and running it once to see that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,15 +11,37 @@
 
 namespace mlir::bench {
 
-/// `group` is the kernel's own, or a smaller one that fails alike.
-Expected<std::string> writeKernelReproducer(const Workload &workload,
-                                            const Arms &arms,
-                                            const KernelResult &kernel,
-                                            const Group &group);
+/// Both methods set the result's `reproducer` and `reproducerFails`.
+class ReproducerWriter {
+public:
+  ReproducerWriter(const Workload &workload, const Arms &arms,
+                   const CompareOptions &options)
+      : workload(workload), arms(arms), options(options) {}
 
-Expected<std::string> writeModelReproducer(const Workload &workload,
-                                           const Arms &arms, StringRef name,
-                                           ModuleOp model, DeviceKind device);
+  /// Writes the first of these that fails: the kernel at its `smallest`, the
+  /// `whole` kernel, and its model with the run's data.
+  Error writeForKernel(KernelResult &kernel, const Group &smallest,
+                       const Group &whole);
+  /// For a workload of one model, whose outputs are wrong on `device`.
+  Error writeForModel(KernelResult &result, DeviceKind device);
+
+private:
+  struct Test;
+
+  Expected<Test> testOfKernel(const KernelResult &kernel,
+                              const Group &group) const;
+  std::optional<Test> testOfModel(const KernelResult &kernel,
+                                  const LoadedModel &model,
+                                  std::optional<DeviceKind> device) const;
+  bool fails(const Test &test, const KernelResult &kernel);
+  Error save(const Test &test, KernelResult &kernel);
+
+  const Workload &workload;
+  const Arms &arms;
+  const CompareOptions &options;
+  /// Whether each test that was run failed, by a hash. Kernels share a model's.
+  llvm::StringMap<bool> outcomes;
+};
 
 } // namespace mlir::bench
 

@@ -9,6 +9,7 @@
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Check/Check.h"
 #include "RewriteBench/Check/Judge.h"
+#include "RewriteBench/Check/ShrinkFunction.h"
 #include "RewriteBench/Trace/LoweringService.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
 #include "RuleCases.h"
@@ -22,6 +23,7 @@ Error bench::serveAsWorker(const DialectRegistry &dialects) {
   serveReader(server, all);
   serveJudge(server, all);
   serveRuleCases(server, all);
+  serveShrinking(server, all);
   serveEmit(server);
   serveDevice(server);
   serveCheck(server);

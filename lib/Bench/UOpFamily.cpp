@@ -70,7 +70,8 @@ struct UOpFamily : KernelFamily {
   }
   void time(Comparison &comparison) const override { timeModels(comparison); }
 
-  Group shrink(const Group &group, function_ref<bool(const Group &)> stillFails,
+  Group shrink(const Group &group, LoweringWorker &, const LoadOptions &,
+               function_ref<bool(const Group &)> stillFails,
                Seconds limit) const override {
     return bench::shrink(group, stillFails, limit);
   }

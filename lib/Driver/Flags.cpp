@@ -70,6 +70,8 @@ static void declarePipelines(CommandLine &line, Setup &setup,
   line.text("reproducer-dir", "DIR",
             "where tests for broken kernels go (the cache's reproducers/)",
             setup.reproducerDir);
+  line.flag("no-blame", "do not bisect or shrink them, and write no test",
+            setup.blames, /*whenGiven=*/false);
 
   line.section("Rules of the candidate");
   line.list(

@@ -1,5 +1,6 @@
 #include "RewriteBench/Reference/Prover.h"
 
+#include "Refinement.h"
 #include "RewriteBench/Support/Error.h"
 #include "Terms.h"
 #include "llvm/ADT/StringExtras.h"
@@ -118,5 +119,15 @@ Proof Prover::proveEqual(Operation *op, ValueRange operands, Value other) {
                              spellPoint(model, terms)));
   } catch (const z3::exception &error) {
     return verdict(Proof::Status::Unknown, Twine("Z3 failed: ") + error.msg());
+  }
+}
+
+Proof Prover::proveRefines(Operation *before, Operation *after,
+                           const Origins &origins) {
+  try {
+    return checkRefinement(state->context, state->millisecondsEach, before,
+                           after, origins);
+  } catch (const z3::exception &error) {
+    return {Proof::Status::Unknown, formatStr("Z3 failed: {0}", error.msg())};
   }
 }

@@ -126,12 +126,27 @@ std::vector<Line> bench::listProblems(const KernelResult &kernel,
         toneOf(kernel.check.status));
   if (const std::optional<Blame> &blame = kernel.blame)
     add("blame",
-        formatStr("{0}pass '{1}' of the {2}",
+        formatStr("{0}pass '{1}' of the {2}{3}",
                   blame->rule ? "rule '" + *blame->rule + "' in " : "",
-                  blame->pass, nameOf(blame->arm)),
+                  blame->pass, nameOf(blame->arm),
+                  blame->uncheckedPasses
+                      ? ", or else '" +
+                            llvm::join(*blame->uncheckedPasses, "' or '") +
+                            "', whose output cannot be run"
+                      : ""),
         Tone::Bad);
   if (kernel.reproducer)
     lines.push_back({"test", *kernel.reproducer});
+  if (kernel.reproducerFails == false)
+    lines.push_back({"",
+                     "This test did not fail in the same way when it was run.",
+                     Tone::Doubtful});
+  if (kernel.bugReport)
+    lines.push_back({"report", *kernel.bugReport});
+  if (kernel.bugReportDiffers == false)
+    lines.push_back({"",
+                     "Its commands did not show the fault when they were run.",
+                     Tone::Doubtful});
   if (kernel.instability)
     add("unstable", *kernel.instability, Tone::Doubtful);
   if (kernel.planFallback)

@@ -11,6 +11,14 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+static std::string explainUnattempted(const Proofs &proofs) {
+  for (const auto &[name, rule] : proofs.rules)
+    if (rule.example && rule.unknown == 0 && rule.refuted == 0)
+      return formatStr(", as for {0}: {1}", Proofs::describe(name),
+                       *rule.example);
+  return "";
+}
+
 static std::vector<Line> describe(const Proofs &proofs) {
   RuleProofs total = proofs.total();
   Tone tone = total.unknown > 0 ? Tone::Doubtful : Tone::Good;
@@ -19,12 +27,16 @@ static std::vector<Line> describe(const Proofs &proofs) {
        formatStr("integer rewrites: {0} proved, {1} refuted, {2} unknown",
                  total.proved, total.refuted, total.unknown),
        total.refuted > 0 ? Tone::Bad : tone}};
+  if (total.notAttempted)
+    lines.push_back({"proofs", plural(*total.notAttempted, "rewrite") +
+                                   " not attempted" +
+                                   explainUnattempted(proofs)});
   // A refuted rule is among its kernel's problems.
   for (const auto &[name, rule] : proofs.rules)
     if (rule.unknown > 0 && rule.refuted == 0)
       lines.push_back(
           {"unknown",
-           formatStr("rule '{0}', {1}, as in {2}", name,
+           formatStr("{0}, {1}, as in {2}", Proofs::describe(name),
                      plural(rule.unknown, "time"), rule.example.value_or("-")),
            Tone::Doubtful});
   return lines;

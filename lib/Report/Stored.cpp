@@ -31,7 +31,8 @@ static bool hasModestCounts(const KernelResult &kernel) {
   }
   if (kernel.proofs)
     for (const auto &[name, rule] : kernel.proofs->rules)
-      counts.append({rule.proved, rule.unknown, rule.refuted});
+      counts.append(
+          {rule.proved, rule.unknown, rule.refuted, rule.notAttempted});
   if (kernel.tuning)
     counts.push_back(kernel.tuning->candidates);
   return llvm::all_of(counts, [](std::optional<int64_t> count) {

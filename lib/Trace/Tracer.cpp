@@ -127,6 +127,10 @@ size_t Tracer::rowOf(const std::optional<std::string> &rule) {
 }
 
 void Tracer::recordStep(std::optional<std::string> rule) {
+  if (options.onStep) {
+    options.onStep(lastPass, rule);
+    textFingerprint = survey(module).fingerprint;
+  }
   if (!options.recordSteps)
     return;
   // A name that stays with its op keeps the other lines the same.
@@ -156,7 +160,8 @@ void Tracer::recordStep(std::optional<std::string> rule) {
 }
 
 void Tracer::recordStepWithinPass(std::optional<std::string> rule) {
-  if (!options.recordSteps || steps.size() >= maxRuleSteps ||
+  if ((!options.recordSteps && !options.onStep) ||
+      steps.size() >= maxRuleSteps ||
       (options.isBrief && printedOps >= briefPrintedOps))
     return;
   recordStep(std::move(rule));

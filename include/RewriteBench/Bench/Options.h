@@ -36,6 +36,8 @@ struct Setup {
   bool allowsUnregisteredDialects = false;
   /// Where PDLL files look for what they include.
   std::vector<std::string> includeDirs;
+  /// Whether a broken kernel is blamed, shrunk and written as a test.
+  bool blames = true;
 
   std::string tuningCachePath() const {
     return tuningCache.value_or(cacheDir + "/tuning.sqlite");

@@ -17,6 +17,13 @@ std::optional<Blame> bisect(const Judge &judge, Compiler &compiler,
                             StringRef pipeline, const Group &group,
                             std::optional<int64_t> suspect);
 
+/// Likewise, but finds nothing unless that is the step that `known` names. It
+/// is quick where that step is not taken, and a kernel that runs into the
+/// judge's timeout does not count as wrong.
+std::optional<Blame> bisectAgain(const Judge &judge, Compiler &compiler,
+                                 StringRef pipeline, const Group &group,
+                                 const Blame &known);
+
 /// The smallest group found, starting from a uop `group`, that `stillFails`. It
 /// drops ops and shortens axes for up to `limit`.
 Group shrink(Group group, function_ref<bool(const Group &)> stillFails,

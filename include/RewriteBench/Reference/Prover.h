@@ -1,7 +1,8 @@
 //===- Prover.h -------------------------------------------------*- C++ -*-===//
 //
 // Proving with Z3 that two scalars of the index form are equal at every point
-// of their ranges. Like the interpreters, it shares no code with the rules.
+// of their ranges, or that a rewrite of upstream's integer ops is a refinement.
+// Like the interpreters, it shares no code with the rules.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +14,7 @@
 namespace mlir::bench {
 
 struct Proof {
-  enum class Status { Proved, Unknown, Refuted };
+  enum class Status { Proved, Unknown, Refuted, NotAttempted };
   Status status;
   /// Unless it is proved: the claim, and a counter-example or why there is
   /// none.
@@ -41,6 +42,16 @@ public:
 
   /// Whether `op`, if it had `operands`, would equal `other`.
   Proof proveEqual(Operation *op, ValueRange operands, Value other);
+
+  /// For some ops of the IR after a rewrite, the ops that they were before it.
+  using Origins = DenseMap<Operation *, Operation *>;
+
+  /// Whether `after` may stand for `before`: wherever that is defined it is
+  /// too, and it gives the same values except in place of poison. Both are
+  /// valid modules in upstream's dialects, where an `index` has 64 bits.
+  /// `origins` only makes the proof easier, and need not be right.
+  Proof proveRefines(Operation *before, Operation *after,
+                     const Origins &origins = Origins());
 
 private:
   struct State;

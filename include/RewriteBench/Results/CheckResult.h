@@ -76,6 +76,9 @@ struct Blame {
   /// What is wrong after it, and the IR around it. These may be of a smaller
   /// kernel, which the same step breaks.
   std::string effect, before, after;
+  /// The passes just before it whose output cannot be run, so that the fault
+  /// may be theirs.
+  std::optional<std::vector<std::string>> uncheckedPasses;
 
   static void fields(auto &self, auto field) {
     field("arm", self.arm);
@@ -84,6 +87,7 @@ struct Blame {
     field("effect", self.effect);
     field("before", self.before);
     field("after", self.after);
+    field("unchecked_passes", self.uncheckedPasses);
   }
 };
 

@@ -147,6 +147,12 @@ struct KernelResult {
   std::optional<Failure> failure;
   /// Those that have no field of their own in `arms`.
   std::optional<std::vector<Measurement>> metrics;
+  /// Whether `reproducer` failed in the same way when it was run.
+  std::optional<bool> reproducerFails;
+  /// The path of a file beside it, which shows the fault without this tool.
+  std::optional<std::string> bugReport;
+  /// Whether the two commands in that file gave different outputs.
+  std::optional<bool> bugReportDiffers;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -172,6 +178,9 @@ struct KernelResult {
     field("steps", self.steps);
     field("blame", self.blame);
     field("reproducer", self.reproducer);
+    field("reproducer_fails", self.reproducerFails);
+    field("bug_report", self.bugReport);
+    field("bug_report_differs", self.bugReportDiffers);
     field("instability", self.instability);
     field("uses", self.uses);
     field("run", self.run);

@@ -47,6 +47,10 @@ struct TraceOptions {
   std::function<std::string()> takeOutput;
   /// Whether the larger the group is, the fewer rewrites become steps.
   bool isBrief = false;
+  /// Called after each rewrite by a rule, and with no rule wherever a pass may
+  /// have changed the IR by other means. The IR need not be valid then.
+  std::function<void(StringRef pass, const std::optional<std::string> &rule)>
+      onStep;
 };
 
 class Pipeline {
@@ -66,8 +70,8 @@ public:
   Expected<Ledger> profile(ModuleOp group, double seconds,
                            function_ref<void()> onRun);
 
-  /// Has Z3 judge each integer rewrite that our drivers make, for up to
-  /// `seconds` each. Calls `onProof` after each.
+  /// Has Z3 judge each integer rewrite, for up to `seconds` each, and counts
+  /// the other rewrites. Calls `onProof` after each.
   Expected<Proofs> prove(ModuleOp group, double seconds,
                          function_ref<void()> onProof);
 

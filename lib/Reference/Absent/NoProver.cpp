@@ -17,3 +17,7 @@ Prover::~Prover() = default;
 Proof Prover::proveEqual(Operation *, ValueRange, Value) {
   return {Proof::Status::Unknown, "this build has no Z3"};
 }
+
+Proof Prover::proveRefines(Operation *, Operation *, const Origins &) {
+  return {Proof::Status::NotAttempted, "this build has no Z3"};
+}

@@ -1,0 +1,111 @@
+#include "RewriteBench/Check/ShrinkFunction.h"
+
+#include "Reductions.h"
+#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Progress.h"
+#include "mlir/IR/Verifier.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+namespace mlir::bench {
+struct ReduceRequest {
+  std::string ir;
+  /// A place in the list of reductions.
+  uint64_t edit = 0;
+  bool keepsArguments = false;
+
+  static void fields(auto &self, auto field) {
+    field("ir", self.ir);
+    field("edit", self.edit);
+    field("keeps_arguments", self.keepsArguments);
+  }
+};
+
+struct ReduceReply {
+  /// How long that list is.
+  uint64_t edits = 0;
+  /// Null unless the edit leaves valid IR that is smaller.
+  std::optional<std::string> ir;
+
+  static void fields(auto &self, auto field) {
+    field("edits", self.edits);
+    field("ir", self.ir);
+  }
+};
+} // namespace mlir::bench
+
+Group bench::shrinkFunction(LoweringWorker &worker, Group group,
+                            function_ref<bool(const Group &)> stillFails,
+                            Seconds limit, bool keepsArguments) {
+  auto reduce = [&](uint64_t edit) -> Expected<ReduceReply> {
+    RB_TRY_ASSIGN(Worker * live, worker.connect());
+    return live->call<ReduceReply>(
+        "reduce", ReduceRequest{group.ir, edit, keepsArguments}, limit);
+  };
+  Stopwatch stopwatch;
+  llvm::StringSet<> tried;
+  // Go round the list until a whole round gives nothing. After a success, the
+  // next edit has about the same place in the new list.
+  uint64_t edit = 0, edits = 2, misses = 0;
+  while (misses <= edits && stopwatch.seconds() < limit.count()) {
+    ReduceReply reply =
+        expectedToOptional(reduce(edit)).value_or(ReduceReply{edits});
+    edits = reply.edits;
+    if (reply.ir) {
+      Group smaller = group;
+      smaller.ir = std::move(*reply.ir);
+      smaller.key = hashContents(smaller.ir);
+      if (tried.insert(smaller.key).second && stillFails(smaller)) {
+        group = std::move(smaller);
+        misses = 0;
+        continue;
+      }
+    }
+    ++misses;
+    edit = edit + 1 < edits ? edit + 1 : 0;
+  }
+  return group;
+}
+
+namespace {
+/// Keeps the last group parsed, since most edits of it come to nothing.
+class Reducer {
+public:
+  explicit Reducer(std::shared_ptr<const DialectRegistry> dialects)
+      : dialects(std::move(dialects)) {}
+
+  Expected<ReduceReply> reduce(const ReduceRequest &request) {
+    if (!group || text != request.ir) {
+      // In the old context, resources would be renamed.
+      group = nullptr;
+      context = createContext(*dialects);
+      text = request.ir;
+      RB_TRY_ASSIGN(group, parseModule(*context, text, "<group>"));
+    }
+    DiagnosticCollector ignored(context.get());
+    OwningOpRef<ModuleOp> copy = group->clone();
+    std::vector<Reduction> edits =
+        listReductions(*copy, request.keepsArguments);
+    ReduceReply reply{edits.size()};
+    if (request.edit < edits.size() && succeeded(edits[request.edit]()) &&
+        sizeOfGroup(*copy) < sizeOfGroup(*group) && succeeded(verify(*copy)))
+      reply.ir = printIR(*copy);
+    return reply;
+  }
+
+private:
+  std::shared_ptr<const DialectRegistry> dialects;
+  std::string text;
+  std::unique_ptr<MLIRContext> context;
+  OwningOpRef<ModuleOp> group;
+};
+} // namespace
+
+void bench::serveShrinking(WorkerServer &server,
+                           std::shared_ptr<const DialectRegistry> dialects) {
+  server.on<ReduceRequest>(
+      "reduce", std::bind_front(&Reducer::reduce, std::make_shared<Reducer>(
+                                                      std::move(dialects))));
+}
