@@ -222,7 +222,9 @@ CheckResult TrialExaminer::examineUnchanged() {
     std::optional<Fault> whyNoneIsValid =
         reference->forEachTrial([&](const Trial &, const Outcome &expected) {
           tally.add(expected, countDefined(expected));
-          return true;
+          // One long trial is enough to show that it runs.
+          return !tally.isInformative || !reference->isHeavy() ||
+                 reference->options.trials;
         });
     unchanged = tally.conclude(whyNoneIsValid);
     unchanged->gpu = nameGpu(reference->launches());

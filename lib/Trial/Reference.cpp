@@ -122,8 +122,9 @@ Reference::create(FunctionOpInterface original, FunctionOpInterface function,
 /// Whether trials that took `work` are enough, if `valid` of them were valid.
 static bool areEnough(int64_t tried, int64_t valid, int64_t work) {
   return tried >= 1024 || (work > 500'000 && valid >= 32) ||
-         (work > 20'000'000 && valid >= 4) ||
-         (work > 200'000'000 && (valid >= 1 || tried >= 16));
+         (work > 10'000'000 && valid >= 4) ||
+         (work > 100'000'000 && valid >= 1) ||
+         (work > 200'000'000 && tried >= 16);
 }
 
 std::optional<Fault> Reference::forEachTrial(

@@ -187,7 +187,10 @@ static Error simplifyFunction(llvm::Function &function,
 
   for (llvm::Instruction *instruction : snapshot(function)) {
     auto *call = dyn_cast<llvm::CallInst>(instruction);
-    if (instruction->getType()->isScalableTy())
+    auto *slot = dyn_cast<llvm::AllocaInst>(instruction);
+    if ((slot ? slot->getAllocatedType() : instruction->getType())
+            ->isScalableTy() ||
+        (call && call->getIntrinsicID() == llvm::Intrinsic::vscale))
       return makeError("it uses scalable vectors");
     if (call && call->isInlineAsm())
       return makeError("it uses inline assembly");
