@@ -30,13 +30,18 @@ Group Diagnoser::blame(KernelResult &kernel, const Group &group) {
     kernel.blame->arm = arm;
     // An edit may well make a loop endless.
     judge.timeout = std::min(judge.timeout, Seconds(1 + stopwatch.seconds()));
+    // A wrong value must not turn into poison or a stray access, which other
+    // tools may not show.
+    bool needsWrongValue = workload.family().runsAlone() &&
+                           judge(group, kernel.blame->after).firstBad;
     auto hasSameCulprit = [&](const Group &smaller) {
       std::optional<Blame> found =
           bisectAgain(judge, arms.compiler(arm), arms.pipelines[arm], smaller,
                       *kernel.blame);
-      if (found)
-        kernel.blame = found;
-      return found.has_value();
+      if (!found || (needsWrongValue && !judge(smaller, found->after).firstBad))
+        return false;
+      kernel.blame = found;
+      return true;
     };
     return shrink(group, hasSameCulprit, Seconds(10));
   }

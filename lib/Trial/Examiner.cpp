@@ -205,6 +205,9 @@ Expected<CheckResult> TrialExaminer::examine(FunctionOpInterface subject,
     return CheckResult{.status = CheckStatus::Mismatch,
                        .reason = counterexample->finding.text +
                                  formatArguments(counterexample->trial),
+                       .firstBad = counterexample->finding.isOnlyPoison
+                                       ? std::nullopt
+                                       : counterexample->finding.position,
                        .trials = plain.trials,
                        .gpu = gpu};
   if (problem)
