@@ -148,3 +148,28 @@ void trial::decompose(ModuleOp module) {
         std::ignore = linalg::generalizeNamedOp(rewriter, named);
       });
 }
+
+static void orderLoops(RewriterBase &rewriter, linalg::GenericOp generic) {
+  auto countStrides = [&](unsigned loop) {
+    return llvm::count_if(generic.getIndexingMapsArray(), [&](AffineMap map) {
+      return map.getNumResults() > 1 &&
+             map.dropResult(map.getNumResults() - 1).isFunctionOfDim(loop);
+    });
+  };
+  if (generic.getNumReductionLoops() == 0)
+    return;
+  SmallVector<unsigned> parallel;
+  generic.getParallelDims(parallel);
+  unsigned best = generic.getNumLoops() - 1;
+  for (unsigned loop : parallel)
+    if (countStrides(loop) < countStrides(best) &&
+        generic.getStaticLoopRanges()[loop] >= 8)
+      best = loop;
+  auto order = llvm::to_vector(llvm::seq(generic.getNumLoops()));
+  std::rotate(order.begin() + best, order.begin() + best + 1, order.end());
+  std::ignore = linalg::interchangeGenericOp(rewriter, generic, order);
+}
+
+void trial::orderLoopsForCache(ModuleOp module) {
+  rewriteEach(module, orderLoops);
+}

@@ -15,6 +15,10 @@ namespace mlir::bench::trial {
 /// compute with whole tensors.
 void decompose(ModuleOp module);
 
+/// Makes innermost the parallel loop of each `linalg.generic` that strides over
+/// the fewest operands. Each reduction keeps its order.
+void orderLoopsForCache(ModuleOp module);
+
 /// Unlike the greedy driver, this folds nothing.
 void applyOnce(ModuleOp module,
                function_ref<void(RewritePatternSet &)> populate);

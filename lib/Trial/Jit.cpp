@@ -78,7 +78,8 @@ Expected<JitCode> JitCode::compile(llvm::Module &module, bool optimises,
   // The checks keep loops from being vectorised, so little more would help.
   RB_TRY(optimise(module, target,
                   optimises ? "always-inline,function(sroa,early-cse,sccp,"
-                              "simplifycfg,loop-mssa(licm),adce)"
+                              "simplifycfg,instcombine<no-verify-fixpoint>,"
+                              "loop-mssa(loop-rotate,licm),adce)"
                             : "function(instsimplify,adce)"));
   RB_TRY_ASSIGN(auto object, orc::SimpleCompiler(target)(module));
 

@@ -300,6 +300,8 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
   applyOnce(module, [](RewritePatternSet &patterns) {
     vector::populateVectorScanLoweringPatterns(patterns);
   });
+  if (lowered.work > 1e7)
+    orderLoopsForCache(module);
   RB_TRY(runStages(module, toLoops));
   applyOnce(module, arith::populateCeilFloorDivExpandOpsPatterns);
   convertAssertions(module);

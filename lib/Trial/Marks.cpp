@@ -42,7 +42,9 @@ void Marks::markExactOps() {
     if ((isa_and_present<arith::ArithDialect, LLVM::LLVMDialect>(
              op->getDialect()) ||
          isa<math::FmaOp, math::SqrtOp>(op)) &&
-        !isa<LLVM::FMulAddOp>(op) && !isInReduction(op))
+        !isa<LLVM::FMulAddOp>(op) &&
+        (!isInReduction(op) ||
+         isa<arith::ArithIntegerOverflowFlagsInterface>(op)))
       op->setLoc(NameLoc::get(name, op->getLoc()));
   });
 }
@@ -81,6 +83,10 @@ static void loosen(Operation *op, OpBuilder &builder) {
   if (auto name = dyn_cast<NameLoc>(op->getLoc());
       name && name.getName() == exactName)
     return;
+  // Only a memref's address has both flags, and the access is checked anyway.
+  if (auto sum = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op);
+      sum && sum.hasNoSignedWrap() && sum.hasNoUnsignedWrap())
+    sum.setOverflowFlags(LLVM::IntegerOverflowFlags::none);
   if (auto flagged = dyn_cast<LLVM::FastmathFlagsInterface>(op)) {
     LLVM::FastmathFlagsAttr flags = flagged.getFastmathAttr();
     op->setAttr(flagged.getFastmathAttrName(),
