@@ -105,7 +105,7 @@ void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
                   reproducers.writeForKernel(kernel, smallest, group));
   // The tools at hand are not those of another build.
   if (workload.family().runsAlone() && kernel.reproducer && kernel.blame &&
-      !(arms.against && kernel.blame->arm == Arm::Baseline))
+      (!arms.against || kernel.blame->arm == Arm::Candidate))
     warnIfUnwritten("bug report for " + printable(kernel.name),
                     writeBugReport(workload, arms,
                                    arms.judge(options.tolerance), smallest,
