@@ -25,6 +25,12 @@ static bool holdsBools(Type type) {
   return getElementTypeOrSelf(type).isInteger(1);
 }
 
+/// Upstream cannot lower some ops on a vector with several axes.
+static bool isNestedVector(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector && vector.getRank() > 1;
+}
+
 static const char *overflowFlags(Writer &w) {
   return w.oneIn(8) ? w.pick({"overflow<nsw>", "overflow<nsw>", "overflow<nuw>",
                               "overflow<nsw, nuw>"})
@@ -197,7 +203,8 @@ static MaybeTerm casts(Writer &w, Type type) {
 }
 
 static MaybeTerm extended(Writer &w, Type type) {
-  if (holdsFloats(type) || holdsIndices(type) || isa<TensorType>(type))
+  if (holdsFloats(type) || holdsIndices(type) || isa<TensorType>(type) ||
+      isNestedVector(type))
     return {};
   if (holdsBools(type)) {
     Type sum = like(type, w.types.getIntegerType(w.pick({8, 32})));
@@ -228,7 +235,7 @@ ArrayRef<Recipe> gen::arithRecipes() {
 //===----------------------------------------------------------------------===//
 
 static MaybeTerm exactMath(Writer &w, Type type) {
-  if (holdsIndices(type))
+  if (holdsIndices(type) || (!holdsFloats(type) && isNestedVector(type)))
     return {};
   return w.op(type, "math.$0 $1 : $T",
               {holdsFloats(type) ? w.pickOp({"absf", "ceil", "floor", "round",
@@ -269,11 +276,11 @@ static MaybeTerm mathOfSeveral(Writer &w, Type type) {
 }
 
 static MaybeTerm classification(Writer &w, Type type) {
-  if (!holdsBools(type))
+  if (!holdsBools(type) || isNestedVector(type))
     return {};
-  return w.op(type, "math.$0 $1 : #1",
-              {w.pick({"isnan", "isinf", "isfinite"}),
-               w.make(like(type, w.someFloat()))});
+  return w.op(
+      type, "math.$0 $1 : #1",
+      {w.pick({"isnan", "isfinite"}), w.make(like(type, w.someFloat()))});
 }
 
 ArrayRef<Recipe> gen::mathRecipes() {

@@ -63,7 +63,9 @@ static std::string someSlice(Writer &w, ArrayRef<int64_t> whole,
   Words offsets;
   Extents strides;
   for (auto [extent, size] : llvm::zip_equal(whole, sizes)) {
-    strides.push_back(2 * (size - 1) < extent && w.oneIn(3) ? 2 : 1);
+    // Upstream's lowering may crash on a stride along an axis of size 1.
+    bool hasRoom = size > 1 && 2 * (size - 1) < extent;
+    strides.push_back(hasRoom && w.oneIn(2) ? 2 : 1);
     offsets.push_back(someOffset(w, extent - 1 - strides.back() * (size - 1)));
   }
   return fill("[$0] [$1] [$2]", {offsets, sizes, strides});

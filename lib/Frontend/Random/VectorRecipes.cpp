@@ -35,10 +35,12 @@ static std::optional<Extents> lanesOf(Type type) {
   return isa<ShapedType>(type) ? std::nullopt : std::optional(Extents());
 }
 
-static Words someLane(Writer &w, ArrayRef<int64_t> shape) {
+/// A position on the first `count` axes of `shape`. Upstream lowers a dynamic
+/// one only in a vector with one axis.
+static Words someLane(Writer &w, ArrayRef<int64_t> shape, size_t count) {
   Words lane;
-  for (int64_t extent : shape)
-    lane.push_back(shape.size() == 1 && w.oneIn(6)
+  for (int64_t extent : shape.take_front(count))
+    lane.push_back(shape.size() == 1 && w.oneIn(4)
                        ? w.within({0, extent - 1}).name
                        : fill("$0", {w.between(0, extent - 1)}));
   return lane;
@@ -79,7 +81,7 @@ static MaybeTerm vectorExtract(Writer &w, Type type) {
   shape.append(*inner);
   return w.op(type, "vector.extract $0[$1] : $T from #0",
               {w.make(VectorType::get(shape, getElementTypeOrSelf(type))),
-               someLane(w, outer)});
+               someLane(w, shape, outer.size())});
 }
 
 static MaybeTerm vectorInsert(Writer &w, Type type) {
@@ -93,7 +95,7 @@ static MaybeTerm vectorInsert(Writer &w, Type type) {
     result = w.op(type, "vector.insert $0, $1[$2] : #0 into $T",
                   {w.make(vectorOrScalar(shape.drop_front(indexed),
                                          vector.getElementType())),
-                   result, someLane(w, shape.take_front(indexed))});
+                   result, someLane(w, shape, indexed)});
   }
   return result;
 }
