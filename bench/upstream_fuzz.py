@@ -14,12 +14,12 @@ from pathlib import Path
 
 DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
 
-# The dialects that the functions are built around, and the passes to run on those.
+# The dialects that the functions are built around, and the passes to run on those. Options that
+# reorder a float reduction are left out, as is arith-emulate-wide-int, which narrows `index`.
 PASSES = {
     "arith index": [
         "canonicalize",
         "arith-expand",
-        "arith-emulate-wide-int{widest-int-supported=32}",
         "arith-emulate-unsupported-floats{source-types=f16,bf16 target-type=f32}",
     ],
     "arith index scf": [
@@ -55,8 +55,8 @@ PASSES = {
         "affine-scalrep",
         "affine-simplify-structures",
         "affine-expand-index-ops",
-        "affine-super-vectorize{virtual-vector-size=4 vectorize-reductions}",
-        "affine-parallelize{parallel-reductions}",
+        "affine-super-vectorize{virtual-vector-size=4}",
+        "affine-parallelize",
     ],
     "tensor": ["canonicalize", "fold-tensor-subset-ops"],
     "vector": ["canonicalize", "lower-vector-multi-reduction"],

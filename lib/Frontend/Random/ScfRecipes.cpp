@@ -59,7 +59,7 @@ struct LoopBounds {
 
 static LoopBounds someLoopBounds(Writer &w, Type type) {
   // Near the end of a narrow type, the trip count is easy to get wrong.
-  if (type.isInteger(8) && w.oneIn(2)) {
+  if (type.isInteger(8) && w.oneIn(4)) {
     bool isUnsigned = w.oneIn(3);
     return {w.literal(type, w.pick({isUnsigned ? 0 : -128, 100, 120})),
             w.literal(type, isUnsigned ? w.between(126, 200) : 100),
@@ -71,6 +71,10 @@ static LoopBounds someLoopBounds(Writer &w, Type type) {
                     w.within({least, 11}, type),
                     w.oneIn(6) ? w.within({1, 4}, type)
                                : w.literal(type, w.pick({1, 1, 2, 3, 4}))};
+  // As in the last tile of a tiled loop.
+  if (type.isIndex() && w.oneIn(8))
+    bounds.upper = w.op(type, "affine.min affine_map<(d0) -> ($0, d0)>($1)",
+                        {w.between(1, 8), bounds.upper});
   bounds.counter = w.fresh(type, Span{least, 10});
   bounds.isUnsigned = least == 0 && w.oneIn(10);
   return bounds;
