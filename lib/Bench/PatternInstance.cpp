@@ -17,6 +17,14 @@ static bool canBeConstant(Type type) {
   return type.isIntOrIndexOrFloat();
 }
 
+/// In such a type, a rule that confuses two axes still gives valid IR.
+static Type withEqualExtents(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!shaped || !shaped.hasRank())
+    return type;
+  return shaped.clone(SmallVector<int64_t>(shaped.getRank(), 2));
+}
+
 static bool isRange(Value handle) {
   return isa<pdl::RangeType>(handle.getType());
 }
@@ -259,7 +267,7 @@ Operation *Instantiator::buildOp(pdl::OperationOp node, Type wanted) {
     if (sample->getNumRegions() == 0 && sample->getNumResults() > 0 &&
         dice.oneIn(2)) {
       if (!wanted && dice.oneIn(2))
-        wanted = sample->getResult(0).getType();
+        wanted = withEqualExtents(sample->getResult(0).getType());
       sample = nullptr;
     }
   }
