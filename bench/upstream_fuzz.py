@@ -73,7 +73,7 @@ PASSES = {
 @dataclass
 class Finding:
     kernels: int = 0
-    tests: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
 
 
 def fuzz(options: argparse.Namespace, focus: str, pipeline: str, seconds: float) -> str:
@@ -101,7 +101,7 @@ def gather(outputs: list[str]) -> dict[str, Finding]:
             name, _, count = block.splitlines()[0].rpartition(", on ")
             finding = findings.setdefault(name, Finding())
             finding.kernels += int(count.split()[0])
-            finding.tests += re.findall(r"^test +(.*)", block, flags=re.M)
+            finding.files += re.findall(r"^(?:test|report) +(.*)", block, flags=re.M)
     return findings
 
 
@@ -130,7 +130,7 @@ def main() -> None:
     with ThreadPoolExecutor(options.jobs) as pool:
         findings = gather(list(pool.map(run, range(len(runs)))))
     for name, finding in sorted(findings.items()):
-        print(f"\n{name}: {finding.kernels}", *finding.tests, sep="\n  ")
+        print(f"\n{name}: {finding.kernels}", *finding.files, sep="\n  ")
     mismatches = sum(name.startswith("mismatch") for name in findings)
     print(f"\ndistinct mismatches: {mismatches}; other failures: {len(findings) - mismatches}")
 
