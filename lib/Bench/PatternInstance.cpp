@@ -17,6 +17,12 @@ static bool canBeConstant(Type type) {
   return type.isIntOrIndexOrFloat();
 }
 
+static Type withElement(Type type, Type element) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped && element.isIntOrIndexOrFloat() ? shaped.clone(element)
+                                                 : element;
+}
+
 /// In such a type, a rule that confuses two axes still gives valid IR.
 static Type withEqualExtents(Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
@@ -62,6 +68,8 @@ private:
   OpBuilder builder;
   /// What most guesses are.
   Type usualType;
+  /// Out of 4, how many ops take their types from their sample.
+  int64_t copiedShare = 0;
   DenseMap<Value, Operation *> ops;
   DenseMap<Value, SmallVector<Value>> values;
   DenseMap<Value, Type> types;
@@ -87,12 +95,9 @@ Type Instantiator::knownTypeOfValue(Value handle) {
 Type Instantiator::guessType(Type near) {
   if (!dice.oneIn(3))
     return near;
-  Type element =
-      dice.pick<Type>({builder.getI1Type(), getElementTypeOrSelf(usualType),
-                       dice.pickFrom(stock.scalars)});
-  auto shaped = dyn_cast<ShapedType>(near);
-  return shaped && element.isIntOrIndexOrFloat() ? shaped.clone(element)
-                                                 : element;
+  return withElement(near, dice.pick<Type>({builder.getI1Type(),
+                                            getElementTypeOrSelf(usualType),
+                                            dice.pickFrom(stock.scalars)}));
 }
 
 /// Prefers one whose result has the `wanted` type.
@@ -183,8 +188,10 @@ LogicalResult Instantiator::addResults(pdl::OperationOp node, Operation *sample,
     Type type = knownType(handle);
     if (!type && sample)
       type = sample->getResult(index).getType();
+    if (!type && index == 0)
+      type = wanted;
     if (!type)
-      type = wanted && index == 0 ? wanted : guessType(usualType);
+      type = dice.oneIn(4) ? builder.getI1Type() : guessType(usualType);
     if (handle)
       types[handle] = type;
     state.addTypes(type);
@@ -201,13 +208,20 @@ LogicalResult Instantiator::addOperands(pdl::OperationOp node,
       sample ? sample->getNumOperands() - count : dice.between(-1, 2);
   if (sample && spare != 0 && llvm::none_of(node.getOperandValues(), isRange))
     return failure();
-  Type near = guessType(state.types.empty() ? usualType : state.types.front());
+  Type near = state.types.empty() ? usualType : state.types.front();
+  // An op that gives an i1 is likely to compare something else.
+  if (getElementTypeOrSelf(near).isInteger(1) && !dice.oneIn(4))
+    near = withElement(near, getElementTypeOrSelf(usualType));
+  else
+    near = guessType(near);
   auto add = [&](Value handle) {
     size_t index = state.operands.size();
     Value own = sample && index < sample->getNumOperands()
                     ? sample->getOperand(index)
                     : nullptr;
-    Type type = own ? own.getType() : guessType(near);
+    Type type = own ? own.getType() : near;
+    if (!own && dice.oneIn(2))
+      type = guessType(near);
     state.addOperands(handle ? buildValue(handle, type, own)
                              : buildLeaf(nullptr, type, own));
   };
@@ -265,8 +279,8 @@ Operation *Instantiator::buildOp(pdl::OperationOp node, Type wanted) {
       region.cloneInto(state.addRegion(), mapping);
     // Samples have few of all the types that an op takes.
     if (sample->getNumRegions() == 0 && sample->getNumResults() > 0 &&
-        dice.oneIn(2)) {
-      if (!wanted && dice.oneIn(2))
+        dice.between(1, 4) > copiedShare) {
+      if (!wanted && dice.oneIn(3))
         wanted = withEqualExtents(sample->getResult(0).getType());
       sample = nullptr;
     }
@@ -295,6 +309,7 @@ LogicalResult Instantiator::run() {
   }
   usualType =
       dice.pickFrom(named.empty() || dice.oneIn(2) ? stock.scalars : named);
+  copiedShare = dice.pick({0, 0, 2, 4});
 
   // Users come first, so that an op is asked for the type that its user needs.
   SmallVector<Value> results;
