@@ -41,15 +41,14 @@ static void replaceByElements(RewriterBase &rewriter, Operation *op, Value init,
 static void decomposePack(RewriterBase &rewriter, linalg::PackOp pack) {
   SmallVector<Value> tiles = getValueOrCreateConstantIndexOp(
       rewriter, pack.getLoc(), pack.getMixedTiles());
-  auto make = [&](ImplicitLocOpBuilder &builder, SmallVector<Value> packed) {
-    auto place = llvm::to_vector(ArrayRef(packed).drop_back(tiles.size()));
+  auto make = [&](ImplicitLocOpBuilder &builder, ArrayRef<Value> packed) {
+    auto place = llvm::to_vector(packed.drop_back(tiles.size()));
     if (!pack.getOuterDimsPerm().empty())
       applyPermutationToVector(
           place, invertPermutationVector(pack.getOuterDimsPerm()));
     Value isInside = arith::ConstantIntOp::create(builder, 1, 1);
-    for (auto [axis, tile, within] :
-         llvm::zip_equal(pack.getInnerDimsPos(), tiles,
-                         ArrayRef(packed).take_back(tiles.size()))) {
+    for (auto [axis, tile, within] : llvm::zip_equal(
+             pack.getInnerDimsPos(), tiles, packed.take_back(tiles.size()))) {
       place[axis] = arith::AddIOp::create(
           builder, arith::MulIOp::create(builder, place[axis], tile), within);
       isInside = arith::AndIOp::create(
@@ -99,9 +98,9 @@ static void decomposeGather(RewriterBase &rewriter, tensor::GatherOp gather) {
   int64_t rank = gather.getSourceType().getRank(),
           outer = gather.getIndicesType().getRank() - 1;
   bool keepsUnitAxes = type.getRank() == outer + rank;
-  auto make = [&](ImplicitLocOpBuilder &builder, SmallVector<Value> indices) {
-    ArrayRef<Value> rest = ArrayRef(indices).drop_front(outer);
-    SmallVector<Value> place, key(ArrayRef(indices).take_front(outer));
+  auto make = [&](ImplicitLocOpBuilder &builder, ArrayRef<Value> indices) {
+    ArrayRef<Value> rest = indices.drop_front(outer);
+    SmallVector<Value> place, key(indices.take_front(outer));
     key.emplace_back();
     for (int64_t axis = 0, gathered = 0; axis < rank; ++axis) {
       bool isGathered = llvm::is_contained(gather.getGatherDims(), axis);

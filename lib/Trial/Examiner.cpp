@@ -13,7 +13,7 @@ using namespace mlir::bench::trial;
 namespace {
 /// What the trials that were compared add up to.
 struct Tally {
-  void add(const Outcome &expected, int64_t judged);
+  void add(const Outcome &expected, int64_t judged, double error = 0);
   CheckResult conclude(const std::optional<Fault> &whyNoneIsValid) const;
 
   int64_t trials = 0, elements = 0;
@@ -38,6 +38,17 @@ public:
   Expected<StandAlone> writeStandAlone(FunctionOpInterface subject) override;
 
 private:
+  struct Attempt {
+    const Executable &subject;
+    const Trial &trial;
+    const Outcome &expected;
+    const Tolerance &tolerance;
+  };
+
+  /// Runs the subject on one trial, in each way of calling it. A way that gives
+  /// a wrong result was not the one meant, and is dropped, unless all do.
+  Expected<std::optional<Finding>>
+  compare(const Attempt &attempt, SmallVector<Binding> &bindings, Tally &tally);
   /// Returns false if nothing can be told from this trial.
   Expected<bool> excuseNoise(const Trial &trial, const Outcome &expected,
                              Differences &differences);
@@ -57,8 +68,9 @@ static int64_t countDefined(const Outcome &outcome) {
   return count;
 }
 
-void Tally::add(const Outcome &expected, int64_t judged) {
+void Tally::add(const Outcome &expected, int64_t judged, double error) {
   ++trials;
+  maxError = std::max(maxError, error);
   elements = std::max(elements, judged);
   hasOutputs |= !expected.outputs.empty();
   isInformative |= judged > 0 || !expected.events.empty();
@@ -147,6 +159,39 @@ Expected<bool> TrialExaminer::excuseNoise(const Trial &trial,
   return true;
 }
 
+Expected<std::optional<Finding>>
+TrialExaminer::compare(const Attempt &attempt, SmallVector<Binding> &bindings,
+                       Tally &tally) {
+  const auto &[subject, trial, expected, tolerance] = attempt;
+  SmallVector<Binding> right;
+  std::optional<Finding> finding;
+  for (const Binding &binding : bindings) {
+    Outcome actual = subject.run(
+        {trial, binding, 2'000'000 + 100 * expected.steps, &expected});
+    if (actual.fault && actual.fault->kind == Fault::Kind::TooLarge) {
+      if (tally.trials == 0)
+        return makeError("it {0}", actual.fault->text);
+      return std::nullopt;
+    }
+    Differences differences(expected, actual, tolerance);
+    RB_TRY_ASSIGN(bool tells, excuseNoise(trial, expected, differences));
+    if (!tells)
+      return std::nullopt;
+    if (!differences.empty()) {
+      finding = finding ? finding : differences.describe();
+      continue;
+    }
+    if (right.empty())
+      tally.add(expected, differences.judged,
+                trial.isTame ? differences.maxError : 0);
+    right.push_back(binding);
+  }
+  if (right.empty())
+    return finding;
+  bindings = std::move(right);
+  return std::nullopt;
+}
+
 Expected<CheckResult> TrialExaminer::examine(FunctionOpInterface subject,
                                              const Tolerance &tolerance) {
   counterexample.reset();
@@ -163,42 +208,20 @@ Expected<CheckResult> TrialExaminer::examine(FunctionOpInterface subject,
 
   Tally tally, plain;
   std::optional<std::string> problem;
-  // Returns false if the subject, called in this way, is wrong.
-  auto holds = [&](const Trial &trial, const Outcome &expected,
-                   const Binding &binding) {
-    Outcome actual = executable.run(
-        {trial, binding, 2'000'000 + 100 * expected.steps, &expected});
-    if (actual.fault && actual.fault->kind == Fault::Kind::TooLarge) {
-      if (tally.trials == 0)
-        problem = "it " + actual.fault->text;
-      return true;
-    }
-    Differences differences(expected, actual, tolerance);
-    Expected<bool> tells = excuseNoise(trial, expected, differences);
-    if (!tells)
-      problem = toString(tells.takeError());
-    if (!tells || !*tells)
-      return true;
-    if (differences.empty()) {
-      tally.add(expected, differences.judged);
-      if (trial.isTame)
-        tally.maxError = std::max(tally.maxError, differences.maxError);
-      return true;
-    }
-    // A wrong value shows more than poison does, so the search goes on.
-    Finding finding = differences.describe();
-    bool isOnlyPoison = finding.isOnlyPoison;
-    if (bindings.size() == 1 && (!counterexample || !isOnlyPoison))
-      counterexample = {trial, std::move(finding)};
-    return isOnlyPoison && bindings.size() == 1;
-  };
   std::optional<Fault> whyNoneIsValid =
       reference->forEachTrial([&](const Trial &trial, const Outcome &expected) {
         plain.add(expected, countDefined(expected));
-        // A way of calling it that gives a wrong result was not the one meant.
-        while (!bindings.empty() && !holds(trial, expected, bindings.front()))
-          bindings.erase(bindings.begin());
-        return !bindings.empty() && !problem;
+        Expected<std::optional<Finding>> finding =
+            compare({executable, trial, expected, tolerance}, bindings, tally);
+        if (!finding)
+          problem = toString(finding.takeError());
+        if (!finding || !*finding)
+          return !problem;
+        // A wrong value shows more than poison does, so the search goes on.
+        bool isOnlyPoison = (*finding)->isOnlyPoison;
+        if (!counterexample || !isOnlyPoison)
+          counterexample = {trial, std::move(**finding)};
+        return isOnlyPoison;
       });
   std::optional<std::string> gpu = nameGpu(executable.launches);
   if (counterexample)

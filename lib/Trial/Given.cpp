@@ -24,6 +24,7 @@ static std::string nameOfAxis(FunctionOpInterface function, unsigned argument,
 
 std::vector<std::string> bench::inputNamesOf(FunctionOpInterface function) {
   std::vector<std::string> names;
+  names.reserve(function.getNumArguments());
   for (unsigned i = 0; i < function.getNumArguments(); ++i)
     names.push_back(nameOfInput(function, i));
   return names;

@@ -25,7 +25,7 @@ namespace {
 class Guard {
 public:
   explicit Guard(Operation *op) : op(op), builder(op->getLoc(), op) {
-    if (isa<vector::MaskOp>(op->getParentOp()))
+    if (isa<vector::MaskOp, scf::InParallelOp>(op->getParentOp()))
       builder.setInsertionPoint(op->getParentOp());
   }
 
@@ -43,6 +43,8 @@ public:
   void checkPad(tensor::PadOp pad);
   void checkExpansion(Value source, ArrayRef<ReassociationIndices> groups,
                       ArrayRef<OpFoldResult> sizes);
+  void checkInsertion(Value source, Value target,
+                      const llvm::SmallBitVector &droppedAxes);
   void checkTransfer(VectorTransferOpInterface transfer);
   void checkUpstreams();
 
@@ -240,6 +242,33 @@ void Guard::checkExpansion(Value source, ArrayRef<ReassociationIndices> groups,
             "extents differ");
 }
 
+void Guard::checkInsertion(Value source, Value target,
+                           const llvm::SmallBitVector &droppedAxes) {
+  auto slice = cast<OffsetSizeAndStrideOpInterface>(op);
+  int64_t sourceAxis = 0;
+  for (auto [axis, offset, size, stride] :
+       llvm::enumerate(slice.getMixedOffsets(), slice.getMixedSizes(),
+                       slice.getMixedStrides())) {
+    if (!droppedAxes[axis])
+      require(Predicate::eq, extent(source, sourceAxis++), size,
+              "extents differ");
+    checkIsModest(stride);
+    // An empty slice may start at the end.
+    Value limit = valueOf(extent(target, int64_t(axis))),
+          one = valueOf(index(1));
+    Value first = builder.createOrFold<arith::MinUIOp>(valueOf(size), one);
+    Value last = builder.createOrFold<arith::AddIOp>(
+        valueOf(offset),
+        builder.createOrFold<arith::MulIOp>(
+            builder.createOrFold<arith::SubIOp>(valueOf(size), first),
+            valueOf(stride)));
+    Value end = builder.createOrFold<arith::SubIOp>(
+        builder.createOrFold<arith::AddIOp>(limit, one), first);
+    require(Predicate::ult, offset, end, "out of bounds");
+    require(Predicate::ult, last, end, "out of bounds");
+  }
+}
+
 void Guard::checkTransfer(VectorTransferOpInterface transfer) {
   bool isMasked = transfer.getMask() || isa<vector::MaskOp>(op->getParentOp());
   // An axis that the vector does not run along is read at one place.
@@ -351,6 +380,11 @@ void trial::guardAccesses(ModuleOp module) {
         .Case([&](tensor::GenerateOp generate) {
           guard.checkSizes(generate.getDynamicExtents());
         })
+        .Case<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(
+            [&](auto insert) {
+              guard.checkInsertion(insert.getSource(), insert.getDest(),
+                                   insert.getDroppedDims());
+            })
         .Case([&](tensor::PadOp pad) { guard.checkPad(pad); })
         .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
           guard.checkExpansion(expand.getSrc(),

@@ -304,6 +304,11 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
     orderLoopsForCache(module);
   RB_TRY(runStages(module, toLoops));
   applyOnce(module, arith::populateCeilFloorDivExpandOpsPatterns);
+  // Every block is well aligned, and the slack for more would hide an overrun.
+  module.walk([](memref::AllocOp allocation) {
+    if (allocation.getAlignment() <= Memory::leastAlignment)
+      allocation.removeAlignmentAttr();
+  });
   convertAssertions(module);
   RB_TRY(runPasses(module, toLLVM));
   marks.finish();
@@ -341,6 +346,10 @@ std::string trial::upstreamLowering(ArrayRef<Operation *> modules) {
   // What each of these passes makes is lowered by a later one.
   expect({"affine", "vector", "vector.print", "scf"});
   add(toLoops);
-  passes.append({"arith-expand", toLLVM.str(), "reconcile-unrealized-casts"});
+  // This pass has faults of its own, which would then be on both sides.
+  add({{"arith.ceildivsi arith.ceildivui arith.floordivsi "
+        "affine.delinearize_index",
+        "arith-expand"}});
+  passes.append({toLLVM.str(), "reconcile-unrealized-casts"});
   return formatStr("builtin.module({0})", llvm::join(passes, ","));
 }

@@ -41,7 +41,8 @@ void Machine::stop(Fault::Kind kind, StringRef text) {
 }
 
 void Machine::spend(int64_t steps) {
-  if ((stepsLeft -= steps) < 0)
+  stepsLeft -= steps;
+  if (stepsLeft < 0)
     stop(Fault::Kind::TooLong, "does not finish");
 }
 

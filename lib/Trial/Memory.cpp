@@ -72,7 +72,7 @@ Address Memory::extend(Region &region, uint64_t size, uint64_t alignment) {
   if (size > capacity || alignment > capacity)
     return 0;
   Address start =
-      llvm::alignTo(region.top + redZone, std::max(alignment, redZone));
+      llvm::alignTo(region.top + redZone, std::max(alignment, leastAlignment));
   Address needed = llvm::alignTo(start + size + redZone, 1 << 16);
   if (needed > region.end)
     return 0;
@@ -96,7 +96,7 @@ Address Memory::allocate(uint64_t size, uint64_t alignment) {
     return 0;
   auto spare = released.find(size);
   bool reuses = heap.top - heap.begin > quarantineBytes &&
-                alignment <= redZone && spare != released.end() &&
+                alignment <= leastAlignment && spare != released.end() &&
                 !spare->second.empty();
   Address address =
       reuses ? spare->second.pop_back_val() : extend(heap, size, alignment);

@@ -27,6 +27,9 @@ public:
   /// The shadow lies this far above the memory, and can always be read.
   static constexpr uint64_t capacity = uint64_t(1) << 31;
 
+  /// Of every block.
+  static constexpr uint64_t leastAlignment = 256;
+
   static Expected<Memory *> get();
 
   static uint8_t *at(Address address) {

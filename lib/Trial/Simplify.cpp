@@ -91,6 +91,10 @@ static Error lowerIntrinsic(llvm::IntrinsicInst *call) {
   llvm::IRBuilder<> builder(call);
   llvm::Module &module = *call->getModule();
   llvm::Type *pointer = builder.getPtrTy(), *none = builder.getVoidTy();
+  llvm::Function *callee = call->getCalledFunction();
+  bool isOnlyAHint = call->use_empty() &&
+                     (call->isAssumeLikeIntrinsic() ||
+                      call->getIntrinsicID() == llvm::Intrinsic::prefetch);
   llvm::Value *result = nullptr;
   if (auto *copy = dyn_cast<llvm::MemTransferInst>(call)) {
     callRoutine(builder, "memmove", pointer,
@@ -116,16 +120,10 @@ static Error lowerIntrinsic(llvm::IntrinsicInst *call) {
     for (llvm::User *user : call->users())
       if (auto *narrowing = dyn_cast<llvm::FPTruncInst>(user))
         narrowing->setHasAllowContract(true);
-  } else if (call->getCalledFunction()->isTargetIntrinsic()) {
-    return makeError("it uses the intrinsic {0}",
-                     call->getCalledFunction()->getName());
-  } else if (call->getCalledFunction()->doesNotAccessMemory()) {
+  } else if (callee->doesNotAccessMemory() && !callee->isTargetIntrinsic()) {
     return Error::success();
-  } else if (!call->use_empty() ||
-             !(call->isAssumeLikeIntrinsic() ||
-               call->getIntrinsicID() == llvm::Intrinsic::prefetch)) {
-    return makeError("it uses the intrinsic {0}",
-                     call->getCalledFunction()->getName());
+  } else if (!isOnlyAHint) {
+    return makeError("it uses the intrinsic {0}", callee->getName());
   }
   replace(call, result);
   return Error::success();

@@ -3,7 +3,7 @@
 // RUN:   --require-check --json %t.json | FileCheck %s --implicit-check-not=skipped{{.}}
 // CHECK: total kernels=24 {{.*}} check=match model=skipped
 // RUN: %exits 1 rewrite-bench %s --counts --trials 64 --candidate uop-rules --rules %S/Inputs/subtract.pdll \
-// RUN:   --reproducer-dir %t.dir | FileCheck %s --check-prefix=WRONG --implicit-check-not='check={{match|skipped|inconclusive}}'
+// RUN:   --no-blame | FileCheck %s --check-prefix=WRONG --implicit-check-not='check={{match|skipped|inconclusive}}'
 // WRONG-DAG: mismatch global {{.*}}: @total at [0] is
 // WRONG-DAG: mismatch prints {{.*}}: printed value 0 is
 // WRONG-DAG: mismatch prints_memref {{.*}}: printed value 0 at [0] is

@@ -1,11 +1,11 @@
 // Where the original is undefined, or leaves a choice, a rewrite may use that freedom.
 // RUN: rewrite-bench %s --counts --rules %S/Inputs/allowed.pdll --candidate uop-rules --kernel 'may_*' --require-check \
 // RUN:   | FileCheck %s --check-prefix=ALLOWED --implicit-check-not=candidate_rewrites=0
-// ALLOWED: total kernels=11 {{.*}} check=match
+// ALLOWED: total kernels=12 {{.*}} check=match
 
 // The same rules are wrong without it.
 // RUN: %exits 1 rewrite-bench %s --counts --rules %S/Inputs/allowed.pdll --candidate uop-rules --kernel 'must_*' \
-// RUN:   --reproducer-dir %t.dir | FileCheck %s --check-prefix=WRONG
+// RUN:   --no-blame | FileCheck %s --check-prefix=WRONG
 // WRONG-DAG: mismatch must_wrap {{.*}}: result 0 is
 // WRONG-DAG: mismatch must_keep_nan {{.*}}: result 0 is 0, and without the pipeline nan
 // WRONG-DAG: mismatch must_keep_sign {{.*}}: result 0 is -0, and without the pipeline 0
@@ -15,6 +15,7 @@
 // RUN: rewrite-bench %s --counts --kernel 'never_*' | FileCheck %s --check-prefix=NEVER
 // NEVER-DAG: inconclusive never_valid {{.*}}: no trial is valid: without the pipeline it fails a check (memref.load: out-of-bounds access)
 // NEVER-DAG: inconclusive never_written {{.*}}: its outputs are empty or undefined in every trial
+// NEVER-DAG: inconclusive never_inside {{.*}}: no trial is valid: without the pipeline it writes out of bounds
 // NEVER-DAG: inconclusive never_alive {{.*}}: no trial is valid: without the pipeline it reads out of bounds
 
 func.func @may_not_wrap(%x: i32, %y: i32) -> i32 {
@@ -56,6 +57,14 @@ func.func @may_not_leave_its_row(%a: memref<4x4xi32>, %j: index) -> i1 {
   memref.store %unused, %a[%c0, %c0] : memref<4x4xi32>
   %r = arith.cmpi ult, %j, %c4 {holds} : index
   return %r : i1
+}
+
+// In memory, such a slice would only run into the next row.
+func.func @may_not_overhang(%x: tensor<1x2xi32>, %into: tensor<4x4xi32>, %j: index) -> (tensor<4x4xi32>, i1) {
+  %c3 = arith.constant 3 : index
+  %t = tensor.insert_slice %x into %into[0, %j][1, 2][1, 1] : tensor<1x2xi32> into tensor<4x4xi32>
+  %r = arith.cmpi ult, %j, %c3 {holds} : index
+  return %t, %r : tensor<4x4xi32>, i1
 }
 
 func.func @may_drop_nan(%x: f32) -> f32 {
@@ -137,6 +146,13 @@ func.func @never_valid(%x: memref<4xf32>) -> f32 {
 func.func @never_written() -> tensor<2xf32> {
   %r = tensor.empty() : tensor<2xf32>
   return %r : tensor<2xf32>
+}
+
+func.func @never_inside(%x: vector<4xf32>) {
+  %c0 = arith.constant 0 : index
+  %m = memref.alloc() {alignment = 64} : memref<3xf32>
+  vector.store %x, %m[%c0] : memref<3xf32>, vector<4xf32>
+  return
 }
 
 func.func @never_alive(%x: f32) -> f32 {

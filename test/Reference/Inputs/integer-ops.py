@@ -2,11 +2,51 @@
 
 import random
 
-ARITH = """addi subi muli divsi divui ceildivsi ceildivui floordivsi remsi remui andi ori xori
-shli shrsi shrui minsi minui maxsi maxui""".split()
-INDEX = """add sub mul divs divu ceildivs ceildivu floordivs rems remu and or xor
-shl shrs shru mins minu maxs maxu""".split()
-PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge".split()
+ARITH = [
+    "addi",
+    "subi",
+    "muli",
+    "divsi",
+    "divui",
+    "ceildivsi",
+    "ceildivui",
+    "floordivsi",
+    "remsi",
+    "remui",
+    "andi",
+    "ori",
+    "xori",
+    "shli",
+    "shrsi",
+    "shrui",
+    "minsi",
+    "minui",
+    "maxsi",
+    "maxui",
+]
+INDEX = [
+    "add",
+    "sub",
+    "mul",
+    "divs",
+    "divu",
+    "ceildivs",
+    "ceildivu",
+    "floordivs",
+    "rems",
+    "remu",
+    "and",
+    "or",
+    "xor",
+    "shl",
+    "shrs",
+    "shru",
+    "mins",
+    "minu",
+    "maxs",
+    "maxu",
+]
+PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 
 # Each has its text, the type of its operands, and those of its results.
 ops = [(f"arith.{name} %x, %y : i8", "i8", ["i8"]) for name in ARITH]
