@@ -135,8 +135,11 @@ static LogicalResult verifyOpNames(ModuleOp module) {
   MLIRContext *context = module.getContext();
   auto check = [&](pdl::OperationOp op) -> WalkResult {
     StringRef name = op.getOpName().value_or("");
-    if (name.empty() || (context->getOrLoadDialect(name.split('.').first) &&
-                         context->isOperationRegistered(name)))
+    if (name.empty())
+      return success();
+    Dialect *dialect = context->getOrLoadDialect(name.split('.').first);
+    if (dialect ? context->isOperationRegistered(name)
+                : context->allowsUnregisteredDialects())
       return success();
     auto known = llvm::map_to_vector(context->getRegisteredOperations(),
                                      [](RegisteredOperationName other) {

@@ -121,6 +121,23 @@ static void decomposeGather(RewriterBase &rewriter, tensor::GatherOp gather) {
       make);
 }
 
+/// Upstream's lowering looks at only 32 bits of the selector, so the cases are
+/// numbered from 0 instead.
+static void renumberCases(RewriterBase &rewriter, scf::IndexSwitchOp choice) {
+  ImplicitLocOpBuilder builder(choice.getLoc(), rewriter);
+  Value selector = arith::ConstantIndexOp::create(builder, -1);
+  for (auto [number, value] : llvm::enumerate(choice.getCases())) {
+    Value isTaken = arith::CmpIOp::create(
+        builder, arith::CmpIPredicate::eq, choice.getArg(),
+        arith::ConstantIndexOp::create(builder, value));
+    selector = arith::SelectOp::create(
+        builder, isTaken,
+        arith::ConstantIndexOp::create(builder, int64_t(number)), selector);
+  }
+  choice.getArgMutable().assign(selector);
+  choice.setCases(llvm::to_vector(llvm::seq<int64_t>(choice.getNumCases())));
+}
+
 template <typename Op>
 static void rewriteEach(ModuleOp module, void (*rewrite)(RewriterBase &, Op)) {
   IRRewriter rewriter(module.getContext());
@@ -131,6 +148,7 @@ static void rewriteEach(ModuleOp module, void (*rewrite)(RewriterBase &, Op)) {
 }
 
 void trial::decompose(ModuleOp module) {
+  rewriteEach(module, renumberCases);
   rewriteEach(module, decomposePack);
   rewriteEach(module, decomposeUnpack);
   rewriteEach(module, decomposeGather);

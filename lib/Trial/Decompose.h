@@ -1,6 +1,6 @@
 //===- Decompose.h ----------------------------------------------*- C++ -*-===//
 //
-// Spelling out the ops that upstream cannot bufferize, or not always.
+// Spelling out the ops that upstream cannot always lower, or lowers wrongly.
 //
 //===----------------------------------------------------------------------===//
 

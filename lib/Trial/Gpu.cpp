@@ -11,13 +11,16 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/ADT/StringExtras.h"
 
 #include <cstring>
 
 using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::trial;
+
+/// PTX takes fewer characters in a name than MLIR does.
+static std::string nameInPtx(StringRef name) { return "f" + llvm::toHex(name); }
 
 /// One `gpu.module`. A fault ends a process's use of CUDA, and the simulator
 /// then takes over.
@@ -68,6 +71,10 @@ GpuCode::compile(gpu::GPUModuleOp kernels, const TrialOptions &options) {
   gpu::GPUModuleOp copy = kernels.clone();
   copy.removeTargetsAttr();
   alone->push_back(copy);
+  SymbolTable symbols(copy);
+  for (auto function : copy.getOps<FunctionOpInterface>())
+    if (!function.isExternal())
+      std::ignore = symbols.rename(function, nameInPtx(function.getName()));
   RB_TRY(runPasses(*alone, "convert-linalg-to-loops,convert-vector-to-scf,"
                            "convert-vector-to-llvm,"
                            "expand-strided-metadata,affine-expand-index-ops,"
@@ -200,7 +207,7 @@ static GpuLaunch replaceByCall(gpu::LaunchFuncOp op, size_t number) {
   llvm::append_range(arguments, op.getKernelOperands());
 
   GpuLaunch launch{formatStr("rb.launch.{0}", number),
-                   op.getKernelName().str()};
+                   nameInPtx(op.getKernelName())};
   auto callee = func::FuncOp::create(
       op.getLoc(), launch.symbol,
       builder.getFunctionType(ValueRange(arguments).getTypes(), {}));

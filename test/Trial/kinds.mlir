@@ -2,7 +2,7 @@
 // RUN: rewrite-bench %s --counts --trials 64 --candidate canonicalize,cse,linalg-generalize-named-ops,lower-affine \
 // RUN:   --require-check --json %t.json | FileCheck %s --implicit-check-not=skipped{{.}}
 // CHECK: total kernels=24 {{.*}} check=match model=skipped
-// RUN: %exits 1 rewrite-bench %s --counts --trials 64 --candidate uop-rules --rules %S/Inputs/subtract.pdll \
+// RUN: %exits 1 rewrite-bench %s --counts --trials 64 --candidate linalg-generalize-named-ops,uop-rules --rules %S/Inputs/subtract.pdll \
 // RUN:   --no-blame | FileCheck %s --check-prefix=WRONG --implicit-check-not='check={{match|skipped|inconclusive}}'
 // WRONG-DAG: mismatch global {{.*}}: @total at [0] is
 // WRONG-DAG: mismatch prints {{.*}}: printed value 0 is

@@ -1,7 +1,7 @@
 // Where the original is undefined, or leaves a choice, a rewrite may use that freedom.
 // RUN: rewrite-bench %s --counts --rules %S/Inputs/allowed.pdll --candidate uop-rules --kernel 'may_*' --require-check \
 // RUN:   | FileCheck %s --check-prefix=ALLOWED --implicit-check-not=candidate_rewrites=0
-// ALLOWED: total kernels=12 {{.*}} check=match
+// ALLOWED: total kernels=13 {{.*}} check=match
 
 // The same rules are wrong without it.
 // RUN: %exits 1 rewrite-bench %s --counts --rules %S/Inputs/allowed.pdll --candidate uop-rules --kernel 'must_*' \
@@ -65,6 +65,16 @@ func.func @may_not_overhang(%x: tensor<1x2xi32>, %into: tensor<4x4xi32>, %j: ind
   %t = tensor.insert_slice %x into %into[0, %j][1, 2][1, 1] : tensor<1x2xi32> into tensor<4x4xi32>
   %r = arith.cmpi ult, %j, %c3 {holds} : index
   return %t, %r : tensor<4x4xi32>, i1
+}
+
+// All 64 bits choose the case, although upstream's lowering takes only 32.
+func.func @may_trust_a_switch(%i: index) -> i1 {
+  %c0 = arith.constant 0 : index
+  %taken = scf.index_switch %i -> index
+  case 0 { scf.yield %i : index }
+  default { scf.yield %c0 : index }
+  %r = arith.cmpi eq, %taken, %c0 {holds} : index
+  return %r : i1
 }
 
 func.func @may_drop_nan(%x: f32) -> f32 {
