@@ -2,7 +2,7 @@
 // RUN: FileCheck %s < %t
 // CHECK: the 11 worst of 11 kernels
 // CHECK: inconclusive traps ({{.*}}): no trial is valid
-// CHECK: 11 of 11 distinct kernels checked on the CPU {{.*}}: 10 match, 1 inconclusive
+// CHECK: 11 of 11 distinct kernels checked on the CPU {{.*}}: 1 inconclusive, 10 match
 
 // RUN: rewrite-bench rules %s | FileCheck %s --check-prefix=LEDGER
 // LEDGER-DAG: canonicalize (driver)
