@@ -107,6 +107,16 @@ static RunOptions recordOptions(const LoadOptions &loading,
     recorded.dimensions = loading.dimensions;
   if (loading.tuned)
     recorded.tuned = true;
+  const Setup &setup = loading.setup;
+  if (setup.optOf(Arm::Baseline) && setup.optOf(Arm::Candidate)) {
+    recorded.opts = {*setup.optOf(Arm::Baseline), *setup.optOf(Arm::Candidate)};
+    recorded.optArguments = setup.optArguments;
+  }
+  if (!setup.armPlugins.baseline.empty() || !setup.armPlugins.candidate.empty())
+    recorded.armPlugins = setup.armPlugins;
+  recorded.lowerWith = loading.lowerWith;
+  if (loading.outlines)
+    recorded.outlines = true;
   return recorded;
 }
 

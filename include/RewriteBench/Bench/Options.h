@@ -38,7 +38,17 @@ struct Setup {
   std::vector<std::string> includeDirs;
   /// Whether a broken kernel is blamed, shrunk and written as a test.
   bool blames = true;
+  /// An `*-opt` program that runs the pipelines in place of `program`. That of
+  /// an arm comes before that of both.
+  std::optional<std::string> opt;
+  PerArm<std::optional<std::string>> armOpts;
+  std::vector<std::string> optArguments;
+  /// Pass or dialect plugins that only one arm loads.
+  PerArm<std::vector<std::string>> armPlugins;
 
+  std::optional<std::string> optOf(Arm arm) const {
+    return armOpts[arm] ? armOpts[arm] : opt;
+  }
   std::string tuningCachePath() const {
     return tuningCache.value_or(cacheDir + "/tuning.sqlite");
   }
@@ -60,6 +70,8 @@ struct LoadOptions {
   std::optional<int64_t> trials;
   std::optional<std::string> lowerWith;
   std::vector<std::string> sharedLibraries;
+  /// Whether functions on tensors are cut into kernels.
+  bool outlines = false;
 };
 
 /// What makes the two arms. The options on rules apply to the candidate.

@@ -80,6 +80,7 @@ struct Gates {
   /// By the name of a metric: how far any kernel's candidate may be above its
   /// baseline.
   std::optional<std::map<std::string, double>> maxGrowthPercent;
+  std::optional<bool> requireSameIr;
 
   bool needTimes() const {
     return maxSlowdownPercent || maxTotalSlowdownPercent;
@@ -92,6 +93,7 @@ struct Gates {
     field("max_rewrites", self.maxRewrites);
     field("require_check", self.requireCheck);
     field("max_growth_percent", self.maxGrowthPercent);
+    field("require_same_ir", self.requireSameIr);
   }
 };
 
@@ -224,6 +226,12 @@ struct RunOptions {
   Tolerance tolerance;
   std::optional<Precision> precision;
   std::optional<bool> tuned;
+  /// Null where workers ran the pipelines.
+  std::optional<PerArm<std::string>> opts;
+  std::optional<std::vector<std::string>> optArguments;
+  std::optional<PerArm<std::vector<std::string>>> armPlugins;
+  std::optional<std::string> lowerWith;
+  std::optional<bool> outlines;
 
   static void fields(auto &self, auto field) {
     field("batch", self.batch);
@@ -243,6 +251,11 @@ struct RunOptions {
     Tolerance::fields(self.tolerance, field);
     field("precision", self.precision);
     field("tuned", self.tuned);
+    field("opt", self.opts);
+    field("opt_args", self.optArguments);
+    field("arm_plugins", self.armPlugins);
+    field("lower_with", self.lowerWith);
+    field("outline", self.outlines);
   }
 };
 
