@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Arms.h"
 #include "Reader.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
@@ -87,10 +88,12 @@ static Expected<LoadedModel> loadFromText(StringRef name, StringRef text,
   if (isReport && options.weights)
     return makeError("--weights needs a model; the kernels of a report run on "
                      "seeded inputs");
+  LoweringWorker worker = createWorker(options.setup, options.setup.program);
   return loadWith(shown, options, [&](LoadedModel &model) {
-    return isReport ? withContext("cannot read '" + shown + "'",
-                                  readSavedKernels(text, options, model))
-                    : readIR(text, options, model);
+    return isReport
+               ? withContext("cannot read '" + shown + "'",
+                             readSavedKernels(text, options, worker, model))
+               : readIR(text, options, worker, model);
   });
 }
 

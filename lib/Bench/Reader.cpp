@@ -72,8 +72,8 @@ void bench::serveReader(WorkerServer &server,
 }
 
 static Expected<ReadReply> readInWorker(StringRef name, StringRef text,
-                                        const LoadOptions &options) {
-  LoweringWorker worker = createWorker(options.setup, options.setup.program);
+                                        const LoadOptions &options,
+                                        LoweringWorker &worker) {
   RB_TRY_ASSIGN(Worker * live, worker.connect());
   Expected<ReadReply> reply = live->call<ReadReply>(
       "read",
@@ -106,11 +106,12 @@ static bool readHere(StringRef text, LoadedModel &model) {
 }
 
 Error bench::readIR(StringRef text, const LoadOptions &options,
-                    LoadedModel &model) {
+                    LoweringWorker &worker, LoadedModel &model) {
   // Bytecode cannot be held to the limits before MLIR's reader sees it.
   if (!isBytecode(text) && readHere(text, model))
     return Error::success();
-  RB_TRY_ASSIGN(ReadReply reply, readInWorker(model.name, text, options));
+  RB_TRY_ASSIGN(ReadReply reply,
+                readInWorker(model.name, text, options, worker));
   bool hasFunctions = reply.family == KernelFamily::functions().name();
   if (hasFunctions)
     model.family = &KernelFamily::functions();
@@ -124,8 +125,11 @@ Error bench::readIR(StringRef text, const LoadOptions &options,
 }
 
 Error bench::readSavedKernels(StringRef text, const LoadOptions &options,
-                              LoadedModel &model) {
+                              LoweringWorker &worker, LoadedModel &model) {
   RB_TRY_ASSIGN(Report report, parseReport(text));
+  if (report.suite)
+    return makeError("it is the report of a suite, whose kernels have "
+                     "pipelines of their own; run 'suite' on the tests again");
   llvm::sort(report.kernels, [](const KernelResult &a, const KernelResult &b) {
     return a.index < b.index;
   });
@@ -143,7 +147,7 @@ Error bench::readSavedKernels(StringRef text, const LoadOptions &options,
     auto ours =
         expectedToOptional(parseModule(*model.context, first, "<group>"));
     if (!ours)
-      RB_TRY(readInWorker("<group>", first, options).takeError());
+      RB_TRY(readInWorker("<group>", first, options, worker).takeError());
     if (!ours || !isKernelGroup(**ours))
       model.family = &KernelFamily::functions();
   }

@@ -14,9 +14,11 @@
 namespace mlir::bench {
 
 /// Each sets the model's family, and then its module or else its schedule.
-Error readIR(StringRef text, const LoadOptions &options, LoadedModel &model);
+/// One `worker` can read many files.
+Error readIR(StringRef text, const LoadOptions &options, LoweringWorker &worker,
+             LoadedModel &model);
 Error readSavedKernels(StringRef text, const LoadOptions &options,
-                       LoadedModel &model);
+                       LoweringWorker &worker, LoadedModel &model);
 
 /// With locations, since those are the layers.
 std::string printGraph(ModuleOp module);

@@ -5,6 +5,7 @@
 #include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Dialect/UOps.h"
+#include "RewriteBench/Support/Failure.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Printable.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -72,7 +73,7 @@ isolateFunctions(ModuleOp module,
   if (schedule.groups.empty()) {
     Block &body = *module.getBody();
     return makeError(
-        "{0}: the module has no function with a body",
+        FailureKind::NoKernel, "{0}: the module has no function with a body",
         layerOf(body.empty() ? module.getLoc() : body.front().getLoc()));
   }
   return schedule;

@@ -42,6 +42,8 @@ struct Workload {
   std::vector<std::vector<size_t>> places;
   /// As in `Report`. The groups' IR refers to them.
   std::map<std::string, std::string> constants;
+  /// As in `Report::model`. A folder stands for its files.
+  std::string name;
 };
 
 } // namespace mlir::bench

@@ -153,6 +153,9 @@ struct KernelResult {
   std::optional<std::string> bugReport;
   /// Whether the two commands in that file gave different outputs.
   std::optional<bool> bugReportDiffers;
+  /// In a suite: the tests that have it, and what it was measured under.
+  std::optional<std::vector<std::string>> tests;
+  std::optional<PerArm<std::string>> pipelines;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -189,6 +192,8 @@ struct KernelResult {
     field("proofs", self.proofs);
     field("failure", self.failure);
     field("metrics", self.metrics);
+    field("tests", self.tests);
+    field("pipelines", self.pipelines);
   }
 };
 

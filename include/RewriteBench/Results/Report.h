@@ -8,6 +8,7 @@
 #define REWRITEBENCH_RESULTS_REPORT_H
 
 #include "RewriteBench/Results/KernelResult.h"
+#include "RewriteBench/Results/Suite.h"
 #include "RewriteBench/Support/Kinds.h"
 
 namespace mlir::bench {
@@ -357,6 +358,8 @@ struct Report {
   /// The large constants that several kernels use, by hash. Their IR has
   /// "@HASH" for such a string.
   std::optional<std::map<std::string, std::string>> constants;
+  /// Set by the `suite` command, whose kernels have pipelines of their own.
+  std::optional<SuiteRecord> suite;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -381,6 +384,7 @@ struct Report {
     field("timer", self.timer);
     field("nodes", self.nodes);
     field("constants", self.constants);
+    field("suite", self.suite);
   }
 };
 

@@ -28,13 +28,15 @@ enum class FailureKind {
   Uncompilable,
   KernelFault,
   /// A library is not in this build, or cannot be opened.
-  MissingLibrary
+  MissingLibrary,
+  /// An input is valid, and has nothing to measure.
+  NoKernel
 };
 constexpr auto enumNames(FailureKind) {
-  return std::array{"other",          "crash",          "timeout",
-                    "out of memory",  "killed",         "pass failed",
-                    "no convergence", "printed output", "uncompilable",
-                    "kernel fault",   "missing library"};
+  return std::array{"other",          "crash",           "timeout",
+                    "out of memory",  "killed",          "pass failed",
+                    "no convergence", "printed output",  "uncompilable",
+                    "kernel fault",   "missing library", "no kernel"};
 }
 
 /// A kind that only a later build knows is read as `Other`.
