@@ -54,6 +54,7 @@ rewrite_bench_library(Frontend
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
   Schedule/Storage.cpp Schedule/Isolate.cpp
+  Schedule/Flatten.cpp Schedule/Partition.cpp Schedule/Roles.cpp Schedule/TensorKernels.cpp
   USES Dialect)
 rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp

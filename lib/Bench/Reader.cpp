@@ -14,11 +14,13 @@ struct ReadRequest {
   /// In Base64, since JSON holds neither bytecode nor stray bytes in a comment.
   std::string contents;
   Precision precision = Precision::F32;
+  bool outlines = false;
 
   static void fields(auto &self, auto field) {
     field("name", self.name);
     field("contents", self.contents);
     field("precision", self.precision);
+    field("outlines", self.outlines);
   }
 };
 
@@ -47,6 +49,16 @@ std::string bench::printGraph(ModuleOp module) {
   return printWithResources(module, OpPrintingFlags().enableDebugInfo());
 }
 
+static std::string printWithoutWeights(ModuleOp module) {
+  // An elided resource, like an elided attribute, parses as one with no data.
+  constexpr int64_t mostElements = 16, mostResourceChars = 512;
+  return printWithResources(module,
+                            OpPrintingFlags()
+                                .enableDebugInfo()
+                                .elideLargeElementsAttrs(mostElements)
+                                .elideLargeResourceString(mostResourceChars));
+}
+
 void bench::serveReader(WorkerServer &server,
                         std::shared_ptr<const DialectRegistry> dialects) {
   server.on<ReadRequest>(
@@ -61,11 +73,16 @@ void bench::serveReader(WorkerServer &server,
                                       request.name));
         const KernelFamily &family = familyOf(*file.module);
         SharedConstants constants;
+        bool hasFunctions = &family == &KernelFamily::functions(),
+             outlines = hasFunctions && request.outlines;
         RB_TRY_ASSIGN(Schedule schedule,
-                      &family == &KernelFamily::functions()
+                      outlines ? scheduleOutlined(*file.module, constants)
+                      : hasFunctions
                           ? scheduleFunctions(*file.module, constants)
                           : family.cut(*file.module, request.precision));
-        return ReadReply{family.name().str(), printGraph(*file.module),
+        return ReadReply{family.name().str(),
+                         outlines ? printWithoutWeights(*file.module)
+                                  : printGraph(*file.module),
                          std::move(schedule.groups), file.pipeline,
                          std::move(constants)};
       });
@@ -78,7 +95,7 @@ static Expected<ReadReply> readInWorker(StringRef name, StringRef text,
   Expected<ReadReply> reply = live->call<ReadReply>(
       "read",
       ReadRequest{name.str(), llvm::encodeBase64(text),
-                  options.precision.value_or(Precision::F32)},
+                  options.precision.value_or(Precision::F32), options.outlines},
       Seconds(options.setup.kernelTimeoutSeconds));
   if (reply || live->isAlive())
     return reply;

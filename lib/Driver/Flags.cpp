@@ -112,6 +112,9 @@ static void declareDevice(CommandLine &line, LoadOptions &loading,
               tolerance.atol, Sign::NonNegative);
 
   line.section("Functions in other dialects");
+  line.flag("outline",
+            "cut functions on tensors into kernels, and count equal ones",
+            loading.outlines);
   line.integer("trials", "input sets for each function (up to 1024, by cost)",
                loading.trials, 1, 1 << 30);
   line.text("lower-with", "PASSES",

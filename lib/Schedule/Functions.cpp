@@ -8,6 +8,7 @@
 #include "RewriteBench/Support/Failure.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Printable.h"
+#include "TensorKernels.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
@@ -54,22 +55,32 @@ FunctionOpInterface bench::kernelOf(ModuleOp group) {
 }
 
 /// Each group's IR is what `store` makes of its text.
-static Expected<Schedule>
+static Expected<std::vector<Group>>
 isolateFunctions(ModuleOp module,
                  function_ref<std::string(std::string)> store) {
-  Schedule schedule;
+  std::vector<Group> groups;
   llvm::StringMap<size_t> groupOfKey;
   Isolator isolator(module);
   for (FunctionOpInterface function : isolator.kernels()) {
     OwningOpRef<ModuleOp> own = isolator.isolate(function);
     std::string key = hashContents(printIR(*own));
-    auto [entry, isNew] = groupOfKey.try_emplace(key, schedule.groups.size());
+    auto [entry, isNew] = groupOfKey.try_emplace(key, groups.size());
     if (isNew)
-      schedule.groups.push_back({printable(function.getName()), key,
-                                 store(printWithLocations(*own))});
-    schedule.groups[entry->second].layers.push_back(
+      groups.push_back({printable(function.getName()), key,
+                        store(printWithLocations(*own))});
+    groups[entry->second].layers.push_back(
         printable(layerOf(function.getLoc())));
   }
+  return groups;
+}
+
+using Cutter = decltype(&isolateFunctions);
+
+static Expected<Schedule>
+scheduleWith(Cutter cut, ModuleOp module,
+             function_ref<std::string(std::string)> store) {
+  Schedule schedule;
+  RB_TRY_ASSIGN(schedule.groups, cut(module, store));
   if (schedule.groups.empty()) {
     Block &body = *module.getBody();
     return makeError(
@@ -79,12 +90,8 @@ isolateFunctions(ModuleOp module,
   return schedule;
 }
 
-Expected<Schedule> bench::scheduleFunctions(ModuleOp module) {
-  return isolateFunctions(module, std::identity());
-}
-
-Expected<Schedule> bench::scheduleFunctions(ModuleOp module,
-                                            SharedConstants &constants) {
+static Expected<Schedule> scheduleSharing(Cutter cut, ModuleOp module,
+                                          SharedConstants &constants) {
   llvm::StringMap<int64_t> users;
   auto extract = [&](StringRef ir) {
     SharedConstants own;
@@ -94,7 +101,7 @@ Expected<Schedule> bench::scheduleFunctions(ModuleOp module,
     constants.merge(own);
     return abbreviated;
   };
-  RB_TRY_ASSIGN(Schedule schedule, isolateFunctions(module, extract));
+  RB_TRY_ASSIGN(Schedule schedule, scheduleWith(cut, module, extract));
   SharedConstants unshared;
   for (const auto &entry : users)
     if (entry.second == 1)
@@ -102,6 +109,24 @@ Expected<Schedule> bench::scheduleFunctions(ModuleOp module,
   for (Group &group : schedule.groups)
     group.ir = expandConstants(group.ir, unshared);
   return schedule;
+}
+
+Expected<Schedule> bench::scheduleFunctions(ModuleOp module) {
+  return scheduleWith(isolateFunctions, module, std::identity());
+}
+
+Expected<Schedule> bench::scheduleFunctions(ModuleOp module,
+                                            SharedConstants &constants) {
+  return scheduleSharing(isolateFunctions, module, constants);
+}
+
+Expected<Schedule> bench::scheduleOutlined(ModuleOp module) {
+  return scheduleWith(outlineTensorKernels, module, std::identity());
+}
+
+Expected<Schedule> bench::scheduleOutlined(ModuleOp module,
+                                           SharedConstants &constants) {
+  return scheduleSharing(outlineTensorKernels, module, constants);
 }
 
 Expected<OwningOpRef<ModuleOp>> bench::modelOfGroup(MLIRContext &context,

@@ -83,6 +83,9 @@ void Isolator::forEachSymbol(Operation *op,
     return WalkResult::skip();
   });
   walker.walk<WalkOrder::PreOrder>(op->getAttrDictionary());
+  // An unregistered op's properties are not among its attributes.
+  if (!op->isRegistered() && op->getPropertiesAsAttribute())
+    walker.walk<WalkOrder::PreOrder>(op->getPropertiesAsAttribute());
   for (Type type : op->getResultTypes())
     walker.walk<WalkOrder::PreOrder>(type);
 }
@@ -144,4 +147,16 @@ OwningOpRef<ModuleOp> Isolator::isolate(FunctionOpInterface kernel) {
       copy->moveBefore(copy->getBlock(), copy->getBlock()->end());
     }
   return cast<ModuleOp>(copies.lookup(root.getOperation()));
+}
+
+OwningOpRef<ModuleOp>
+Isolator::isolateBeside(OwningOpRef<FunctionOpInterface> kernel,
+                        Operation *sibling) {
+  std::string name = kernel->getName().str();
+  while (lookUp(SymbolRefAttr::get(root.getContext(), name), sibling))
+    name += '_';
+  SymbolTable::setSymbolName(*kernel, name);
+  // That look-up has made the symbol tables, so none will list the kernel.
+  sibling->getBlock()->push_front(*kernel);
+  return isolate(*kernel);
 }

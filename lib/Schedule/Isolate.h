@@ -30,6 +30,10 @@ public:
   /// comes first and is public, and the order of the symbols does not depend on
   /// the file's.
   OwningOpRef<ModuleOp> isolate(FunctionOpInterface kernel);
+  /// Likewise for a new function, as if it stood beside `sibling`. It is
+  /// renamed if a symbol there has its name.
+  OwningOpRef<ModuleOp> isolateBeside(OwningOpRef<FunctionOpInterface> kernel,
+                                      Operation *sibling);
 
 private:
   void scan(Operation *container);

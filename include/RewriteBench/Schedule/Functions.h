@@ -30,6 +30,15 @@ Expected<Schedule>
 scheduleFunctions(ModuleOp module,
                   std::map<std::string, std::string> &constants);
 
+/// Like `scheduleFunctions`, but a function on tensors is cut into kernels: a
+/// contraction or reduction with its elementwise neighbours. Its large
+/// constants become arguments. Only the func dialect needs to be loaded, and no
+/// other is loaded for it.
+Expected<Schedule> scheduleOutlined(ModuleOp module);
+Expected<Schedule>
+scheduleOutlined(ModuleOp module,
+                 std::map<std::string, std::string> &constants);
+
 /// The function that such a group is for: its first one with a body, at any
 /// depth. Null if there is none.
 FunctionOpInterface kernelOf(ModuleOp group);
