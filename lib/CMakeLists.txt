@@ -91,7 +91,7 @@ rewrite_bench_library(Report
   Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
-  Report/Terminal.cpp Report/Tuning.cpp
+  Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)

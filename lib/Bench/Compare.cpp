@@ -60,10 +60,20 @@ Error bench::checkOptions(const CompareOptions &options) {
   return checkMetrics(options);
 }
 
+static Error checkCanCountRewrites(const Setup &setup, const Gates &gates) {
+  bool gatesGrowth = gates.maxGrowthPercent &&
+                     gates.maxGrowthPercent->contains(rewritesMetric.name);
+  if ((gates.maxRewrites || gatesGrowth) && setup.optOf(Arm::Candidate))
+    return makeError("{0}: the rewrites of an *-opt program cannot be counted",
+                     gatesGrowth ? "--max-growth" : "--max-rewrites");
+  return Error::success();
+}
+
 Expected<Report> bench::compare(const Workload &workload,
                                 const CompareOptions &options,
                                 Observer &observer) {
   RB_TRY(checkOptions(options));
+  RB_TRY(checkCanCountRewrites(workload.options.setup, options.gates));
   CompareOptions own = options;
   own.arms = withSavedPipelines(options.arms, workload);
   Phases phases{.takesSamples = !options.countsOnly,

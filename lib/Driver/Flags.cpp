@@ -187,6 +187,8 @@ void bench::declareGates(CommandLine &line, Gates &gates) {
                gates.maxRewrites, 0);
   line.flag("require-check", "exit 1 if a check is skipped or inconclusive",
             gates.requireCheck);
+  line.flag("require-same-ir", "exit 1 if any kernel's IR moved, and show how",
+            [&gates] { gates.requireSameIr = true; });
 }
 
 void bench::declareShard(CommandLine &line, std::optional<Shard> &result) {

@@ -29,6 +29,7 @@ static void overrideGates(Gates &gates, const Gates &given) {
   take(&Gates::maxOps);
   take(&Gates::maxRewrites);
   take(&Gates::requireCheck);
+  take(&Gates::requireSameIr);
 }
 
 Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,

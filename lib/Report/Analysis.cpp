@@ -183,6 +183,7 @@ void bench::analyze(Report &report) {
   summary.metrics = sumMetrics(report.kernels, minEffect);
   GateKeeper keeper{report.gates};
   keeper.checkExact(report);
+  keeper.checkSameIr(report);
   keeper.checkGrowth(report);
   for (const KernelResult &kernel : report.kernels)
     if (kernel.samples)

@@ -81,6 +81,13 @@ static Digest digestDiff(const Diff &diff, size_t top) {
                    row.rule ? *row.rule + " in " : "", row.pass)});
   for (const std::string &warning : diff.warnings)
     digest.summary.push_back({"warning", warning, Tone::Doubtful});
+  for (const KernelDiff &kernel : diff.kernels)
+    for (Arm arm : bothArms)
+      if (const std::optional<std::string> &hunks = kernel.arms[arm].irDiff)
+        digest.moves.diffs.push_back(
+            {formatStr("The {0}'s IR of {1} ({2}), old to new", nameOf(arm),
+                       kernel.now.name, kernel.now.layer),
+             *hunks});
   return digest;
 }
 

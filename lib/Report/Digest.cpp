@@ -1,5 +1,6 @@
 #include "RewriteBench/Report/Digest.h"
 
+#include "Moves.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
 #include "llvm/ADT/StringExtras.h"
@@ -38,11 +39,25 @@ static std::string describeModel(const Report &report) {
                    plural(counts.empty, "empty group"));
 }
 
+Line bench::describeArm(const Report &report, Arm arm) {
+  const RunOptions &options = report.options;
+  std::string text =
+      report.pipelines[arm].empty() ? "no passes" : report.pipelines[arm];
+  if (options.opts)
+    text += ", in " + (*options.opts)[arm];
+  else if (options.against && arm == Arm::Baseline)
+    text += ", in " + *options.against;
+  if (options.armPlugins && !(*options.armPlugins)[arm].empty())
+    text += ", with " + llvm::join((*options.armPlugins)[arm], " and ");
+  return {nameOf(arm).str(), text};
+}
+
 static std::vector<Line> describeSetup(const Report &report) {
-  const std::optional<std::string> &against = report.options.against;
-  std::vector<Line> lines{{"baseline", report.pipelines.baseline +
-                                           (against ? ", in " + *against : "")},
-                          {"candidate", report.pipelines.candidate}};
+  const RunOptions &options = report.options;
+  std::vector<Line> lines{describeArm(report, Arm::Baseline),
+                          describeArm(report, Arm::Candidate)};
+  if (options.optArguments && !options.optArguments->empty())
+    lines.push_back({"arguments", llvm::join(*options.optArguments, " ")});
   if (report.commit)
     lines.push_back({"commit", *report.commit});
   if (report.label)
@@ -171,6 +186,13 @@ std::vector<Line> bench::listProblems(const Report &report) {
   for (const std::string &rule :
        report.triedRules.value_or(std::vector<std::string>())) {
     int64_t hits = countHits(report, rule);
+    if (!areHitsCounted(report, rule)) {
+      lines.push_back(
+          {"tried",
+           formatStr("the hits of rule '{0}' could not be counted", rule),
+           Tone::Doubtful});
+      continue;
+    }
     StringRef scope = report.summary.verdicts.at("failed") > 0
                           ? " in the kernels that did not fail"
                           : "";
@@ -352,5 +374,6 @@ Digest bench::digestReport(const Report &report, size_t top) {
       listProblems(report),
       summarize(report),
       "Run time of the same kernels, for one launch.",
-      tabulatePayback(shown)};
+      tabulatePayback(shown),
+      findMoves(report)};
 }

@@ -1,18 +1,29 @@
 #include "Gates.h"
 
+#include "Moves.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Metrics.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr StringLiteral requireCheck = "require-check";
+static constexpr StringLiteral requireCheck = "require-check",
+                               requireSameIr = "require-same-ir";
 
 static std::string identify(const KernelResult &kernel) {
   return formatStr("{0} ({1})", kernel.name, firstLayer(kernel));
 }
 
+/// A gate on rewrites must not pass for want of anything to hold it against.
+static GateFinding refuseRewrites(StringRef gate) {
+  return {gate.str(), std::nullopt, GateStatus::Exceeded,
+          "the rewrites of an *-opt program cannot be counted"};
+}
+
 void GateKeeper::checkExact(const Report &report) {
+  bool countsRewrites = !report.options.opts;
+  if (gates.maxRewrites && !countsRewrites)
+    findings.push_back(refuseRewrites("max-rewrites"));
   for (const KernelResult &kernel : report.kernels) {
     auto exceed = [&](StringRef gate, const std::string &what) {
       findings.push_back({gate.str(), kernel.name, GateStatus::Exceeded,
@@ -26,7 +37,8 @@ void GateKeeper::checkExact(const Report &report) {
       exceed("max-rewrites", formatStr("{0}, over the budget of {1}",
                                        plural(*candidate.rewrites, "rewrite"),
                                        *gates.maxRewrites));
-    if (gates.maxRewrites && candidate.ops && !candidate.rewrites)
+    if (gates.maxRewrites && countsRewrites && candidate.ops &&
+        !candidate.rewrites)
       findings.push_back(
           {"max-rewrites", kernel.name, GateStatus::Unclear,
            identify(kernel) + ": too large to count its rewrites"});
@@ -41,6 +53,24 @@ void GateKeeper::checkExact(const Report &report) {
       report.summary.modelCheck.status == CheckStatus::Inconclusive)
     findings.push_back({requireCheck.str(), std::nullopt, GateStatus::Exceeded,
                         "the model's check was inconclusive"});
+}
+
+void GateKeeper::failSameIr(const KernelResult &kernel, const Twine &why) {
+  findings.push_back({requireSameIr.str(), kernel.name, GateStatus::Exceeded,
+                      (identify(kernel) + ": " + why).str()});
+}
+
+void GateKeeper::checkSameIr(const Report &report) {
+  if (gates.requireSameIr != true)
+    return;
+  for (const KernelResult &kernel : report.kernels) {
+    if (hasMovedIr(kernel))
+      failSameIr(kernel, "the arms give different IR");
+    else if (kernel.error || !kernel.arms.candidate.ir)
+      failSameIr(kernel, "a pipeline failed");
+    else if (kernel.instability)
+      failSameIr(kernel, "an arm's IR differs from run to run");
+  }
 }
 
 static std::optional<GateFinding>
@@ -105,10 +135,13 @@ static std::optional<GateFinding> checkMetric(const Measurement &measurement,
 void GateKeeper::checkGrowth(const Report &report) {
   if (!gates.maxGrowthPercent)
     return;
+  std::map<std::string, double> limits = *gates.maxGrowthPercent;
+  if (report.options.opts && limits.erase(rewritesMetric.name))
+    findings.push_back(refuseRewrites("max-growth"));
   for (const KernelResult &kernel : report.kernels) {
     for (const Measurement &measurement : measurementsOf(kernel)) {
-      auto limit = gates.maxGrowthPercent->find(measurement.metric.name);
-      if (kernel.error || limit == gates.maxGrowthPercent->end())
+      auto limit = limits.find(measurement.metric.name);
+      if (kernel.error || limit == limits.end())
         continue;
       if (auto finding =
               checkMetric(measurement, limit->second, report.kernels.size()))
@@ -121,6 +154,7 @@ void GateKeeper::checkGrowth(const Report &report) {
 ExitCode bench::exitCodeOf(const GateFinding &finding) {
   if (finding.status == GateStatus::Unclear)
     return ExitCode::Success;
-  return finding.gate == requireCheck ? ExitCode::Mismatch
-                                      : ExitCode::OverBudget;
+  return finding.gate == requireCheck || finding.gate == requireSameIr
+             ? ExitCode::Mismatch
+             : ExitCode::OverBudget;
 }

@@ -17,6 +17,9 @@ namespace mlir::bench {
 struct GateKeeper {
   /// The budgets on counts, and --require-check.
   void checkExact(const Report &report);
+  /// --require-same-ir, between the arms.
+  void checkSameIr(const Report &report);
+  void failSameIr(const KernelResult &kernel, const Twine &why);
   /// --max-growth, on each metric that it names.
   void checkGrowth(const Report &report);
   /// `subject` is what `ratio` is the slowdown of. It is one of `comparisons`.

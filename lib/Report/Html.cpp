@@ -4,10 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "IrDiff.h"
 #include "Page.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Config.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Mustache.h"
 
 using namespace mlir;
@@ -51,6 +53,22 @@ json::Array bench::toArray(ArrayRef<Line> lines) {
   return array;
 }
 
+static json::Value toSection(const Moves &moves) {
+  if (moves.lines.empty() && moves.diffs.empty())
+    return false;
+  json::Array diffs;
+  for (const auto &[title, hunks] : moves.diffs) {
+    std::vector<Line> lines;
+    for (StringRef line : llvm::split(hunks, '\n'))
+      lines.push_back({"", line.str(), toneOfDiffLine(line)});
+    diffs.push_back(json::Object{{"title", title}, {"hunks", toArray(lines)}});
+  }
+  return json::Object{{"heading", Moves::heading},
+                      {"lines", toArray(moves.lines)},
+                      {"diffs", std::move(diffs)},
+                      {"note", moves.note}};
+}
+
 std::string bench::renderHtml(const Report &report) {
   Digest digest = digestReport(report, /*top=*/0);
   json::Object data{
@@ -61,8 +79,8 @@ std::string bench::renderHtml(const Report &report) {
       {"setup", toArray(digest.setup)},
       {"problems", toArray(digest.problems)},
       {"summary", toArray(digest.summary)},
+      {"moves", toSection(digest.moves)},
       {"report", scriptSafeJson(report)},
-
       {"script", pageScript},
       {"chart", chartScript}};
   return fillPage(pageTemplate, std::move(data));

@@ -72,6 +72,18 @@ int64_t bench::countHits(const Report &report, StringRef rule) {
   return hits;
 }
 
+bool bench::areHitsCounted(const Report &report, StringRef rule) {
+  return llvm::all_of(report.kernels, [&](const KernelResult &kernel) {
+    return llvm::none_of(rowsOf(kernel.ledger), [&](const LedgerRow &row) {
+      return row.rule == rule && row.attempts > 0 && !row.hits;
+    });
+  });
+}
+
+static bool isTimed(const LedgerRow &row) {
+  return row.failedNs || row.rewriteNs;
+}
+
 static double sumTimes(ArrayRef<LedgerRow> rows) {
   return llvm::sum_of(llvm::map_range(
       rows, [](const LedgerRow &row) { return row.totalNs(); }));
@@ -90,7 +102,7 @@ static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
     if (row.attempts == 0 || table.rows.size() == top)
       continue;
     bool hasRules = llvm::any_of(rows, [&](const LedgerRow &other) {
-      return other.pass == row.pass && other.rule;
+      return other.pass == row.pass && other.rule && isTimed(other);
     });
     table.rows.push_back(
         {{row.pass},
@@ -99,7 +111,7 @@ static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
          {formatCount(row.hits)},
          {formatDuration(row.rule ? row.failedNs : std::nullopt)},
          {formatDuration(row.rewriteNs)},
-         {formatShare(row.totalNs(), sumTimes(rows))},
+         {isTimed(row) ? formatShare(row.totalNs(), sumTimes(rows)) : "-"},
          {formatCount(row.opsRemoved)}});
   }
   return table;
@@ -150,14 +162,14 @@ static std::string renderAblation(ArrayRef<Ablation> trials, bool color) {
 std::string bench::renderLedger(const Report &report, size_t top, bool color) {
   ArrayRef<LedgerRow> rows = rowsOf(report.summary.ledger);
   Digest digest{digestReport(report, 0).title,
-                {{"candidate", report.pipelines.candidate}},
+                {describeArm(report, Arm::Candidate)},
                 "Costliest first, weighted by each kernel's count.",
                 tabulateRows(rows, top),
                 listProblems(report)};
   std::set<std::string> idle;
   for (const LedgerRow &row : rows)
     if (row.rule && (row.attempts == 0 || !row.reasons.empty()) &&
-        countHits(report, *row.rule) == 0)
+        countHits(report, *row.rule) == 0 && areHitsCounted(report, *row.rule))
       idle.insert(*row.rule);
   if (!idle.empty())
     digest.summary.push_back({"unfired", llvm::join(idle, ", ")});
@@ -187,7 +199,9 @@ std::string bench::renderReasons(const Report &report, StringRef rule,
   for (const auto &[reason, count] : counts)
     ranked.emplace(count, reason);
   Digest digest{formatStr("{0}: {1}, {2}", rule, plural(attempts, "attempt"),
-                          plural(countHits(report, rule), "hit")),
+                          areHitsCounted(report, rule)
+                              ? plural(countHits(report, rule), "hit")
+                              : "hits not counted"),
                 {},
                 "Why it did not match, weighted by each kernel's count.",
                 {{{"count", true}, {"reason"}}},

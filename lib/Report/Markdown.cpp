@@ -57,9 +57,25 @@ static std::string renderTable(const Table &table) {
   return header + "\n" + rule + "\n" + body;
 }
 
+static std::string renderDiffs(const Moves &moves) {
+  std::string text;
+  for (const auto &[title, hunks] : moves.diffs) {
+    // No line of the IR may close the block.
+    std::string fence = "```";
+    while (StringRef(hunks).contains(fence))
+      fence += '`';
+    text +=
+        formatStr("\n{0}:\n\n{1}diff\n{2}\n{1}\n", escape(title), fence, hunks);
+  }
+  return moves.note.empty() ? text : text + "\n" + moves.note + "\n";
+}
+
 std::string bench::renderMarkdown(const Digest &digest) {
   std::string text =
       "### " + escape(digest.title) + "\n" + renderList(digest.setup);
+  if (!digest.moves.lines.empty())
+    text += "\n#### " + Moves::heading.str() + "\n" +
+            renderList(digest.moves.lines);
   if (!digest.problems.empty())
     text += "\n#### Problems\n" + renderList(digest.problems);
   if (!digest.table.rows.empty())
@@ -67,7 +83,7 @@ std::string bench::renderMarkdown(const Digest &digest) {
   if (!digest.secondTable.rows.empty())
     text +=
         "\n" + digest.secondCaption + "\n\n" + renderTable(digest.secondTable);
-  return text + renderList(digest.summary);
+  return text + renderList(digest.summary) + renderDiffs(digest.moves);
 }
 
 std::string bench::renderMarkdown(const Report &report, size_t top) {

@@ -1,6 +1,7 @@
 #include "RewriteBench/Report/ReportDiff.h"
 
 #include "Gates.h"
+#include "IrDiff.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
@@ -111,6 +112,31 @@ static void compareArm(const Matches &matches, Arm arm, double minEffect,
   keeper.checkTotalTime(subject, total);
 }
 
+/// --require-same-ir, from the old report to the new.
+static void compareIr(const Matches &matches, GateKeeper &keeper, Diff &diff) {
+  size_t diffs = 0;
+  for (auto [old, kernel, row] :
+       llvm::zip_equal(matches.before, matches.now, diff.kernels)) {
+    if (old.error || kernel.error) {
+      keeper.failSameIr(kernel, "a pipeline failed");
+      continue;
+    }
+    for (Arm arm : bothArms) {
+      std::string before = old.arms[arm].ir.value_or(""),
+                  now = kernel.arms[arm].ir.value_or("");
+      if (before == now)
+        continue;
+      keeper.failSameIr(kernel, "the " + nameOf(arm) + "'s IR moved");
+      if (diffs++ < maxIrDiffs)
+        row.arms[arm].irDiff = diffIr(before, now);
+    }
+  }
+  for (const KernelName &lone :
+       llvm::concat<KernelName>(diff.added, diff.removed))
+    keeper.failSameIr({.name = lone.name, .layers = {lone.layer}},
+                      "only one report has it");
+}
+
 static std::vector<RuleDiff> compareLedgers(const Matches &matches) {
   std::optional<Ledger> before = sumLedgers(matches.before),
                         now = sumLedgers(matches.now);
@@ -162,6 +188,8 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
   keeper.checkExact(now.report);
   for (Arm arm : bothArms)
     compareArm(matches, arm, now.report.options.minEffectPercent, keeper, diff);
+  if (gates.requireSameIr == true)
+    compareIr(matches, keeper, diff);
   bool hasTimes = diff.total.candidate.ratio.has_value();
   if (gates.needTimes() && !hasTimes)
     return makeError("a gate on time needs kernels that both reports timed");

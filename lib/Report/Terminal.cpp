@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RewriteBench/Report/Digest.h"
+#include "IrDiff.h"
+#include "Moves.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -25,6 +26,19 @@ std::string bench::renderText(ArrayRef<Line> lines, bool color) {
   return text;
 }
 
+static std::string renderMoves(const Moves &moves, bool color) {
+  std::string text;
+  if (!moves.lines.empty())
+    text += "\n" + paint(Moves::heading.str() + ":", Tone::Heading, color) +
+            "\n" + renderText(moves.lines, color);
+  for (const auto &[title, hunks] : moves.diffs) {
+    text += "\n" + paint(title + ":", Tone::Heading, color) + "\n";
+    for (StringRef line : llvm::split(hunks, '\n'))
+      text += paint(line, toneOfDiffLine(line), color) + "\n";
+  }
+  return moves.note.empty() ? text : text + "\n" + moves.note + "\n";
+}
+
 std::string bench::renderText(const Digest &digest, bool color) {
   std::string text = paint(digest.title, Tone::Heading, color) + "\n" +
                      renderText(digest.setup, color);
@@ -37,7 +51,7 @@ std::string bench::renderText(const Digest &digest, bool color) {
        {ArrayRef(digest.problems), ArrayRef(digest.summary)})
     if (!lines.empty())
       text += "\n" + renderText(lines, color);
-  return text;
+  return text + renderMoves(digest.moves, color);
 }
 
 static std::string renderBlamedStep(const KernelResult &kernel, bool color) {
@@ -74,6 +88,10 @@ std::string bench::renderTerminal(const Report &report, size_t top,
   std::string text = report.options.countsOnly
                          ? renderCounts(report)
                          : renderText(digestReport(report, top), color);
+  // Tests written for --against alone expect nothing after the total.
+  if (report.options.countsOnly &&
+      (!report.options.against || report.gates.requireSameIr == true))
+    text += renderMoves(findMoves(report), /*color=*/false);
   // One rule tends to break many kernels, so each is shown once, at its
   // smallest.
   std::map<std::string, const KernelResult *> examples;

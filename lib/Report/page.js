@@ -12,7 +12,9 @@ const usualNames = {
 function armName(arm) {
   const isUsual = new Set(arms.map((each) => usualNames[report[each]] ?? "other"));
   if (isUsual.size === 2 && !isUsual.has("other")) return usualNames[report[arm]];
-  return `${arm}: ${report[arm]}`;
+  const program = report.options.opt?.[arm] ?? (arm === "baseline" ? report.options.against : null);
+  const plugins = report.options.arm_plugins?.[arm].join(" and ");
+  return `${arm}: ${report[arm] || "no passes"}${program ? `, in ${program}` : ""}${plugins ? `, with ${plugins}` : ""}`;
 }
 
 const color = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
@@ -104,12 +106,14 @@ function showLedger(holder, ledger) {
   if (!ledger) return;
   const cost = (row) => row.failed_ns + row.rewrite_ns;
   const time = (ns) => (ns == null ? null : micros(ns));
+  const hasTimedRules = (pass) => ledger.rows.some((row) => row.pass === pass && row.rule && cost(row) > 0);
   const table = element("table", "");
   const addRow = (tag, cells) => table.insertRow().append(
     ...cells.map((text, column) => element(tag, text ?? "–", column > 1 ? "number" : "")));
   addRow("th", ["pass", "rule", "attempts", "hits", "in failures", "in rewrites", "ops removed"]);
   for (const row of [...ledger.rows].sort((a, b) => cost(b) - cost(a))) {
-    addRow("td", [row.pass, row.rule ?? "(outside any rule)", row.attempts, row.hits,
+    const rule = row.rule ?? (hasTimedRules(row.pass) ? "(outside any rule)" : "(whole pass)");
+    addRow("td", [row.pass, rule, row.attempts, row.hits,
       row.rule && time(row.failed_ns), time(row.rewrite_ns), row.ops_removed]);
   }
   holder.replaceChildren(table);

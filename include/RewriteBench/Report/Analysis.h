@@ -48,6 +48,8 @@ std::optional<Ledger> sumLedgers(ArrayRef<KernelResult> kernels);
 std::optional<std::string> findCostliestRule(const KernelResult &kernel);
 /// How often `rule` fires in the candidate, weighted by count.
 int64_t countHits(const Report &report, StringRef rule);
+/// False if some kernel tried `rule` and did not record whether it fired.
+bool areHitsCounted(const Report &report, StringRef rule);
 
 ExitCode chooseExitCode(const Summary &summary, ArrayRef<GateFinding> findings);
 

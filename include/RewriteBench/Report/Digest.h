@@ -18,6 +18,19 @@ struct Line {
   Tone tone = Tone::Plain;
 };
 
+/// How the two sides of a comparison differ.
+struct Moves {
+  struct IrDiff {
+    std::string title, hunks;
+  };
+  static constexpr StringLiteral heading = "What moved";
+
+  std::vector<Line> lines;
+  std::vector<IrDiff> diffs;
+  /// Follows the diffs, if some are left out.
+  std::string note;
+};
+
 struct Digest {
   std::string title;
   /// What was compared.
@@ -30,6 +43,7 @@ struct Digest {
   /// Follows the first table, if it has rows.
   std::string secondCaption;
   Table secondTable;
+  Moves moves;
 };
 
 Tone toneOf(std::optional<Verdict> verdict);
@@ -38,6 +52,9 @@ Tone toneOf(CheckStatus status);
 std::vector<Line> listFindings(ArrayRef<GateFinding> findings);
 std::vector<Line> listProblems(const KernelResult &kernel, bool withCheck);
 std::vector<Line> listProblems(const Report &report);
+
+/// The arm's pipeline, and any program or plugin of its own.
+Line describeArm(const Report &report, Arm arm);
 
 Table tabulatePayback(ArrayRef<KernelResult> kernels);
 Table::Cell describeGain(double defaultNs, double bestNs);

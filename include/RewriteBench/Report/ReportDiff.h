@@ -16,6 +16,8 @@ struct ArmDiff {
   std::optional<double> oldNs, newNs;
   std::optional<int64_t> oldOps, newOps;
   Change change;
+  /// With --require-same-ir, for the first few kernels whose IR moved.
+  std::optional<std::string> irDiff;
 
   static void fields(auto &self, auto field) {
     field("old_lower_ns", self.oldNs);
@@ -23,6 +25,7 @@ struct ArmDiff {
     field("old_ops", self.oldOps);
     field("new_ops", self.newOps);
     Change::fields(self.change, field);
+    field("ir_diff", self.irDiff);
   }
 };
 
@@ -102,8 +105,9 @@ struct Diff {
   }
 };
 
-/// Matches kernels by key, then by layer. Gates on time apply to each arm's own
-/// change, and the others to the new report. Fails if no kernel is in common.
+/// Matches kernels by key, then by layer. Gates on time and on the same IR
+/// apply to each arm's own change, and the others to the new report. Fails if
+/// no kernel is in common.
 Expected<Diff> diffReports(const NamedReport &before, const NamedReport &now,
                            const Gates &gates);
 
