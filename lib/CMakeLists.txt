@@ -78,7 +78,7 @@ rewrite_bench_library(Codegen
   Codegen/Access.cpp Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp
   Codegen/Backend.cpp Codegen/Compile.cpp Codegen/Emitter.cpp Codegen/Heuristic.cpp
   Codegen/IndexKernel.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp Codegen/Planner.cpp
-  Codegen/Point.cpp Codegen/Strides.cpp
+  Codegen/LlvmPasses.cpp Codegen/Point.cpp Codegen/Strides.cpp
   Codegen/CPU/CpuBackend.cpp Codegen/CPU/CpuEmitter.cpp Codegen/CPU/StageCpu.cpp
   Codegen/CPU/TranslateHost.cpp
   Codegen/CUDA/CudaBackend.cpp Codegen/CUDA/GpuEmitter.cpp Codegen/CUDA/Ptx.cpp Codegen/CUDA/Runs.cpp

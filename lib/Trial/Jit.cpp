@@ -1,9 +1,9 @@
 #include "Jit.h"
 
+#include "RewriteBench/Codegen/LlvmPasses.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace mlir;
@@ -53,34 +53,16 @@ Error JitCode::prepare(llvm::Module &module) {
   return Error::success();
 }
 
-static Error optimise(llvm::Module &module, llvm::TargetMachine &target,
-                      StringRef pipeline) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager calls;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&target);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(calls);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, calls, modules);
-  llvm::ModulePassManager passes;
-  RB_TRY(builder.parsePassPipeline(passes, pipeline));
-  passes.run(module, modules);
-  return Error::success();
-}
-
 Expected<JitCode> JitCode::compile(llvm::Module &module, bool optimises,
                                    function_ref<void *(StringRef)> fallback) {
   JitHost &host = *cantFail(JitHost::get());
   llvm::TargetMachine &target = optimises ? *host.thorough : *host.quick;
   // The checks keep loops from being vectorised, so little more would help.
-  RB_TRY(optimise(module, target,
-                  optimises ? "always-inline,function(sroa,early-cse,sccp,"
-                              "simplifycfg,instcombine<no-verify-fixpoint>,"
-                              "loop-mssa(loop-rotate,licm),adce)"
-                            : "function(instsimplify,adce)"));
+  runLlvmPasses(module, target,
+                optimises ? "always-inline,function(sroa,early-cse,sccp,"
+                            "simplifycfg,instcombine<no-verify-fixpoint>,"
+                            "loop-mssa(loop-rotate,licm),adce)"
+                          : "function(instsimplify,adce)");
   RB_TRY_ASSIGN(auto object, orc::SimpleCompiler(target)(module));
 
   Expected<orc::JITDylib &> library =

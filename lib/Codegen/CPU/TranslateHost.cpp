@@ -6,6 +6,7 @@
 
 #include "../Translate.h"
 
+#include "RewriteBench/Codegen/LlvmPasses.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -21,8 +22,8 @@
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -97,25 +98,10 @@ createMachine(const Target &target) {
 
 /// Loops arrive vectorised and unrolled, so a short pipeline does as well as
 /// -O2 in a fraction of its time.
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager callGraph;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(callGraph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, callGraph, modules);
-  llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(
-      passes, "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-              "reassociate,"
-              "loop-mssa(loop-rotate,licm),loop(indvars),early-cse<memssa>,"
-              "instcombine<no-verify-fixpoint>,simplifycfg)"));
-  passes.run(module, modules);
-}
+static constexpr StringLiteral hostPasses =
+    "function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "reassociate,loop-mssa(loop-rotate,licm),loop(indvars),early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg)";
 
 Expected<std::string> bench::translateToObject(ModuleOp module,
                                                const Target &target,
@@ -135,7 +121,7 @@ Expected<std::string> bench::translateToObject(ModuleOp module,
        llvm::to_vector(llvm::make_pointer_range(*translated)))
     if (!function->isDeclaration())
       addEntry(*function);
-  optimize(*translated, *machine);
+  runLlvmPasses(*translated, *machine, hostPasses);
   if (stopAtLlvm)
     return formatStr("{0}", *translated);
 
