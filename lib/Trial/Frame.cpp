@@ -1,5 +1,6 @@
 #include "Frame.h"
 
+#include "Aggregates.h"
 #include "Checks.h"
 #include "llvm/IR/Module.h"
 
@@ -26,11 +27,6 @@ struct FrameWriter {
   Frame frame;
 };
 } // namespace
-
-static unsigned countMembers(llvm::Type *aggregate) {
-  return aggregate->isStructTy() ? aggregate->getStructNumElements()
-                                 : aggregate->getArrayNumElements();
-}
 
 static void trust(llvm::Instruction *instruction) {
   instruction->setMetadata(llvm::LLVMContext::MD_nosanitize,
@@ -59,7 +55,7 @@ llvm::Value *FrameWriter::load(llvm::Type *type, SmallVector<Slot> &slots,
                                bool isTrusted) {
   if (type->isAggregateType()) {
     llvm::Value *whole = llvm::Constant::getNullValue(type);
-    for (unsigned i = 0; i < countMembers(type); ++i)
+    for (unsigned i = 0; i < countParts(type); ++i)
       whole = builder.CreateInsertValue(
           whole,
           load(llvm::ExtractValueInst::getIndexedType(type, i), slots,
@@ -77,7 +73,7 @@ llvm::Value *FrameWriter::load(llvm::Type *type, SmallVector<Slot> &slots,
 
 void FrameWriter::store(llvm::Value *value, SmallVector<Slot> &slots) {
   if (value->getType()->isAggregateType()) {
-    for (unsigned i = 0; i < countMembers(value->getType()); ++i)
+    for (unsigned i = 0; i < countParts(value->getType()); ++i)
       store(builder.CreateExtractValue(value, i), slots);
     return;
   }

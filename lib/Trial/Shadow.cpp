@@ -1,5 +1,6 @@
 #include "Shadow.h"
 
+#include "Aggregates.h"
 #include "Poison.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
@@ -20,14 +21,6 @@ static llvm::Type *shadowTypeOf(llvm::Type *type) {
         type->getContext(),
         llvm::map_to_vector(record->elements(), shadowTypeOf));
   return type->getWithNewType(llvm::Type::getInt1Ty(type->getContext()));
-}
-
-static unsigned countParts(llvm::Type *type) {
-  if (auto *vector = dyn_cast<llvm::FixedVectorType>(type))
-    return vector->getNumElements();
-  if (auto *array = dyn_cast<llvm::ArrayType>(type))
-    return array->getNumElements();
-  return type->isStructTy() ? type->getStructNumElements() : 0;
 }
 
 static llvm::Constant *assemble(llvm::Type *type,

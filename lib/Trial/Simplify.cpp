@@ -1,5 +1,6 @@
 #include "Simplify.h"
 
+#include "Aggregates.h"
 #include "Checks.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -52,17 +53,16 @@ static void expandIntrinsics(llvm::Function &function, bool expandsReductions) {
   passes.run(function, analyses);
 }
 
-/// Calls `visit` with the indices and the address of each part of an aggregate.
-static void forEachPart(
+/// Calls `visit` with the indices and the address of each scalar or vector
+/// within `type`.
+static void forEachLeaf(
     llvm::IRBuilder<> &builder, llvm::Type *type, llvm::Value *pointer,
     SmallVector<unsigned> path,
     function_ref<void(ArrayRef<unsigned>, llvm::Type *, llvm::Value *)> visit) {
   if (!type->isAggregateType())
     return visit(path, type, pointer);
-  unsigned count = type->isStructTy() ? type->getStructNumElements()
-                                      : type->getArrayNumElements();
-  for (path.push_back(0); path.back() < count; ++path.back())
-    forEachPart(
+  for (path.push_back(0); path.back() < countParts(type); ++path.back())
+    forEachLeaf(
         builder, llvm::ExtractValueInst::getIndexedType(type, path.back()),
         builder.CreateConstGEP2_32(type, pointer, 0, path.back()), path, visit);
 }
@@ -75,7 +75,7 @@ static void splitAggregateAccess(llvm::Instruction *access) {
   auto *store = dyn_cast<llvm::StoreInst>(access);
   llvm::Value *whole =
       store ? store->getValueOperand() : llvm::Constant::getNullValue(type);
-  forEachPart(builder, type, llvm::getLoadStorePointerOperand(access), {},
+  forEachLeaf(builder, type, llvm::getLoadStorePointerOperand(access), {},
               [&](ArrayRef<unsigned> path, llvm::Type *part, llvm::Value *at) {
                 if (store)
                   builder.CreateStore(builder.CreateExtractValue(whole, path),
