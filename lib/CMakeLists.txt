@@ -91,7 +91,7 @@ rewrite_bench_library(Report
   Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
-  Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp
+  Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -142,6 +142,7 @@ rewrite_bench_library(Bench
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
   Bench/PatternInstance.cpp Bench/RuleCases.cpp
   Bench/BugReport.cpp Bench/Shell.cpp
+  Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver
@@ -149,7 +150,7 @@ rewrite_bench_library(Driver
   Driver/DiffCommand.cpp Driver/Driver.cpp Driver/Flags.cpp Driver/FuzzCommand.cpp
   Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
   Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
-  Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp
+  Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/SuiteCommand.cpp
   USES Bench LINKS Boost::program_options)
 
 # The libraries whose speed is measured are left out, so that batching changes no inlining there.

@@ -6,10 +6,12 @@
 
 #include "Arms.h"
 #include "Reader.h"
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
+#include "Split.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -81,26 +83,47 @@ static Expected<Workload> gather(Expected<LoadedModel> model,
   return gather(std::move(models), options, observer);
 }
 
+Expected<LoadedModel> bench::loadIR(StringRef name, StringRef text,
+                                    const LoadOptions &options,
+                                    LoweringWorker &worker) {
+  return loadWith(name, options, [&](LoadedModel &model) {
+    return readIR(text, options, worker, model);
+  });
+}
+
 static Expected<LoadedModel> loadFromText(StringRef name, StringRef text,
-                                          const LoadOptions &options) {
+                                          const LoadOptions &options,
+                                          LoweringWorker &worker) {
   std::string shown = name == "-" ? "<stdin>" : name.str();
-  bool isReport = name.ends_with(".json") || text.ltrim().starts_with("{\"");
-  if (isReport && options.weights)
+  if (!name.ends_with(".json") && !text.ltrim().starts_with("{\""))
+    return loadIR(shown, text, options, worker);
+  if (options.weights)
     return makeError("--weights needs a model; the kernels of a report run on "
                      "seeded inputs");
-  LoweringWorker worker = createWorker(options.setup, options.setup.program);
   return loadWith(shown, options, [&](LoadedModel &model) {
-    return isReport
-               ? withContext("cannot read '" + shown + "'",
-                             readSavedKernels(text, options, worker, model))
-               : readIR(text, options, worker, model);
+    return withContext("cannot read '" + shown + "'",
+                       readSavedKernels(text, options, worker, model));
   });
 }
 
 Expected<Workload> bench::loadText(StringRef name, StringRef text,
                                    const LoadOptions &options,
                                    Observer &observer) {
-  return gather(loadFromText(name, text, options), options, observer);
+  LoweringWorker worker = createWorker(options.setup, options.setup.program);
+  return gather(loadFromText(name, text, options, worker), options, observer);
+}
+
+Expected<Workload> bench::loadGroups(StringRef name, const KernelFamily &family,
+                                     std::vector<Group> groups,
+                                     const SharedConstants &constants,
+                                     const LoadOptions &options) {
+  auto fill = [&](LoadedModel &model) {
+    model.family = &family;
+    model.constants = constants;
+    return family.restore(*model.context, std::move(groups))
+        .moveInto(model.schedule);
+  };
+  return gather(loadWith(name, options, fill), options, Observer::none());
 }
 
 static Error unknownModel(StringRef name) {
@@ -156,8 +179,8 @@ static Error fillFromOnnx(const LoadOptions &options, LoadedModel &model) {
   return Error::success();
 }
 
-static Expected<LoadedModel> loadNamed(StringRef name,
-                                       const LoadOptions &options) {
+static Expected<LoadedModel>
+loadNamed(StringRef name, const LoadOptions &options, LoweringWorker &worker) {
   if (const BuiltinModel *builtin = findBuiltinModel(name))
     return loadWith(name, options, [&](LoadedModel &model) {
       return fillFromBuiltin(*builtin, options, model);
@@ -170,27 +193,96 @@ static Expected<LoadedModel> loadNamed(StringRef name,
       !llvm::sys::fs::exists(name))
     return unknownModel(name);
   RB_TRY_ASSIGN(std::string text, readText(name));
-  return loadFromText(name, text, options);
+  return loadFromText(name, text, options, worker);
+}
+
+Expected<std::vector<std::string>>
+bench::expandFolders(ArrayRef<std::string> names) {
+  std::vector<std::string> expanded;
+  for (const std::string &name : names) {
+    bool isFolder =
+        !findBuiltinModel(name) && llvm::sys::fs::is_directory(name);
+    RB_TRY_ASSIGN(std::vector<std::string> files,
+                  isFolder ? listFolder(name, {".mlir"}) : std::vector{name});
+    llvm::append_range(expanded, files);
+  }
+  return expanded;
+}
+
+/// Fails if `model` cannot be in one run with `models`.
+static Error addModel(LoadedModel model, std::vector<LoadedModel> &models) {
+  for (const LoadedModel &earlier : models) {
+    if (earlier.name == model.name)
+      return makeError("'{0}' is given twice", model.name);
+    if (earlier.family != model.family)
+      return makeError("'{0}' and '{1}' cannot share pipelines: only one is "
+                       "in the uop dialect",
+                       earlier.name, model.name);
+  }
+  models.push_back(std::move(model));
+  return Error::success();
+}
+
+static Error checkModelCount(size_t count, const LoadOptions &options) {
+  if (count == 0)
+    return makeError("there is no model to load");
+  if (count > 1 && options.weights)
+    return makeError("--weights takes one model, not {0}", count);
+  return Error::success();
 }
 
 Expected<Workload> bench::load(ArrayRef<std::string> names,
                                const LoadOptions &options, Observer &observer) {
-  if (names.empty())
-    return makeError("there is no model to load");
-  if (names.size() > 1 && options.weights)
-    return makeError("--weights takes one model, not {0}", names.size());
+  RB_TRY_ASSIGN(std::vector<std::string> expanded, expandFolders(names));
+  RB_TRY(checkModelCount(expanded.size(), options));
+  LoweringWorker worker = createWorker(options.setup, options.setup.program);
   std::vector<LoadedModel> models;
-  for (const std::string &name : names) {
-    RB_TRY_ASSIGN(LoadedModel model, loadNamed(name, options));
-    for (const LoadedModel &earlier : models) {
-      if (earlier.name == model.name)
-        return makeError("'{0}' is given twice", model.name);
-      if (earlier.family != model.family)
-        return makeError("'{0}' and '{1}' cannot share pipelines: only one is "
-                         "in the uop dialect",
-                         earlier.name, model.name);
-    }
-    models.push_back(std::move(model));
+  for (const std::string &name : expanded) {
+    RB_TRY_ASSIGN(LoadedModel model, loadNamed(name, options, worker));
+    RB_TRY(addModel(std::move(model), models));
   }
-  return gather(std::move(models), options, observer);
+  RB_TRY_ASSIGN(Workload workload,
+                gather(std::move(models), options, observer));
+  if (names != ArrayRef(expanded))
+    workload.name = nameOfInputs(names);
+  return workload;
+}
+
+Expected<std::vector<std::string>> bench::readParts(StringRef path) {
+  RB_TRY_ASSIGN(std::string text, readText(path));
+  std::vector<std::string> parts = splitInput(text);
+  if (parts.empty())
+    return makeError("'{0}' holds no model", path);
+  return parts;
+}
+
+Expected<Workload> bench::loadParts(ArrayRef<std::string> names,
+                                    const LoadOptions &options,
+                                    function_ref<void(Error)> onBadPart,
+                                    Observer &observer) {
+  RB_TRY_ASSIGN(std::vector<std::string> paths, expandFolders(names));
+  LoweringWorker worker = createWorker(options.setup, options.setup.program);
+  std::vector<LoadedModel> models;
+  for (const std::string &path : paths) {
+    Expected<std::vector<std::string>> parts = readParts(path);
+    if (!parts) {
+      onBadPart(parts.takeError());
+      continue;
+    }
+    for (auto [index, part] : llvm::enumerate(*parts)) {
+      Expected<LoadedModel> model = loadFromText(path, part, options, worker);
+      if (!model) {
+        onBadPart(model.takeError());
+        continue;
+      }
+      if (parts->size() > 1)
+        model->name += formatStr(" (part {0})", index + 1);
+      RB_TRY(addModel(std::move(*model), models));
+    }
+  }
+  RB_TRY(checkModelCount(models.size(), options));
+  RB_TRY_ASSIGN(Workload workload,
+                gather(std::move(models), options, observer));
+  workload.name = nameOfInputs(names);
+  return workload;
 }

@@ -53,6 +53,17 @@ loadBuilt(StringRef name,
           function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> build,
           const LoadOptions &options, Observer &observer);
 
+/// Reads and cuts MLIR. One `worker` can serve many calls.
+Expected<LoadedModel> loadIR(StringRef name, StringRef text,
+                             const LoadOptions &options,
+                             LoweringWorker &worker);
+
+/// Loads groups that were cut before.
+Expected<Workload> loadGroups(StringRef name, const KernelFamily &family,
+                              std::vector<Group> groups,
+                              const SharedConstants &constants,
+                              const LoadOptions &options);
+
 /// Gives each model the actions that the tuning cache has for it.
 Error findTunedActions(Workload &workload, Observer &observer);
 

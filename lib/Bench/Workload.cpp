@@ -13,6 +13,7 @@ Workload::Workload(std::vector<LoadedModel> loaded, LoadOptions options)
   llvm::StringMap<size_t> placeOfKey;
   llvm::StringSet<> names;
   for (LoadedModel &model : models) {
+    name += (name.empty() ? "" : " + ") + model.name;
     constants.merge(model.constants);
     std::string prefix = models.size() > 1 ? model.name + ": " : "";
     places.emplace_back();
@@ -125,6 +126,7 @@ Report Workload::describe(const CompareOptions &comparing) const {
   for (const Group &group : groups)
     keys += formatStr("{0} {1}\n", group.key, group.count());
   Report report{.version = REWRITE_BENCH_VERSION,
+                .model = name,
                 .modelKey = hashContents(keys),
                 .timestamp = currentTimestamp(),
                 .commit = comparing.commit,
@@ -142,7 +144,6 @@ Report Workload::describe(const CompareOptions &comparing) const {
   for (const LoadedModel &model : models) {
     parts.push_back({model.name, model.batch, countNodes(model.schedule),
                      summary.modelCheck});
-    report.model += (report.model.empty() ? "" : " + ") + model.name;
     summary.seconds.schedule += model.scheduleSeconds;
     for (auto count : {&ScheduleCounts::kernels, &ScheduleCounts::parameters,
                        &ScheduleCounts::copies, &ScheduleCounts::empty})

@@ -8,7 +8,8 @@
 #include "Flags.h"
 #include "Outputs.h"
 #include "RewriteBench/Bench/Commands.h"
-#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Format.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -17,6 +18,7 @@ using namespace mlir::bench;
 static constexpr StringLiteral benchUsage =
     R"(Usage: rewrite-bench MODEL... [options]
        rewrite-bench models                   list the built-in models
+       rewrite-bench suite DIR ...            measure and check a lit suite
        rewrite-bench rules MODEL ...          what each rule costs and gives
        rewrite-bench kernels MODEL ...        time each kernel on the device
        rewrite-bench sweep MODEL ...          measure over a parameter, and plot
@@ -32,8 +34,9 @@ static constexpr StringLiteral benchUsage =
 Times the lowering of each kernel under two pipelines, ranks the changes, and
 checks that the two arms' kernels agree. MODEL is a built-in model
 such as resnet50, an .onnx file, a .mlir file in the uop dialect or in
-upstream's, - for standard input, or a saved report, whose kernels are measured
-again. Several models are ranked together. Each command has its own --help.
+upstream's, a folder of such files, - for standard input, or a saved report,
+whose kernels are measured again. Several models are ranked together. Each
+command has its own --help.
 
 Exit codes: 0 passed, 1 kernels differ, 2 bad usage or input, 3 a pipeline
 failed, 4 a budget was exceeded.)";
@@ -50,48 +53,12 @@ struct BenchFlags {
 };
 } // namespace
 
-static Error setMaxGrowth(StringRef given, Gates &gates) {
-  auto [metric, percent] = given.rsplit('=');
-  if (percent.empty())
-    return makeError("expected METRIC=PERCENT");
-  if (!gates.maxGrowthPercent)
-    gates.maxGrowthPercent.emplace();
-  return CommandLine::parseNumber(percent, Sign::NonNegative)
-      .moveInto((*gates.maxGrowthPercent)[metric.str()]);
-}
-
 void BenchFlags::declare(CommandLine &line) {
   declareCommon(line, loading, comparing);
-  line.section("Measuring");
-  line.list("kernel", "GLOB",
-            "only kernels with this name or layer, on seeded inputs",
-            loading.kernelGlobs);
-  declareShard(line, comparing.shard);
-  line.text("against", "OLD_BINARY",
-            "the baseline is the candidate pipeline in that build",
-            comparing.arms.against);
-  line.number("sampling-time", "SECONDS", "time to spend on samples (10)",
-              comparing.samplingSeconds, Sign::Positive);
-  line.number("min-effect", "PERCENT",
-              "least change that counts as slower or faster (2)",
-              comparing.minEffectPercent, Sign::NonNegative);
-  line.flag("cold", "give each sample a fresh MLIR context", comparing.cold);
-  line.flag("no-verify", "time only, and run no kernel", comparing.verify,
-            /*whenGiven=*/false);
-  declareProve(line, comparing);
-  line.flag("counts", "time nothing, and print exact figures for FileCheck",
-            comparing.countsOnly);
+  declareMeasuring(line, loading, comparing);
   line.flag("split-input-file",
             "take each part between '// -----' lines as a model", splitsInput);
-  line.text("commit", "TEXT", "record the commit that was measured",
-            comparing.commit);
-  line.text("label", "TEXT", "record a label", comparing.label);
-  declareGates(line, comparing.gates);
-  line.value(
-      "max-growth", "METRIC=PERCENT",
-      "exit 4 if a kernel's time, run, ops or rewrites is this far above "
-      "the baseline's",
-      [this](StringRef given) { return setMaxGrowth(given, comparing.gates); });
+  declareAllGates(line, comparing.gates);
   declareTimeKernels(line, comparing);
   declareEmit(line);
 }
@@ -128,27 +95,48 @@ static Expected<ExitCode> measureWorkload(Expected<Workload> workload,
 }
 
 // As in mlir-opt, a bad part does not stop the rest.
-static Expected<ExitCode> measureEachPart(StringRef path,
+static Expected<ExitCode> measureEachPart(ArrayRef<std::string> names,
                                           const BenchFlags &flags,
                                           const ReportOutputs &outputs,
                                           Console &console) {
-  RB_TRY_ASSIGN(std::string text, readText(path));
-  std::vector<std::string> parts = splitInput(text);
-  if (parts.empty())
-    return makeError("'{0}' holds no model", path);
-  if (parts.size() > 1 && !outputs.empty())
-    return makeError("a report holds one model, and '{0}' has {1}; leave out "
-                     "--json, --html and --export",
-                     path, parts.size());
+  RB_TRY_ASSIGN(std::vector<std::string> paths, expandFolders(names));
   ExitCode worst = ExitCode::Success;
-  for (auto [index, part] : llvm::enumerate(parts)) {
-    if (index > 0)
-      RB_TRY(console.print("// -----\n"));
-    Expected<ExitCode> code = measureWorkload(
-        loadText(path, part, flags.loading, console), flags, outputs, console);
-    worst = combine(worst, code ? *code : console.fail(code.takeError()));
+  bool isFirst = true;
+  for (const std::string &path : paths) {
+    std::vector<std::string> parts;
+    if (Error error = readParts(path).moveInto(parts))
+      worst = combine(worst, console.fail(std::move(error)));
+    for (const std::string &part : parts) {
+      if (!std::exchange(isFirst, false))
+        RB_TRY(console.print("// -----\n"));
+      Expected<ExitCode> code =
+          measureWorkload(loadText(path, part, flags.loading, console), flags,
+                          outputs, console);
+      worst = combine(worst, code ? *code : console.fail(code.takeError()));
+    }
   }
   return worst;
+}
+
+// One report holds all the parts, as it would several models.
+static Expected<ExitCode> measurePartsTogether(ArrayRef<std::string> names,
+                                               const BenchFlags &flags,
+                                               const ReportOutputs &outputs,
+                                               Console &console) {
+  int64_t badParts = 0;
+  auto onBadPart = [&](Error error) {
+    console.fail(std::move(error));
+    ++badParts;
+  };
+  RB_TRY_ASSIGN(Workload workload,
+                loadParts(names, flags.loading, onBadPart, console));
+  RB_TRY_ASSIGN(Report report, compare(workload, flags.comparing, console));
+  if (badParts > 0 && !report.summary.error) {
+    report.summary.error = plural(badParts, "part") + " could not be read";
+    analyze(report);
+  }
+  RB_TRY(outputs.write(report, console));
+  return ExitCode(report.summary.exitCode);
 }
 
 Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
@@ -163,15 +151,15 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
   if (!names)
     return ExitCode::Success;
   RB_TRY(checkOptions(flags.comparing));
-  if (flags.splitsInput && names->size() > 1)
-    return makeError("--split-input-file takes one file");
   if (flags.emit.stage && !outputs.empty())
     return makeError(
         "--emit measures nothing, so it takes no --json, --html or --export");
   RB_TRY(outputs.checkWritable());
 
   if (flags.splitsInput)
-    return measureEachPart(names->front(), flags, outputs, console);
+    return outputs.empty()
+               ? measureEachPart(*names, flags, outputs, console)
+               : measurePartsTogether(*names, flags, outputs, console);
   return measureWorkload(load(*names, flags.loading, console), flags, outputs,
                          console);
 }

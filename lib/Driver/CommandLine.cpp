@@ -24,6 +24,8 @@ void CommandLine::section(StringRef title) {
 
 void CommandLine::value(StringRef name, StringRef placeholder, StringRef help,
                         Setter set) {
+  if (llvm::is_contained(withheld, name))
+    return;
   // Boost declares -I as ",I".
   std::string declared =
       name.starts_with("-") ? "," + name.drop_front().str() : name.str();
@@ -40,6 +42,8 @@ void CommandLine::flag(StringRef name, StringRef help, bool &target,
 
 void CommandLine::flag(StringRef name, StringRef help,
                        std::function<void()> set) {
+  if (llvm::is_contained(withheld, name))
+    return;
   sections.back().add_options()(name.str().c_str(), help.str().c_str());
   options[name.str()] = [set = std::move(set)](StringRef) {
     set();

@@ -26,6 +26,9 @@ public:
   CommandLine(std::string usage, std::string example);
   ~CommandLine();
 
+  /// These options are passed over when a shared section declares them.
+  void withhold(std::vector<std::string> names) { withheld = std::move(names); }
+
   /// Starts a titled part of the help.
   void section(StringRef title);
 
@@ -93,7 +96,7 @@ private:
   std::string usage, example;
   std::vector<boost::program_options::options_description> sections;
   std::map<std::string, Setter> options;
-  std::vector<std::string> given;
+  std::vector<std::string> given, withheld;
 };
 
 } // namespace mlir::bench

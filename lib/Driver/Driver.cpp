@@ -49,8 +49,9 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
     RB_TRY(serveAsWorker(registry));
     return ExitCode::Success;
   }
-  constexpr std::array<std::pair<StringLiteral, Command *>, 13> commands{
+  constexpr std::array<std::pair<StringLiteral, Command *>, 14> commands{
       {{"models", modelsCommand},
+       {"suite", suiteCommand},
        {"tune", tuneCommand},
        {"cache", cacheCommand},
        {"kernels", kernelsCommand},

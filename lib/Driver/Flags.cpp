@@ -209,3 +209,48 @@ void bench::declareArm(CommandLine &line, StringRef help, Arm &arm) {
     arm = parseEnum<Arm>(name).value_or(arm);
   });
 }
+
+void bench::declareMeasuring(CommandLine &line, LoadOptions &loading,
+                             CompareOptions &comparing) {
+  line.section("Measuring");
+  line.list("kernel", "GLOB",
+            "only kernels with this name or layer, on seeded inputs",
+            loading.kernelGlobs);
+  declareShard(line, comparing.shard);
+  line.text("against", "OLD_BINARY",
+            "the baseline is the candidate pipeline in that build",
+            comparing.arms.against);
+  line.number("sampling-time", "SECONDS", "time to spend on samples (10)",
+              comparing.samplingSeconds, Sign::Positive);
+  line.number("min-effect", "PERCENT",
+              "least change that counts as slower or faster (2)",
+              comparing.minEffectPercent, Sign::NonNegative);
+  line.flag("cold", "give each sample a fresh MLIR context", comparing.cold);
+  line.flag("no-verify", "time only, and run no kernel", comparing.verify,
+            /*whenGiven=*/false);
+  declareProve(line, comparing);
+  line.flag("counts", "time nothing, and print exact figures for FileCheck",
+            comparing.countsOnly);
+  line.text("commit", "TEXT", "record the commit that was measured",
+            comparing.commit);
+  line.text("label", "TEXT", "record a label", comparing.label);
+}
+
+static Error setMaxGrowth(StringRef given, Gates &gates) {
+  auto [metric, percent] = given.rsplit('=');
+  if (percent.empty())
+    return makeError("expected METRIC=PERCENT");
+  if (!gates.maxGrowthPercent)
+    gates.maxGrowthPercent.emplace();
+  return CommandLine::parseNumber(percent, Sign::NonNegative)
+      .moveInto((*gates.maxGrowthPercent)[metric.str()]);
+}
+
+void bench::declareAllGates(CommandLine &line, Gates &gates) {
+  declareGates(line, gates);
+  line.value(
+      "max-growth", "METRIC=PERCENT",
+      "exit 4 if a kernel's time, run, ops or rewrites is this far above "
+      "the baseline's",
+      [&gates](StringRef given) { return setMaxGrowth(given, gates); });
+}

@@ -18,6 +18,10 @@ void declareCommon(CommandLine &line, LoadOptions &loading,
 /// Each of these has a section of its own.
 void declareTimer(CommandLine &line, LaunchOptions &launches);
 void declareGates(CommandLine &line, Gates &gates);
+/// With those that only a run can hold, and not a saved report.
+void declareAllGates(CommandLine &line, Gates &gates);
+void declareMeasuring(CommandLine &line, LoadOptions &loading,
+                      CompareOptions &comparing);
 
 /// The timer's section, with `--time-kernels`.
 void declareTimeKernels(CommandLine &line, CompareOptions &comparing);

@@ -47,9 +47,17 @@ static CsvRow fixedColumnsOf(const Report &report, const KernelResult &kernel) {
            csvNumber(run.payback ? run.payback->launches : std::nullopt)}};
 }
 
-/// Each further metric adds three columns.
+/// A suite adds three columns, and so does each further metric.
 static CsvRow rowOf(const Report &report, const KernelResult &kernel) {
   CsvRow row = fixedColumnsOf(report, kernel);
+  if (report.suite) {
+    row.emplace_back(
+        "tests", csvText(kernel.tests ? llvm::join(*kernel.tests, " ") : ""));
+    for (Arm arm : bothArms)
+      row.emplace_back(
+          formatStr("{0}_pipeline", nameOf(arm)),
+          csvText(kernel.pipelines ? (*kernel.pipelines)[arm] : ""));
+  }
   if (!report.summary.metrics)
     return row;
   std::map<std::string, Measurement> measured;

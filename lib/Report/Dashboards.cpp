@@ -8,7 +8,9 @@
 #include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -18,11 +20,9 @@ using namespace mlir::bench;
 /// "total" or "geomean". Nothing in that changes from one commit to the next.
 static std::string seriesName(const Report &report, const Twine &rest) {
   auto shorten = [](StringRef name) { return llvm::sys::path::filename(name); };
-  if (!report.models)
+  if (!report.models && !report.suite)
     return (shorten(report.model) + "/" + rest).str();
-  auto names = llvm::map_range(*report.models, [&](const ModelSummary &model) {
-    return shorten(model.name);
-  });
+  auto names = llvm::map_to_vector(llvm::split(report.model, " + "), shorten);
   return (llvm::join(names, "+") + "/" + rest).str();
 }
 
@@ -60,9 +60,16 @@ static std::vector<Point> collectPoints(const Report &report) {
   // A sum over some of the kernels would chart as a sudden gain.
   if (!report.shard && report.summary.verdicts.at("failed") == 0) {
     addSubject("total", report.summary);
-    for (const ModelSummary &model :
-         report.models.value_or(std::vector<ModelSummary>()))
-      addSubject(llvm::sys::path::filename(model.name), model);
+    ArrayRef<ModelSummary> models =
+        report.models ? ArrayRef(*report.models) : ArrayRef<ModelSummary>();
+    // Files in different folders may have one name.
+    llvm::StringMap<int> namesakes;
+    for (const ModelSummary &model : models)
+      ++namesakes[llvm::sys::path::filename(model.name)];
+    for (const ModelSummary &model : models) {
+      StringRef file = llvm::sys::path::filename(model.name);
+      addSubject(namesakes[file] == 1 ? file : model.name, model);
+    }
     add("geomean", ratio, report.summary.geomean.ratio,
         report.summary.geomean.ratioCi);
   }

@@ -3,6 +3,7 @@
 #include "Moves.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Suite.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -364,7 +365,7 @@ Digest bench::digestReport(const Report &report, size_t top) {
             listProblems(report),
             summarize(report)};
   ArrayRef<KernelResult> shown = ArrayRef(report.kernels).take_front(top);
-  return {
+  Digest digest{
       describeModel(report),
       describeSetup(report),
       formatStr(
@@ -376,4 +377,6 @@ Digest bench::digestReport(const Report &report, size_t top) {
       "Run time of the same kernels, for one launch.",
       tabulatePayback(shown),
       findMoves(report)};
+  addSuiteToDigest(report, top, digest);
+  return digest;
 }

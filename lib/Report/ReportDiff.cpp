@@ -5,6 +5,7 @@
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
+#include "llvm/ADT/StringMap.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -23,29 +24,41 @@ static KernelName nameOfKernel(const KernelResult &kernel) {
 static Matches matchKernels(std::vector<KernelResult> before,
                             std::vector<KernelResult> now, Diff &diff) {
   Matches matches;
-  auto takePairs = [&](auto areSame) {
-    std::vector<KernelResult> unmatched;
+  // Each kernel is paired with the first old one that shares a label with it.
+  auto takePairs = [&](auto labelsOf) {
+    llvm::StringMap<SmallVector<size_t, 1>> places;
+    for (auto [place, old] : llvm::enumerate(before))
+      for (const std::string &label : labelsOf(old))
+        places[label].push_back(place);
+    std::vector<bool> isTaken(before.size());
+    std::vector<KernelResult> unmatched, untaken;
     for (KernelResult &kernel : now) {
-      auto old = llvm::find_if(before, [&](const KernelResult &other) {
-        return areSame(kernel, other);
-      });
-      if (old == before.end()) {
+      size_t first = before.size();
+      for (const std::string &label : labelsOf(kernel))
+        for (size_t place : places[label])
+          first = isTaken[place] ? first : std::min(first, place);
+      if (first == before.size()) {
         unmatched.push_back(std::move(kernel));
         continue;
       }
+      isTaken[first] = true;
       matches.now.push_back(std::move(kernel));
-      matches.before.push_back(std::move(*old));
-      before.erase(old);
+      matches.before.push_back(std::move(before[first]));
     }
+    for (auto [place, old] : llvm::enumerate(before))
+      if (!isTaken[place])
+        untaken.push_back(std::move(old));
     now = std::move(unmatched);
+    before = std::move(untaken);
   };
-  takePairs([](const KernelResult &a, const KernelResult &b) {
-    return a.key == b.key;
-  });
-  takePairs([](const KernelResult &a, const KernelResult &b) {
-    return llvm::any_of(a.layers, [&](const std::string &layer) {
-      return llvm::is_contained(b.layers, layer);
-    });
+  takePairs([](const KernelResult &kernel) { return std::array{kernel.key}; });
+  // In a suite, one layer may have a kernel for each of several pipelines.
+  takePairs([](const KernelResult &kernel) {
+    std::vector<std::string> labels = kernel.layers;
+    if (kernel.pipelines)
+      for (std::string &label : labels)
+        label += "\n" + kernel.pipelines->candidate;
+    return labels;
   });
   llvm::transform(now, std::back_inserter(diff.added), nameOfKernel);
   llvm::transform(before, std::back_inserter(diff.removed), nameOfKernel);

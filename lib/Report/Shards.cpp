@@ -6,6 +6,7 @@
 
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Stored.h"
+#include "RewriteBench/Report/Suite.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -19,12 +20,24 @@ static json::Object describeRun(const Report &report) {
       {"model", report.modelKey},
       {"baseline", report.pipelines.baseline},
       {"candidate", report.pipelines.candidate},
-      {"device", report.device ? json::Value(report.device->kind) : nullptr},
+      // A suite opens a device only for the kernels that its shard has.
+      {"device", report.device && !report.suite
+                     ? json::Value(report.device->kind)
+                     : nullptr},
+      {"number of tests",
+       report.suite ? json::Value(report.suite->tests) : nullptr},
       {"--against", options.against.has_value()},
       {"--cold", options.cold},
       {"--commit", report.commit},
       {"--counts", options.countsOnly},
       {"--kernel", options.kernelGlobs},
+      {"--lower-with", options.lowerWith},
+      {"--no-verify", !options.verify},
+      {"--opt", options.opts.has_value()},
+      {"--opt-arg", options.optArguments},
+      {"--outline", options.outlines},
+      {"--baseline-plugin or --candidate-plugin",
+       options.armPlugins.has_value()},
       {"--min-effect", options.minEffectPercent},
       {"--seed", report.seed},
       {"--tuned", options.tuned},
@@ -72,6 +85,23 @@ static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
       sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
 }
 
+void bench::joinReports(Report &sum, Report part) {
+  llvm::move(part.kernels, std::back_inserter(sum.kernels));
+  addTimes(sum.summary.seconds, part.summary.seconds);
+  sum.timestamp = std::min(sum.timestamp, part.timestamp);
+  if (part.summary.error)
+    sum.summary.error = part.summary.error;
+  if (!sum.device)
+    sum.device = part.device;
+  if (!sum.triedRules)
+    sum.triedRules = part.triedRules;
+  if (!sum.suite || !part.suite)
+    return;
+  llvm::append_range(sum.suite->leftOut, part.suite->leftOut);
+  for (const auto &[name, tally] : part.suite->patterns)
+    sum.suite->patterns[name] += tally;
+}
+
 Expected<Report> bench::mergeShards(std::vector<NamedReport> shards) {
   for (const auto &[path, report] : shards)
     if (!report.shard)
@@ -86,13 +116,10 @@ Expected<Report> bench::mergeShards(std::vector<NamedReport> shards) {
   // The first shard has the whole model's check.
   Report merged = std::move(shards.front().report);
   merged.shard.reset();
-  for (auto &[path, report] : llvm::drop_begin(shards)) {
-    llvm::move(report.kernels, std::back_inserter(merged.kernels));
-    addTimes(merged.summary.seconds, report.summary.seconds);
-    merged.timestamp = std::min(merged.timestamp, report.timestamp);
-    if (report.summary.error)
-      merged.summary.error = report.summary.error;
-  }
+  for (auto &[path, report] : llvm::drop_begin(shards))
+    joinReports(merged, std::move(report));
+  if (merged.suite)
+    finishSuite(merged);
   RB_TRY(withContext("the shards overlap", validateReport(merged)));
   analyze(merged);
   return merged;

@@ -45,6 +45,11 @@ Error bench::validateReport(const Report &report) {
       (report.shard->index < 1 || report.shard->index > report.shard->count))
     return makeError("it claims to be shard {0} of {1}", report.shard->index,
                      report.shard->count);
+  if (report.suite)
+    for (const auto &[name, tally] : report.suite->patterns)
+      for (int64_t count : {tally.attempts, tally.hits, tally.uncounted})
+        if (!llvm::isUInt<40>(count))
+          return makeError("the pattern '{0}' has an impossible count", name);
   llvm::StringSet<> names;
   for (const KernelResult &kernel : report.kernels) {
     if (!names.insert(kernel.name).second)

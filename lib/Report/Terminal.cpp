@@ -8,6 +8,7 @@
 #include "Moves.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Report/Suite.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -125,7 +126,9 @@ std::string bench::renderCounts(const Report &report) {
   });
   std::string text;
   int64_t uses = 0;
+  const KernelResult *previous = nullptr;
   for (const KernelResult *kernel : kernels) {
+    text += renderKernelOrigin(*kernel, std::exchange(previous, kernel));
     uses += kernel->count;
     text += paint(formatStr("kernel {0} count={1} {2} check={3} layer={4}",
                             kernel->name, kernel->count,
@@ -148,7 +151,8 @@ std::string bench::renderCounts(const Report &report) {
   if (summary.modelCheck.status > CheckStatus::Skipped)
     problems.push_back({"model", summary.modelCheck.reason.value_or("")});
   llvm::append_range(problems, summarizeProofs(report.kernels));
-  return text + renderText(problems, /*color=*/false) +
+  return text + renderSuiteCounts(report) +
+         renderText(problems, /*color=*/false) +
          formatStr("total kernels={0} distinct={1} {2} check={3} model={4}\n",
                    uses, kernels.size(), describeCounts(summary.totals),
                    nameOf(summary.check), nameOf(summary.modelCheck.status));

@@ -119,6 +119,25 @@ function showLedger(holder, ledger) {
   holder.replaceChildren(table);
 }
 
+// A suite
+
+function showSuite() {
+  if (!report.suite) return;
+  const fill = (section, titles, rows) => {
+    section.hidden = rows.length === 0;
+    const table = section.querySelector("table");
+    table.createTHead().insertRow().append(...titles.map((title) => element("th", title)));
+    const body = table.createTBody();
+    for (const cells of rows) body.insertRow().append(...cells.map((text) => element("td", text ?? "–")));
+  };
+  fill($("#left-out"), ["reason", "test", "line", "detail"],
+    report.suite.left_out.map((each) => [each.reason, each.test, each.line, each.detail])
+      .sort(([a], [b]) => a.localeCompare(b)));
+  fill($("#unfired"), ["attempts", "pattern"],
+    Object.entries(report.suite.patterns).filter(([, tally]) => tally.hits + tally.uncounted === 0)
+      .map(([name, tally]) => [tally.attempts, name]));
+}
+
 // One kernel
 
 /** Shows the IR after the slider's step, with what that step removed and added. */
@@ -159,7 +178,9 @@ function showDetail() {
   if (!kernel) return;
   $("#detail h2").textContent = kernel.name;
   $("#facts").textContent = [
-    `Layers: ${kernel.layers.join(", ")}`, kernel.plan && `Plan: ${kernel.plan}`, kernel.error, kernel.check.reason,
+    `Layers: ${kernel.layers.join(", ")}`, kernel.tests && `Tests: ${kernel.tests.join(", ")}`,
+    kernel.pipelines && `Pipeline: ${kernel.pipelines.candidate}`,
+    kernel.plan && `Plan: ${kernel.plan}`, kernel.error, kernel.check.reason,
   ].filter(Boolean).join(". ");
   for (const arm of arms) {
     const listing = $(`#${arm}-ir`);
@@ -205,6 +226,7 @@ const columns = [
   { title: "rewrites", value: (k) => k.candidate.rewrites, format: String },
   { title: "check", value: (k) => k.check.status, isStatus: true },
   ...(report.timer ? runColumns : []),
+  ...(report.suite ? [{ title: "pipeline", value: (k) => k.pipelines?.candidate }] : []),
 ];
 let order = { column: null, sign: 1 };
 
@@ -229,7 +251,8 @@ function rowOf(kernel) {
 function fillTable() {
   const words = $("#filter").value.toLowerCase().split(/\s+/);
   const matches = (k) => {
-    const text = [k.name, k.verdict, k.check.status, ...k.layers, ...k.fused_layers].join(" ").toLowerCase();
+    const text = [k.name, k.verdict, k.check.status, k.pipelines?.candidate, ...k.layers, ...k.fused_layers]
+      .join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   };
   const kernels = report.kernels.filter(matches).sort(compare);
@@ -265,6 +288,7 @@ for (const [button, by] of [["#previous", -1], ["#next", 1]]) {
   });
 }
 showLedger($("#ledger .ledger"), report.summary.ledger);
+showSuite();
 addEventListener("hashchange", () => {
   fillTable();
   showDetail();

@@ -27,6 +27,28 @@ HostRecord HostRecord::current() {
           llvm::hardware_concurrency().compute_thread_count()};
 }
 
+// As a tree of JSON values, thousands of kernels would take gigabytes, so they
+// are written one by one.
 std::string bench::renderJson(const Report &report) {
-  return formatStr("{0}\n", json::Value(report));
+  json::Object others;
+  Report::fields(report, [&](StringLiteral name, const auto &member) {
+    others[name] = name == "kernels" ? nullptr : encodeMember(member);
+  });
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  json::OStream stream(os);
+  stream.object([&] {
+    for (const json::Object::value_type *field : json::sortedElements(others)) {
+      if (field->first != "kernels") {
+        stream.attribute(field->first, field->second);
+        continue;
+      }
+      stream.attributeArray(field->first, [&] {
+        for (const KernelResult &kernel : report.kernels)
+          stream.value(kernel);
+      });
+    }
+  });
+  text += '\n';
+  return text;
 }

@@ -25,7 +25,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   # These are internal.
   REGEX "RewriteBench/(Dialect/(ContextData|ModuleFile|SharedConstants)|Rewrite/IncludeDirs|Support/Printable)\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Dice|RandomFunction)\\.h$" EXCLUDE
-  REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)
+  REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})
 install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/rewrite-bench)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/rewrite-bench)

@@ -18,7 +18,8 @@
 
 namespace mlir::bench {
 
-/// Each name is a built-in model, a .mlir or .onnx file, a saved report, or
+/// Each name is a built-in model, a .mlir or .onnx file, a folder of .mlir
+/// files, a saved report, or
 /// "-". An option about shapes or inputs must apply to at least one of them.
 Expected<Workload> load(ArrayRef<std::string> names,
                         const LoadOptions &options = {},

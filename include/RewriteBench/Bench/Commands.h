@@ -13,6 +13,27 @@
 
 namespace mlir::bench {
 
+/// `names`, with each folder replaced by its .mlir files, at any depth and
+/// sorted.
+Expected<std::vector<std::string>> expandFolders(ArrayRef<std::string> names);
+
+/// What `splitInput` makes of a file. Fails if that is nothing.
+Expected<std::vector<std::string>> readParts(StringRef path);
+
+/// Loads each part of these files and folders as a model. One that cannot be
+/// read goes to `onBadPart`, and does not stop the rest.
+Expected<Workload> loadParts(ArrayRef<std::string> names,
+                             const LoadOptions &options,
+                             function_ref<void(Error)> onBadPart,
+                             Observer &observer);
+
+/// Compares the kernels of lit tests, and of folders of them. The candidate is
+/// each test's own pipeline, and the baseline has no passes unless it is given.
+Expected<Report> compareSuite(ArrayRef<std::string> paths,
+                              const LoadOptions &loading,
+                              const CompareOptions &options,
+                              Observer &observer);
+
 struct NodeOptions {
   CompareOptions comparing;
   SmallVector<Arm, 2> arms{Arm::Candidate};

@@ -1,0 +1,321 @@
+//===- Suite.cpp ----------------------------------------------------------===//
+//
+// Measuring a lit suite. Kernels with one pipeline form a batch, each batch is
+// an ordinary comparison, and their reports are joined.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Report/Suite.h"
+#include "Comparison.h"
+#include "Diagnose.h"
+#include "LoadedModel.h"
+#include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Progress.h"
+#include "Split.h"
+#include "SuiteKernels.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+/// A worker keeps every kernel that it is sent, and a report has their steps.
+static constexpr size_t maxBatchSize = 500;
+
+/// Whether the arms differ in their compilers, and both run a test's pipeline.
+static bool sharesPipelines(const Setup &setup, const ArmOptions &arms) {
+  return !arms.baseline &&
+         (arms.against || setup.armOpts.baseline || setup.armOpts.candidate ||
+          !setup.armPlugins.baseline.empty() ||
+          !setup.armPlugins.candidate.empty());
+}
+
+static Expected<Arms> createArmsWithoutPasses(const LoadOptions &loading,
+                                              ArmOptions options) {
+  options.candidate = "";
+  return Arms::create(loading, KernelFamily::functions(), options);
+}
+
+namespace {
+/// Shows a batch's progress as a share of the suite's, and each warning once.
+class BatchObserver : public Observer {
+public:
+  explicit BatchObserver(Observer &outer) : outer(outer) {}
+
+  void onProgress(StringRef, double) override {
+    outer.onProgress("measuring", done);
+  }
+  void onWarning(StringRef message) override {
+    if (warnings.insert(message).second)
+      outer.onWarning(message);
+  }
+
+  double done = 0;
+
+private:
+  Observer &outer;
+  llvm::StringSet<> warnings;
+};
+
+/// Tells the failures that are a pipeline's fault from those that come from how
+/// we run its test.
+class FailureTriage {
+public:
+  FailureTriage(const Arms &arms, bool sharesPipelines)
+      : arms(arms), sharesPipelines(sharesPipelines) {}
+
+  /// Why `kernel`, on which a pipeline failed, should be left out. Null if the
+  /// failure stands.
+  std::optional<OmissionReason> excuse(KernelResult &kernel, const Group &group,
+                                       const TestPart &part);
+
+private:
+  bool lowersWhole(Arm arm, const TestPart &part);
+
+  const Arms &arms;
+  bool sharesPipelines;
+  std::map<std::pair<Arm, const TestPart *>, bool> wholeParts;
+};
+
+class SuiteRun {
+public:
+  SuiteRun(const Workload &whole, ArrayRef<KernelOrigin> origins,
+           const CompareOptions &options, Report &report, Observer &observer)
+      : whole(whole), origins(origins), options(options), report(report),
+        observer(observer) {}
+
+  Error measure(ArrayRef<size_t> selected);
+
+private:
+  Expected<Workload> loadBatch(ArrayRef<size_t> batch) const;
+  Error measureBatch(ArrayRef<size_t> batch, double share);
+  Error explainFaults(Workload &workload, const CompareOptions &comparing,
+                      ArrayRef<size_t> batch, Report &part);
+  Error leaveOutIfRefused(const Workload &workload,
+                          const CompareOptions &comparing,
+                          ArrayRef<size_t> batch, Error error);
+  void adopt(KernelResult &kernel, size_t index, const Report &part);
+
+  const Workload &whole;
+  ArrayRef<KernelOrigin> origins;
+  const CompareOptions &options;
+  Report &report;
+  BatchObserver observer;
+  bool keepsSteps = false;
+};
+} // namespace
+
+bool FailureTriage::lowersWhole(Arm arm, const TestPart &part) {
+  auto [entry, isNew] = wholeParts.try_emplace({arm, &part});
+  if (isNew)
+    entry->second = !llvm::errorToBool(
+        arms.lower(arm, {"part", hashContents(part.text), part.text})
+            .takeError());
+  return entry->second;
+}
+
+std::optional<OmissionReason> FailureTriage::excuse(KernelResult &kernel,
+                                                    const Group &group,
+                                                    const TestPart &part) {
+  if (sharesPipelines) {
+    // The baseline runs first, so it has shown that the kernel can be lowered.
+    if (kernel.failure->arm != Arm::Baseline)
+      return std::nullopt;
+    Expected<Lowered> lowered = arms.lower(Arm::Candidate, group);
+    if (lowered)
+      return OmissionReason::NewInCandidate;
+    recordFailure(lowered.takeError(), kernel);
+  }
+  const Failure &failure = *kernel.failure;
+  if (failure.kind == FailureKind::PrintedOutput)
+    return OmissionReason::Prints;
+  if (failure.kind != FailureKind::PassFailed || !failure.arm)
+    return std::nullopt;
+  if (lowersWhole(*failure.arm, part))
+    return OmissionReason::NeedsModule;
+  if (part.isConditional)
+    return OmissionReason::NeedsFeature;
+  return std::nullopt;
+}
+
+Expected<Workload> SuiteRun::loadBatch(ArrayRef<size_t> batch) const {
+  const Treatment &treatment = origins[batch.front()].treatment;
+  LoadOptions loading = whole.options;
+  loading.kernelGlobs.clear();
+  loading.setup.allowsUnregisteredDialects |=
+      treatment.allowsUnregisteredDialects;
+  // That waits until it is known which failures stand.
+  loading.setup.blames = false;
+  std::vector<Group> groups;
+  for (size_t index : batch)
+    groups.emplace_back(whole.groups[index]).key = origins[index].ownKey;
+  return loadGroups(whole.name, *treatment.family, std::move(groups),
+                    whole.constants, loading);
+}
+
+/// Leaves out the kernels whose failure has an excuse, and blames the others.
+Error SuiteRun::explainFaults(Workload &workload,
+                              const CompareOptions &comparing,
+                              ArrayRef<size_t> batch, Report &part) {
+  Stopwatch stopwatch;
+  workload.options.setup.blames = whole.options.setup.blames;
+  RB_TRY_ASSIGN(Arms arms,
+                Arms::create(workload.options, workload.family(),
+                             comparing.arms, options.cold, workload.constants));
+  FailureTriage triage(arms,
+                       sharesPipelines(whole.options.setup, options.arms));
+  Diagnoser diagnoser(workload, arms, comparing, observer);
+  std::vector<KernelResult> kept;
+  for (KernelResult &kernel : part.kernels) {
+    const Group &group = workload.groups[kernel.index];
+    const KernelOrigin &origin = origins[batch[kernel.index]];
+    if (auto reason = kernel.error ? triage.excuse(kernel, group, *origin.part)
+                                   : std::nullopt) {
+      report.suite->leftOut.push_back(
+          {origin.tests.front(), origin.part->line, *reason,
+           omissionDetail(kernel.name + ": " + *kernel.error)});
+      continue;
+    }
+    diagnoser.diagnose(kernel, group);
+    kept.push_back(std::move(kernel));
+  }
+  part.kernels = std::move(kept);
+  part.summary.seconds.blame = stopwatch.seconds();
+  return Error::success();
+}
+
+/// A pass may take an option only while some dialect is loaded, so a fresh
+/// compiler can refuse a pipeline that was valid when the tests were read.
+Error SuiteRun::leaveOutIfRefused(const Workload &workload,
+                                  const CompareOptions &comparing,
+                                  ArrayRef<size_t> batch, Error error) {
+  Expected<Arms> fresh =
+      createArmsWithoutPasses(workload.options, comparing.arms);
+  if (!fresh)
+    return joinErrors(std::move(error), fresh.takeError());
+  Error refusal =
+      fresh->compiler(Arm::Candidate).validate(*comparing.arms.candidate);
+  if (!refusal)
+    return error;
+  consumeError(std::move(error));
+  std::string detail = omissionDetail(toString(std::move(refusal)));
+  for (size_t index : batch)
+    report.suite->leftOut.push_back({origins[index].tests.front(),
+                                     origins[index].runLine,
+                                     OmissionReason::UnknownPass, detail});
+  return Error::success();
+}
+
+/// Makes a kernel of the batch's report one of the suite's.
+void SuiteRun::adopt(KernelResult &kernel, size_t index, const Report &part) {
+  kernel.index = int64_t(index);
+  kernel.key = whole.groups[index].key;
+  kernel.tests = origins[index].tests;
+  kernel.pipelines = part.pipelines;
+  if (kernel.ledger)
+    for (const LedgerRow &row : kernel.ledger->rows)
+      if (row.rule)
+        report.suite->patterns[*row.rule] +=
+            {row.attempts, row.hits.value_or(0), row.hits ? 0 : row.attempts};
+  if (options.countsOnly && !part.triedRules)
+    kernel.ledger.reset();
+  if (!keepsSteps && !kernel.hasGoneWrong())
+    kernel.steps.reset();
+}
+
+Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
+  RB_TRY_ASSIGN(Workload workload, loadBatch(batch));
+  CompareOptions comparing = options;
+  comparing.arms.candidate = origins[batch.front()].treatment.pipeline;
+  if (!sharesPipelines(whole.options.setup, options.arms) &&
+      !options.arms.triedRule)
+    comparing.arms.baseline = options.arms.baseline.value_or("");
+  comparing.samplingSeconds *= share;
+  comparing.shard.reset();
+  // Even with --counts, the ledger has to say which patterns were tried.
+  comparing.countsOnly = false;
+  Phases phases{.takesSamples = !options.countsOnly,
+                .ledgerSeconds = options.countsOnly ? 0 : 0.25 * share};
+  Report part;
+  if (Error error =
+          runComparison(workload, comparing, phases, observer).moveInto(part))
+    return leaveOutIfRefused(workload, comparing, batch, std::move(error));
+  if (llvm::any_of(part.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
+    RB_TRY(explainFaults(workload, comparing, batch, part));
+  for (KernelResult &kernel : part.kernels)
+    adopt(kernel, batch[kernel.index], part);
+  joinReports(report, std::move(part));
+  return Error::success();
+}
+
+Error SuiteRun::measure(ArrayRef<size_t> selected) {
+  keepsSteps = selected.size() <= maxBatchSize;
+  std::vector<std::vector<size_t>> batches;
+  std::map<Treatment, size_t> openBatches;
+  double kernels = 0;
+  for (auto [position, index] : llvm::enumerate(selected)) {
+    if (!options.shard.value_or(Shard()).owns(position))
+      continue;
+    auto [entry, isNew] = openBatches.try_emplace(origins[index].treatment);
+    if (isNew || batches[entry->second].size() == maxBatchSize) {
+      entry->second = batches.size();
+      batches.emplace_back();
+    }
+    batches[entry->second].push_back(index);
+    ++kernels;
+  }
+  for (ArrayRef<size_t> batch : batches) {
+    double share = double(batch.size()) / kernels;
+    RB_TRY(withContext(origins[batch.front()].tests.front(),
+                       measureBatch(batch, share)));
+    observer.done += share;
+  }
+  return Error::success();
+}
+
+/// All the suite's kernels, to name, select and describe them. It cannot be
+/// compared, since they may be of several families.
+static Workload gatherSuite(ArrayRef<std::string> paths, SuiteKernels &suite,
+                            const LoadOptions &options) {
+  std::vector<LoadedModel> models(1);
+  models.front().name = nameOfInputs(paths);
+  models.front().schedule.groups = std::move(suite.groups);
+  models.front().constants = std::move(suite.constants);
+  return {std::move(models), options};
+}
+
+Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
+                                     const LoadOptions &loading,
+                                     const CompareOptions &options,
+                                     Observer &observer) {
+  Stopwatch stopwatch;
+  RB_TRY(checkOptions(options));
+  // Whatever is wrong with the options must not pass for a fault of each test.
+  RB_TRY_ASSIGN(Arms arms, createArmsWithoutPasses(loading, options.arms));
+  bool shares = sharesPipelines(loading.setup, options.arms);
+  RB_TRY_ASSIGN(SuiteKernels suite,
+                readSuite(paths, loading, arms, shares, observer));
+  arms.stop();
+
+  Workload whole = gatherSuite(paths, suite, loading);
+  RB_TRY_ASSIGN(std::vector<size_t> selected, whole.select());
+  Report report = whole.describe(options);
+  whole.models.clear();
+  report.suite = std::move(suite.record);
+  // This does not parse, so no release can measure the report under it.
+  constexpr const char *ofEachTest = "(each test's pipeline)";
+  report.pipelines = {shares || options.arms.triedRule
+                          ? ofEachTest
+                          : options.arms.baseline.value_or(""),
+                      ofEachTest};
+  if (options.verify)
+    report.summary.modelCheck.reason = "each kernel is checked alone";
+  report.summary.seconds.schedule = stopwatch.seconds();
+
+  RB_TRY(SuiteRun(whole, suite.origins, options, report, observer)
+             .measure(selected));
+  report.summary.seconds.total = stopwatch.seconds();
+  finishSuite(report);
+  analyze(report);
+  return report;
+}
