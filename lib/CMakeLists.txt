@@ -1,12 +1,13 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
-  Support/Printable.cpp Support/Progress.cpp Support/Worker.cpp)
+  Support/Printable.cpp Support/Process.cpp Support/Progress.cpp Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
   Dialect/UOpDialect.cpp Dialect/UOps.cpp Dialect/UniqueOps.cpp Dialect/View.cpp
   Dialect/ViewBuilders.cpp Dialect/ModuleFile.cpp Dialect/SharedConstants.cpp
+  Dialect/OpaqueModule.cpp
   USES Support)
 rewrite_bench_library(Results
   Results/Proofs.cpp Results/Report.cpp Results/Samples.cpp Results/Steps.cpp Results/Timing.cpp
@@ -103,6 +104,7 @@ endif()
 rewrite_bench_library(Trace
   Trace/Compiler.cpp Trace/LoweringService.cpp Trace/LoweringWorker.cpp Trace/Pipeline.cpp
   Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
+  Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
   USES Measure Reference Rewrite Schedule)
 
 rewrite_bench_library(Trial
@@ -141,8 +143,8 @@ rewrite_bench_library(Bench
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
   Bench/PatternInstance.cpp Bench/RuleCases.cpp
-  Bench/BugReport.cpp Bench/Shell.cpp
   Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
+  Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver

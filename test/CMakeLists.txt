@@ -23,6 +23,19 @@ target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
 
 rewrite_bench_precompile(FaultPasses)
 
+# Somebody else's compiler, with MLIR linked statically, and the same passes as two builds of a plugin.
+add_library(FooDialect OBJECT Foo/Foo.cpp)
+target_link_libraries(FooDialect PRIVATE RewriteBenchBase)
+rewrite_bench_precompile(FooDialect)
+add_executable(foo-opt Foo/FooOpt.cpp $<TARGET_OBJECTS:FooDialect>)
+target_include_directories(foo-opt SYSTEM PRIVATE ${MLIR_INCLUDE_DIRS})
+target_link_libraries(foo-opt PRIVATE MLIROptLib MLIRArithDialect MLIRFuncDialect MLIRTransforms)
+foreach(fault None Rewrite)
+  add_library(Foo${fault} MODULE Foo/FooPlugin.cpp $<TARGET_OBJECTS:FooDialect>)
+  target_compile_definitions(Foo${fault} PRIVATE FOO_FAULT=${fault})
+  target_link_libraries(Foo${fault} PRIVATE RewriteBenchBase)
+endforeach()
+
 # Every build compiles these, and one with libFuzzer links them.
 if(REWRITE_BENCH_HAS_ONNX)
   add_library(FuzzReaders OBJECT Fuzz/Mutators.cpp Fuzz/Readers.cpp)
@@ -54,7 +67,8 @@ configure_file(unit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
 set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/Unit)
 add_test(NAME lit COMMAND ${lit_command})
 add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
-add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses)
+add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses
+  foo-opt FooNone FooRewrite)
 if(TARGET MockCuda)
   add_dependencies(check-rewrite-bench MockCuda)
 endif()

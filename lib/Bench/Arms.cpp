@@ -2,21 +2,11 @@
 
 #include "LoadedModel.h"
 #include "RewriteBench/Rewrite/Rules.h"
+#include "RewriteBench/Support/Files.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::bench;
-
-LoweringWorker bench::createWorker(const Setup &setup, StringRef program,
-                                   bool cold,
-                                   const SharedConstants &constants) {
-  return {program.str(),
-          {setup.passPlugins, setup.dialectPlugins, cold,
-           setup.memoryLimitMiB << 20, setup.allowsUnregisteredDialects,
-           setup.includeDirs, constants,
-           /*expandsConstants=*/program != setup.program},
-          Seconds(setup.timeoutSeconds)};
-}
 
 TrialOptions bench::trialOptionsOf(const LoadOptions &options) {
   return {options.trials,       options.dimensions,
@@ -28,7 +18,8 @@ ArmOptions bench::withSavedPipelines(ArmOptions options,
                                      const Workload &workload) {
   if (const auto &saved = workload.models.front().savedPipelines;
       saved && !options.stage) {
-    options.baseline = options.baseline.value_or(saved->baseline);
+    if (!comparesCompilers(workload.options.setup))
+      options.baseline = options.baseline.value_or(saved->baseline);
     options.candidate = options.candidate.value_or(saved->candidate);
   }
   return options;
@@ -81,14 +72,16 @@ Error Arms::tryRule(StringRef tried, RuleChoice choice) {
 }
 
 Error Arms::choosePipelines(const KernelFamily &family,
-                            const ArmOptions &options) {
+                            const ArmOptions &options, bool sharesPipeline) {
   PerArm<std::optional<std::string>> given{options.baseline, options.candidate};
   for (Arm arm : bothArms) {
+    if (arm == Arm::Baseline && sharesPipeline)
+      continue;
     std::string &text = pipelines[arm];
     text = given[arm].value_or(
         family.defaultPipeline(arm, options.stage.value_or("all")).str());
     RB_TRY(withContext(formatStr("cannot parse --{0} '{1}'", nameOf(arm), text),
-                       own->validate(text)));
+                       compiler(arm).validate(text)));
   }
 
   RuleChoice choice;
@@ -107,40 +100,75 @@ Error Arms::choosePipelines(const KernelFamily &family,
   return Error::success();
 }
 
+Error Arms::startCompilers(const Setup &setup, bool cold,
+                           const SharedConstants &constants) {
+  RB_TRY(checkCompilers(setup));
+  own = std::make_shared<LoweringWorker>(
+      createWorker(setup, setup.program, cold, constants));
+  RB_TRY(own->start());
+  areOpts = usesOpt(setup);
+  if (areOpts && cold)
+    return makeError("--cold needs a worker, and takes no *-opt program");
+  if (areOpts)
+    return createOptCompilers(setup, constants).moveInto(compilers);
+  compilers = {own, own};
+  if (!comparesCompilers(setup))
+    return Error::success();
+  auto other = std::make_shared<LoweringWorker>(
+      createWorker(setup, setup.program, cold, constants, Arm::Baseline));
+  compilers.baseline = other;
+  return withContext("--baseline-plugin", other->start());
+}
+
 Expected<Arms> Arms::create(const LoadOptions &loading,
                             const KernelFamily &family,
                             const ArmOptions &options, bool cold,
                             const SharedConstants &constants) {
   const Setup &setup = loading.setup;
-  auto compilerOf = [&](StringRef program) {
-    return std::make_shared<LoweringWorker>(
-        createWorker(setup, program, cold, constants));
-  };
+  if (usesOpt(setup) && options.against)
+    return makeError("--against takes no *-opt program; give --baseline-opt");
   Arms arms;
   arms.seed = loading.seed;
   arms.kernelTimeout = Seconds(setup.kernelTimeoutSeconds);
-  arms.own = compilerOf(setup.program);
-  arms.compilers = {arms.own, arms.own};
-  RB_TRY(arms.own->start());
-  RB_TRY(arms.choosePipelines(family, options));
+  arms.hasFunctions = family.runsAlone();
+  RB_TRY(arms.startCompilers(setup, cold, constants));
+  bool sharesPipeline =
+      options.against ||
+      (comparesCompilers(setup) && !options.baseline && !options.triedRule);
+  RB_TRY(arms.choosePipelines(family, options, sharesPipeline));
   arms.functionCheck = {trialOptionsOf(loading), loading.lowerWith};
   if (loading.lowerWith)
-    RB_TRY(withContext("cannot parse --lower-with '" + *loading.lowerWith + "'",
-                       arms.own->validate(*loading.lowerWith)));
-  if (!options.against) {
-    if (!arms.pipelines.baseline.empty())
-      arms.functionCheck.baseline = arms.pipelines.baseline;
-    return arms;
-  }
+    for (Arm arm : bothArms)
+      RB_TRY(
+          withContext("cannot parse --lower-with '" + *loading.lowerWith + "'",
+                      arms.compiler(arm).validate(*loading.lowerWith)));
 
-  std::shared_ptr<LoweringWorker> other = compilerOf(*options.against);
-  RB_TRY(withContext("cannot use --against", other->start()));
-  RB_TRY(withContext("the --against build cannot parse the candidate",
-                     other->validate(arms.pipelines.candidate)));
-  arms.compilers.baseline = other;
-  arms.pipelines.baseline = arms.pipelines.candidate;
-  arms.against = options.against;
+  if (options.against) {
+    auto other = std::make_shared<LoweringWorker>(
+        createWorker(setup, *options.against, cold, constants, Arm::Baseline));
+    RB_TRY(withContext("cannot use --against", other->start()));
+    arms.compilers.baseline = other;
+    arms.against = options.against;
+  }
+  if (sharesPipeline) {
+    arms.pipelines.baseline = arms.pipelines.candidate;
+    RB_TRY(withContext(
+        arms.against ? "the --against build cannot parse the candidate"
+                     : "the baseline's compiler cannot parse the candidate",
+        arms.compiler(Arm::Baseline).validate(arms.pipelines.baseline)));
+  }
+  if (!arms.against && !arms.pipelines.baseline.empty())
+    arms.functionCheck.baseline = arms.pipelines.baseline;
   return arms;
+}
+
+Judge Arms::judge(const Tolerance &tolerance) const {
+  Judge judge{*own, seed, kernelTimeout, tolerance, functionCheck};
+  if (hasFunctions && !against && compilers.baseline != own) {
+    judge.compilers = {&compiler(Arm::Baseline), &compiler(Arm::Candidate)};
+    judge.readsGenericForm = areOpts;
+  }
+  return judge;
 }
 
 Expected<Lowered> Arms::lower(Arm arm, const Group &group,
@@ -149,6 +177,14 @@ Expected<Lowered> Arms::lower(Arm arm, const Group &group,
       compiler(arm).lower(pipelines[arm], group, recordSteps);
   if (!lowered)
     return inArm(arm, lowered.takeError());
+  // Only a worker finishes the lowering of a uop kernel.
+  if (areOpts && !hasFunctions) {
+    Expected<Lowered> finished =
+        own->lower("", {.key = hashContents(lowered->ir), .ir = lowered->ir});
+    if (!finished)
+      return inArm(arm, finished.takeError());
+    lowered->indexIr = std::move(finished->indexIr);
+  }
   return lowered;
 }
 
@@ -163,7 +199,9 @@ void bench::recordFailure(Error error, KernelResult &kernel) {
   kernel.error = message;
 }
 
-Error bench::checkCanProve(const CompareOptions &options) {
+Error bench::checkCanProve(const CompareOptions &options, const Setup &setup) {
+  if (options.proves && usesOpt(setup))
+    return makeError("--prove needs a worker, and takes no *-opt program");
   if (REWRITE_BENCH_HAS_Z3 || !options.proves)
     return Error::success();
   return makeError(FailureKind::MissingLibrary,

@@ -7,9 +7,9 @@
 #ifndef REWRITEBENCH_LIB_BENCH_ARMS_H
 #define REWRITEBENCH_LIB_BENCH_ARMS_H
 
+#include "Compilers.h"
 #include "RewriteBench/Bench/Bench.h"
 #include "RewriteBench/Check/Judge.h"
-#include "RewriteBench/Dialect/SharedConstants.h"
 
 namespace mlir::bench {
 
@@ -31,9 +31,7 @@ public:
   void stop() const;
 
   /// This build judges, whichever compilers the arms have.
-  Judge judge(const Tolerance &tolerance = {}) const {
-    return {*own, seed, kernelTimeout, tolerance, functionCheck};
-  }
+  Judge judge(const Tolerance &tolerance = {}) const;
 
   PerArm<std::string> pipelines;
   /// What --try-rule adds to the candidate.
@@ -44,7 +42,10 @@ public:
   std::optional<std::string> against;
 
 private:
-  Error choosePipelines(const KernelFamily &family, const ArmOptions &options);
+  Error startCompilers(const Setup &setup, bool cold,
+                       const SharedConstants &constants);
+  Error choosePipelines(const KernelFamily &family, const ArmOptions &options,
+                        bool sharesPipeline);
   Error tryRule(StringRef tried, RuleChoice choice);
 
   std::shared_ptr<LoweringWorker> own;
@@ -52,11 +53,8 @@ private:
   uint64_t seed = 0;
   Seconds kernelTimeout{};
   FunctionCheck functionCheck;
+  bool areOpts = false, hasFunctions = false;
 };
-
-LoweringWorker createWorker(const Setup &setup, StringRef program,
-                            bool cold = false,
-                            const SharedConstants &constants = {});
 
 TrialOptions trialOptionsOf(const LoadOptions &options);
 
@@ -66,8 +64,9 @@ ArmOptions withSavedPipelines(ArmOptions options, const Workload &workload);
 /// Records that a pipeline failed on `kernel`.
 void recordFailure(Error error, KernelResult &kernel);
 
-/// Fails if `options` ask for proofs, and this build has no Z3.
-Error checkCanProve(const CompareOptions &options);
+/// Fails if `options` ask for proofs, and this build has no Z3, or `setup` has
+/// no worker to watch the rewrites in.
+Error checkCanProve(const CompareOptions &options, const Setup &setup = {});
 
 /// Sets the kernel's proofs. A refuted rewrite is a mismatch.
 void proveCandidate(const Arms &arms, const Group &group, double secondsEach,

@@ -26,13 +26,14 @@ static Expected<Transcript> runPipe(ArrayRef<Words> commands, StringRef input,
   Transcript transcript{input.str()};
   for (const Words &command : commands) {
     RB_TRY_ASSIGN(CommandOutcome outcome,
-                  runCommandOn(command, transcript.output, timeout));
+                  runCommandOn(command, transcript.output, {timeout}));
     transcript.output = std::move(outcome.output);
     if (outcome.exitCode == 0)
       continue;
-    transcript.failure =
-        formatStr("{0} failed: {1}", llvm::sys::path::filename(command.front()),
-                  StringRef(outcome.errors).trim().split('\n').first);
+    transcript.failure = formatStr(
+        "{0} failed: {1}", llvm::sys::path::filename(command.front()),
+        outcome.death ? outcome.death->message
+                      : firstLineOf(StringRef(outcome.errors).trim()));
     // The runner gives a plain exit code when it cannot start the program.
     transcript.isCompiled =
         &command == &commands.back() && outcome.exitCode < 0;

@@ -74,6 +74,7 @@ Expected<Report> bench::compare(const Workload &workload,
                                 Observer &observer) {
   RB_TRY(checkOptions(options));
   RB_TRY(checkCanCountRewrites(workload.options.setup, options.gates));
+  RB_TRY(checkCanProve(options, workload.options.setup));
   CompareOptions own = options;
   own.arms = withSavedPipelines(options.arms, workload);
   Phases phases{.takesSamples = !options.countsOnly,

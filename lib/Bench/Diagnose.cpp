@@ -4,6 +4,7 @@
 #include "RewriteBench/Check/Blame.h"
 #include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Support/Progress.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -23,6 +24,7 @@ Group Diagnoser::blame(KernelResult &kernel, const Group &group) {
   Judge judge = arms.judge(options.tolerance);
   for (Arm arm : {Arm::Candidate, Arm::Baseline}) {
     Stopwatch stopwatch;
+    judge.arm = arm;
     kernel.blame = bisect(judge, arms.compiler(arm), arms.pipelines[arm], group,
                           kernel.check.firstBad);
     if (!kernel.blame)
@@ -65,7 +67,7 @@ Group Diagnoser::shrinkRefutation(const KernelResult &kernel,
 /// The end of a message's first line, less its numbers. It stays the same as
 /// the IR that it is about shrinks.
 static std::string gistOf(StringRef message) {
-  StringRef line = message.split('\n').first;
+  StringRef line = firstLineOf(message);
   std::string gist = line.substr(line.rfind(':') + 1).str();
   llvm::erase_if(gist, llvm::isDigit);
   return gist;
@@ -73,10 +75,20 @@ static std::string gistOf(StringRef message) {
 
 Group Diagnoser::shrinkFailure(const KernelResult &kernel, const Group &group) {
   const Failure &failure = *kernel.failure;
-  // Each try at a hang or a leak would take as long as the first.
-  if (failure.kind == FailureKind::Timeout ||
-      failure.kind == FailureKind::OutOfMemory || !failure.arm)
+  bool hangs = failure.kind == FailureKind::Timeout;
+  // Each try at a leak would take as long as the first, and a uop kernel is
+  // small already.
+  if (failure.kind == FailureKind::OutOfMemory || !failure.arm ||
+      (hangs && !workload.family().runsAlone()))
     return group;
+  // The reproducer is tried with the whole timeout, and if this has only found
+  // something slow, it gets the whole kernel.
+  constexpr Seconds briefTimeout(0.5);
+  Compiler &compiler = arms.compiler(*failure.arm);
+  Seconds timeout(workload.options.setup.timeoutSeconds);
+  llvm::scope_exit restore([&] { compiler.setTimeout(timeout); });
+  if (hangs)
+    compiler.setTimeout(std::min(timeout, briefTimeout));
   auto failsAlike = [&](const Group &smaller) {
     Expected<Lowered> result = arms.lower(*failure.arm, smaller);
     if (result)
@@ -103,8 +115,9 @@ void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
       kernel.error ? shrinkFailure(kernel, group) : blame(kernel, group);
   warnIfUnwritten("reproducer",
                   reproducers.writeForKernel(kernel, smallest, group));
-  // The tools at hand are not those of another build.
+  // The tools at hand are not those of another build or compiler.
   if (workload.family().runsAlone() && kernel.reproducer && kernel.blame &&
+      !arms.judge().compilers &&
       (!arms.against || kernel.blame->arm == Arm::Candidate))
     warnIfUnwritten("bug report for " + printable(kernel.name),
                     writeBugReport(workload, arms,

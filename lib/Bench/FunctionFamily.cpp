@@ -6,6 +6,7 @@
 
 #include "Comparison.h"
 #include "LoadedModel.h"
+#include "OptInput.h"
 #include "RewriteBench/Check/ShrinkFunction.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Progress.h"
@@ -59,7 +60,10 @@ struct FunctionFamily : KernelFamily {
                Seconds limit) const override {
     bool namesArguments =
         !options.inputs.empty() || !options.dimensions.empty();
-    return shrinkFunction(worker, group, stillFails, limit, namesArguments);
+    if (usesOpt(options.setup))
+      return shrinkWithOpt(group, worker, options, stillFails, limit,
+                           namesArguments);
+    return shrinkFunction(worker, group, stillFails, limit, {namesArguments});
   }
 
   bool runsAlone() const override { return true; }
@@ -78,11 +82,10 @@ Error FunctionFamily::openInputs(Workload &workload, size_t number) const {
   if (options.inputs.empty() && options.dimensions.empty() &&
       options.sharedLibraries.empty())
     return Error::success();
-  const Setup &setup = options.setup;
-  LoweringWorker worker =
-      createWorker(setup, setup.program, /*cold=*/false, workload.constants);
-  Judge judge{worker, options.seed, Seconds(setup.kernelTimeoutSeconds)};
-  judge.functions.trials = trialOptionsOf(options);
+  RB_TRY_ASSIGN(Arms arms,
+                Arms::create(options, *this, {.baseline = "", .candidate = ""},
+                             /*cold=*/false, workload.constants));
+  Judge judge = arms.judge();
   RB_TRY_ASSIGN(std::vector<size_t> selected, workload.select());
   for (size_t group : workload.narrow(selected, number)) {
     RB_TRY_ASSIGN(InputNames names,

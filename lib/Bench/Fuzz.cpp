@@ -80,10 +80,11 @@ static Culprit culpritOf(const KernelResult &kernel) {
 }
 
 /// The blame alone, which is much quicker than a diagnosis.
-static std::optional<Blame> bisectArms(const Arms &arms, const Judge &judge,
+static std::optional<Blame> bisectArms(const Arms &arms, Judge judge,
                                        const Group &group,
                                        const CheckResult &check) {
   for (Arm arm : {Arm::Candidate, Arm::Baseline}) {
+    judge.arm = arm;
     if (std::optional<Blame> blame =
             bisect(judge, arms.compiler(arm), arms.pipelines[arm], group,
                    check.firstBad)) {
@@ -314,7 +315,7 @@ static Expected<std::vector<Theme>> parseThemes(const FuzzOptions &options) {
 }
 
 Expected<FuzzResult> bench::fuzz(const FuzzOptions &given, Observer &observer) {
-  RB_TRY(checkCanProve(given.comparing));
+  RB_TRY(checkCanProve(given.comparing, given.loading.setup));
   RB_TRY_ASSIGN(std::vector<Theme> themes, parseThemes(given));
   FuzzOptions options = given;
   // No two cases share a kernel, so a cache would only fill the disk.

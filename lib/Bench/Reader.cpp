@@ -1,5 +1,6 @@
 #include "Reader.h"
 #include "Arms.h"
+#include "OptInput.h"
 #include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Schedule/Functions.h"
@@ -110,6 +111,14 @@ static void setDefaultCandidate(const std::optional<std::string> &pipeline,
         model.family->defaultPipeline(Arm::Baseline, "all").str(), *pipeline};
 }
 
+/// For a file whose ops we cannot parse.
+static std::optional<std::string> findReproducerPipeline(StringRef text) {
+  std::unique_ptr<MLIRContext> context = createContext();
+  std::optional<ModuleFile> file = expectedToOptional(
+      parseModuleFile(*context, splitOffResources(text).second, ""));
+  return file ? file->pipeline : std::nullopt;
+}
+
 /// Returns whether this process has the dialects to parse `text`.
 static bool readHere(StringRef text, LoadedModel &model) {
   std::optional<ModuleFile> file =
@@ -124,8 +133,16 @@ static bool readHere(StringRef text, LoadedModel &model) {
 
 Error bench::readIR(StringRef text, const LoadOptions &options,
                     LoweringWorker &worker, LoadedModel &model) {
+  RB_TRY(checkCompilers(options.setup));
   // Bytecode cannot be held to the limits before MLIR's reader sees it.
-  if (!isBytecode(text) && readHere(text, model))
+  bool isRead = !isBytecode(text) && readHere(text, model);
+  if (usesOpt(options.setup) && (!isRead || model.family->runsAlone())) {
+    model.module = nullptr;
+    RB_TRY(readWithOpt(text, options, model));
+    setDefaultCandidate(findReproducerPipeline(text), model);
+    return Error::success();
+  }
+  if (isRead)
     return Error::success();
   RB_TRY_ASSIGN(ReadReply reply,
                 readInWorker(model.name, text, options, worker));
@@ -163,7 +180,7 @@ Error bench::readSavedKernels(StringRef text, const LoadOptions &options,
     std::string first = expandConstants(groups.front().ir, model.constants);
     auto ours =
         expectedToOptional(parseModule(*model.context, first, "<group>"));
-    if (!ours)
+    if (!ours && !usesOpt(options.setup))
       RB_TRY(readInWorker("<group>", first, options, worker).takeError());
     if (!ours || !isKernelGroup(**ours))
       model.family = &KernelFamily::functions();

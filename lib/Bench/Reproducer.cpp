@@ -62,6 +62,16 @@ static void addArmFlags(Words &words, const Setup &setup, const Arms &arms) {
     else
       addFlag(words, nameOf(arm), anchorPathsIn(arms.pipelines[arm]));
   }
+  for (Arm arm : bothArms) {
+    if (std::optional<std::string> program = setup.optOf(arm))
+      addFlag(words, nameOf(arm).str() + "-opt",
+              StringRef(*program).contains('/') ? anchorPath(*program)
+                                                : *program);
+    for (const std::string &path : setup.armPlugins[arm])
+      addFlag(words, nameOf(arm).str() + "-plugin", anchorPath(path));
+  }
+  for (const std::string &argument : setup.optArguments)
+    words.push_back("--opt-arg=" + argument);
   for (const std::string &path : setup.passPlugins)
     addFlag(words, "load-pass-plugin", anchorPath(path));
   for (const std::string &path : setup.dialectPlugins)
@@ -200,8 +210,8 @@ bool ReproducerWriter::fails(const Test &test, const KernelResult &kernel) {
            llvm::append_range(words, run);
            words.emplace_back("--no-blame");
            addFlag(words, "cache-dir", setup.cacheDir);
-           std::optional<CommandOutcome> outcome = expectedToOptional(
-               runCommandOn(words, text, /*timeout=*/Seconds::zero()));
+           std::optional<CommandOutcome> outcome =
+               expectedToOptional(runCommandOn(words, text));
            return outcome && outcome->exitCode == int(expected);
          });
 }

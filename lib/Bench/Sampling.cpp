@@ -109,9 +109,22 @@ Expected<double> PairSampler::time(size_t index, Arm arm) {
 }
 
 void PairSampler::sample() {
-  std::vector<SampledSubject> results = samplePairs(
-      *this, subjects.size(), {comparison.options.samplingSeconds, seeds()},
-      [&](double fraction) {
+  const Arms &arms = comparison.arms;
+  std::vector<const Group *> groups;
+  for (const Subject &subject : subjects)
+    if (subject.measurer == &loweringTime &&
+        subject.pipelines == &arms.pipelines)
+      groups.push_back(&comparison.workload.groups[subject.kernel->index]);
+  for (Arm arm : bothArms)
+    arms.compiler(arm).expectSamples(arms.pipelines[arm], groups);
+
+  SamplingOptions options{comparison.options.samplingSeconds, seeds()};
+  // A round in such a program takes about as long as a second's worth of
+  // rounds in a worker.
+  if (usesOpt(comparison.workload.options.setup))
+    options.workersPerSecond = 1.5;
+  std::vector<SampledSubject> results =
+      samplePairs(*this, subjects.size(), options, [&](double fraction) {
         comparison.observer.onProgress("sampling", fraction);
       });
   for (auto [subject, result] : llvm::zip_equal(subjects, results)) {

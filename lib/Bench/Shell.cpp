@@ -1,10 +1,7 @@
 #include "Shell.h"
 
-#include "RewriteBench/Support/Files.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Program.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -56,32 +53,4 @@ std::string bench::anchorPathsIn(StringRef pipeline) {
     pipeline = pipeline.substr(word.size() + 1);
   }
   return result;
-}
-
-Expected<CommandOutcome> bench::runCommandOn(ArrayRef<std::string> words,
-                                             StringRef input, Seconds timeout) {
-  namespace sys = llvm::sys;
-  llvm::ErrorOr<std::string> program = sys::findProgramByName(words.front());
-  if (!program || !sys::fs::can_execute(*program))
-    return makeError("there is no program '{0}'", words.front());
-  SmallString<128> folder;
-  if (std::error_code code =
-          sys::fs::createUniqueDirectory("rewrite-bench", folder))
-    return makeError("cannot create a temporary folder: {0}", code.message());
-  llvm::scope_exit remove(
-      [&] { std::ignore = sys::fs::remove_directories(folder); });
-  std::string in = (folder + "/input").str(), out = (folder + "/output").str(),
-              errors = (folder + "/errors").str(), problem;
-  RB_TRY(writeFile(in, input));
-  CommandOutcome outcome;
-  outcome.exitCode = sys::ExecuteAndWait(
-      *program, SmallVector<StringRef>(words.begin(), words.end()),
-      std::nullopt, {StringRef(in), StringRef(out), StringRef(errors)},
-      unsigned(std::min(std::ceil(timeout.count()), 1e9)), /*MemoryLimit=*/0,
-      &problem);
-  RB_TRY_ASSIGN(auto output, readFile(out));
-  RB_TRY_ASSIGN(auto messages, readFile(errors));
-  outcome.output = output->getBuffer();
-  outcome.errors = outcome.exitCode < 0 ? problem : messages->getBuffer().str();
-  return outcome;
 }

@@ -8,6 +8,7 @@
 
 #include "RewriteBench/Check/Blame.h"
 
+#include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
 
 using namespace mlir;
@@ -29,74 +30,130 @@ static Blame blameOneOf(ArrayRef<Step> suspects) {
   return blame;
 }
 
-/// `judge` takes the group's IR at some step.
-static std::optional<Blame>
-bisectSteps(const Lowered &lowered,
-            function_ref<CheckResult(StringRef)> judge) {
-  ArrayRef<Step> steps = *lowered.steps;
-  auto textAfter = [&](size_t step) {
-    return replaySteps(steps.take_front(step + 1));
-  };
-  CheckResult last = judge(lowered.ir);
-  if (last.status != CheckStatus::Mismatch || steps.size() < 2)
-    return std::nullopt;
+namespace {
+/// Finds the step of a history after which the kernel is wrong.
+class Bisection {
+public:
+  /// `judge` takes the group's IR at some step.
+  explicit Bisection(function_ref<CheckResult(StringRef)> judge)
+      : judge(judge) {}
 
-  size_t right = 0, wrong = steps.size() - 1;
+  std::optional<Blame> run(const History &history);
+
+private:
+  /// The kernel is right after the one step, and wrong after the other.
+  struct Range {
+    size_t right, wrong;
+  };
+
+  CheckResult judgeAfter(const History &history, size_t step);
+  Range narrow(const History &history, size_t patience);
+  std::optional<Blame> blameRange(const History &history, Range range);
+
+  function_ref<CheckResult(StringRef)> judge;
+  /// Many steps change nothing.
+  llvm::StringMap<CheckResult> verdicts;
+};
+} // namespace
+
+CheckResult Bisection::judgeAfter(const History &history, size_t step) {
+  std::optional<std::string> text = expectedToOptional(history.textAfter(step));
+  if (!text)
+    return {CheckStatus::Skipped};
+  auto [entry, isNew] = verdicts.try_emplace(hashContents(*text));
+  if (isNew)
+    entry->second = judge(*text);
+  return entry->second;
+}
+
+/// Gives up once it has met `patience` steps that are beyond the judge.
+Bisection::Range Bisection::narrow(const History &history, size_t patience) {
+  Range range{0, history.steps.size() - 1};
   // The steps between those two, less any found to be beyond the judge.
-  auto open = llvm::to_vector(llvm::seq<size_t>(1, wrong));
-  while (!open.empty()) {
+  auto open = llvm::to_vector(llvm::seq<size_t>(1, range.wrong));
+  while (!open.empty() && patience > 0) {
     size_t middle = open[open.size() / 2];
-    CheckResult result = judge(textAfter(middle));
-    if (result.status == CheckStatus::Mismatch) {
-      wrong = middle;
-      last = result;
-    } else if (result.status != CheckStatus::Skipped) {
-      right = middle;
-    }
+    CheckStatus status = judgeAfter(history, middle).status;
+    if (status == CheckStatus::Skipped)
+      --patience;
+    else
+      (status == CheckStatus::Mismatch ? range.wrong : range.right) = middle;
     llvm::erase_if(open, [&](size_t step) {
-      return step == middle || step <= right || step >= wrong;
+      return step == middle || step <= range.right || step >= range.wrong;
     });
   }
-  if (right == 0 && judge(textAfter(0)).status == CheckStatus::Mismatch)
+  return range;
+}
+
+std::optional<Blame> Bisection::blameRange(const History &history,
+                                           Range range) {
+  auto [right, wrong] = range;
+  std::optional<std::string> before =
+                                 expectedToOptional(history.textAfter(right)),
+                             after =
+                                 expectedToOptional(history.textAfter(wrong));
+  if (!before || !after)
     return std::nullopt;
-  Blame blame = blameOneOf(steps.slice(right + 1, wrong - right));
-  blame.effect = last.reason.value_or("");
-  blame.before = textAfter(right);
-  blame.after = textAfter(wrong);
+  Blame blame =
+      blameOneOf(ArrayRef(history.steps).slice(right + 1, wrong - right));
+  blame.effect = judgeAfter(history, wrong).reason.value_or("");
+  blame.before = std::move(*before);
+  blame.after = std::move(*after);
   return blame;
 }
 
-static std::optional<Lowered>
-lowerInSteps(Compiler &compiler, StringRef pipeline, const Group &group) {
-  std::optional<Lowered> lowered =
-      expectedToOptional(compiler.lowerStepByStep(pipeline, group));
-  return lowered && lowered->steps ? lowered : std::nullopt;
+std::optional<Blame> Bisection::run(const History &history) {
+  // Each of such a history's steps takes a process, and a conversion cannot be
+  // stopped at any of its thousands.
+  constexpr size_t passPatience = 64, rewritePatience = 6;
+  size_t count = history.steps.size();
+  if (count < 2 ||
+      judgeAfter(history, count - 1).status != CheckStatus::Mismatch)
+    return std::nullopt;
+  Range range = narrow(history, history.lookInto ? passPatience : count);
+  if (range.right == 0 &&
+      judgeAfter(history, 0).status == CheckStatus::Mismatch)
+    return std::nullopt;
+  if (!history.lookInto || range.wrong > range.right + 1)
+    return blameRange(history, range);
+  History within = history.lookInto(range.wrong);
+  return blameRange(within, narrow(within, rewritePatience));
+}
+
+static bool takesStep(const History &history, const Blame &known) {
+  return llvm::any_of(llvm::enumerate(history.steps), [&](const auto &entry) {
+    const Step &step = entry.value();
+    return step.pass == known.pass &&
+           (!known.rule || step.rule == known.rule ||
+            (history.lookInto &&
+             takesStep(history.lookInto(entry.index()), known)));
+  });
 }
 
 std::optional<Blame> bench::bisect(const Judge &judge, Compiler &compiler,
                                    StringRef pipeline, const Group &group,
                                    std::optional<int64_t> suspect) {
-  std::optional<Lowered> lowered = lowerInSteps(compiler, pipeline, group);
-  if (!lowered)
+  std::optional<History> history =
+      expectedToOptional(compiler.trace(pipeline, group));
+  if (!history)
     return std::nullopt;
-  return bisectSteps(*lowered,
-                     [&](StringRef ir) { return judge(group, ir, suspect); });
+  auto judgeStep = [&](StringRef ir) { return judge(group, ir, suspect); };
+  return Bisection(judgeStep).run(*history);
 }
 
 std::optional<Blame> bench::bisectAgain(const Judge &judge, Compiler &compiler,
                                         StringRef pipeline, const Group &group,
                                         const Blame &known) {
-  std::optional<Lowered> lowered = lowerInSteps(compiler, pipeline, group);
-  if (!lowered || llvm::none_of(*lowered->steps, [&](const Step &step) {
-        return step.pass == known.pass &&
-               (!known.rule || step.rule == known.rule);
-      }))
+  std::optional<History> history =
+      expectedToOptional(compiler.trace(pipeline, group));
+  if (!history || !takesStep(*history, known))
     return std::nullopt;
-  std::optional<Blame> found = bisectSteps(*lowered, [&](StringRef ir) {
+  auto judgeStep = [&](StringRef ir) {
     Stopwatch stopwatch;
     CheckResult result = judge(group, ir);
     return stopwatch.seconds() < judge.timeout.count() ? result : CheckResult();
-  });
+  };
+  std::optional<Blame> found = Bisection(judgeStep).run(*history);
   if (!found || found->pass != known.pass || found->rule != known.rule)
     return std::nullopt;
   found->arm = known.arm;

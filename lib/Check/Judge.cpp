@@ -1,7 +1,7 @@
 #include "RewriteBench/Check/Judge.h"
 
 #include "Judges.h"
-#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Schedule/Functions.h"
 
 using namespace mlir;
@@ -14,6 +14,9 @@ struct JudgeRequest {
   std::optional<int64_t> suspect;
   Tolerance tolerance;
   std::optional<FunctionCheck> functions;
+  /// A lowering of `group` that is trusted, from another compiler.
+  std::optional<std::string> reference;
+  std::optional<bool> isGeneric;
 
   static void fields(auto &self, auto field) {
     field("group", self.group);
@@ -22,19 +25,56 @@ struct JudgeRequest {
     field("suspect", self.suspect);
     Tolerance::fields(self.tolerance, field);
     field("functions", self.functions);
+    field("reference", self.reference);
+    field("generic", self.isGeneric);
   }
 };
 } // namespace mlir::bench
 
+static JudgeRequest requestOf(const Judge &judge, const Group &group,
+                              StringRef ir = "",
+                              std::optional<int64_t> suspect = std::nullopt) {
+  return {group.ir, ir.str(),        judge.seed,
+          suspect,  judge.tolerance, judge.functions};
+}
+
 template <typename Reply>
 static Expected<Reply> ask(const Judge &judge, StringRef verb,
-                           const Group &group, StringRef ir = "",
-                           std::optional<int64_t> suspect = std::nullopt) {
+                           const JudgeRequest &request) {
   RB_TRY_ASSIGN(Worker * live, judge.worker.connect());
-  return live->call<Reply>(verb,
-                           JudgeRequest{group.ir, ir.str(), judge.seed, suspect,
-                                        judge.tolerance, judge.functions},
-                           judge.timeout);
+  return live->call<Reply>(verb, request, judge.timeout);
+}
+
+/// Has the arms' compilers do what `FunctionJudge` does with pipelines. The
+/// reference is the baseline compiler's for both arms, so a fault in the
+/// candidate's `--lower-with` cannot hide by being on both sides.
+static Expected<CheckResult> judgeTranslated(const Judge &judge,
+                                             const Group &group, StringRef ir,
+                                             bool lowersOriginal,
+                                             bool lowersOutput) {
+  Compiler &trusted = *judge.compilers->baseline;
+  auto prepare = [&](Compiler &compiler, std::string text,
+                     bool addsBaseline) -> Expected<std::string> {
+    if (addsBaseline) {
+      RB_TRY_ASSIGN(text, trusted.translate(*judge.functions.baseline, text));
+    }
+    const std::optional<std::string> &passes = judge.functions.lowerWith;
+    RB_TRY(withContext(
+        passes ? "--lower-with" : "the compiler",
+        compiler.translate(passes.value_or(""), text).moveInto(text)));
+    return text;
+  };
+  JudgeRequest request = requestOf(judge, group);
+  request.functions = {judge.functions.trials};
+  request.isGeneric = judge.readsGenericForm;
+  RB_TRY_ASSIGN(request.group, trusted.translate("", group.ir));
+  RB_TRY_ASSIGN(request.reference, prepare(trusted, group.ir, lowersOriginal));
+  RB_TRY_ASSIGN(request.lowered, prepare(*(*judge.compilers)[judge.arm],
+                                         ir.str(), lowersOutput));
+  RB_TRY_ASSIGN(CheckResult result, ask<CheckResult>(judge, "judge", request));
+  if (lowersOriginal)
+    result.reference = "baseline";
+  return result;
 }
 
 // A function's own crashes and hangs are caught as it runs, so a worker that
@@ -42,28 +82,49 @@ static Expected<Reply> ask(const Judge &judge, StringRef verb,
 CheckResult Judge::operator()(const Group &group, StringRef ir,
                               std::optional<int64_t> suspect) const {
   Expected<CheckResult> result =
-      ask<CheckResult>(*this, "judge", group, ir, suspect);
-  if (result)
-    return *result;
-  return {CheckStatus::Skipped,
-          "it cannot be run on seeded inputs: " + toString(result.takeError())};
+      compilers ? judgeTranslated(*this, group, ir, false, false)
+                : ask<CheckResult>(*this, "judge",
+                                   requestOf(*this, group, ir, suspect));
+  CheckResult first = result
+                          ? *result
+                          : CheckResult{CheckStatus::Skipped,
+                                        "it cannot be run on seeded inputs: " +
+                                            toString(result.takeError())};
+  if (first.status != CheckStatus::Skipped || !compilers || !functions.baseline)
+    return first;
+  for (auto [lowersOriginal, lowersOutput] :
+       {std::pair(false, true), {true, false}, {true, true}})
+    if (std::optional<CheckResult> again = expectedToOptional(
+            judgeTranslated(*this, group, ir, lowersOriginal, lowersOutput));
+        again && again->status != CheckStatus::Skipped)
+      return *again;
+  return first;
 }
 
 Expected<StandAlone> Judge::standAlone(const Group &group, StringRef ir) const {
-  return ask<StandAlone>(*this, "stand-alone", group, ir);
+  return ask<StandAlone>(*this, "stand-alone", requestOf(*this, group, ir));
 }
 
 Expected<InputNames> Judge::checkInputs(const Group &group) const {
-  return ask<InputNames>(*this, "check-inputs", group);
+  JudgeRequest request = requestOf(*this, group);
+  if (compilers) {
+    RB_TRY_ASSIGN(request.group, compilers->baseline->translate("", group.ir));
+  }
+  return ask<InputNames>(*this, "check-inputs", request);
 }
 
 CheckResult Judge::both(const Group &group,
                         const PerArm<std::string> &arms) const {
+  auto judgeArm = [&](Arm from) {
+    Judge own = *this;
+    own.arm = from;
+    return own(group, arms[from]);
+  };
   // In this order, a baseline that changes nothing needs no trials of its own.
-  CheckResult candidate = (*this)(group, arms.candidate);
-  CheckResult baseline = arms.candidate == arms.baseline
-                             ? candidate
-                             : (*this)(group, arms.baseline);
+  CheckResult candidate = judgeArm(Arm::Candidate);
+  bool isSame =
+      arms.candidate == arms.baseline && !(compilers && functions.lowerWith);
+  CheckResult baseline = isSame ? candidate : judgeArm(Arm::Baseline);
   CheckResult worse = baseline.status > candidate.status ? baseline : candidate;
   if (worse.status == CheckStatus::Mismatch) {
     StringRef culprit = baseline.status == worse.status ? "the baseline is"
@@ -91,6 +152,9 @@ public:
 
 private:
   Expected<OwningOpRef<ModuleOp>> parse(StringRef text, StringRef name);
+  /// For text that is to be run.
+  Expected<OwningOpRef<ModuleOp>> parseWhole(StringRef text, StringRef name,
+                                             const JudgeRequest &request);
   /// Sets up `functionJudge`, or else returns the request's uop group.
   Expected<OwningOpRef<ModuleOp>> prepare(const JudgeRequest &request);
 
@@ -111,24 +175,46 @@ Expected<OwningOpRef<ModuleOp>> JudgeService::parse(StringRef text,
 }
 
 Expected<OwningOpRef<ModuleOp>>
+JudgeService::parseWhole(StringRef text, StringRef name,
+                         const JudgeRequest &request) {
+  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> module, parse(text, name));
+  if (request.isGeneric.value_or(false))
+    RB_TRY(checkKeepsProperties(text, *module));
+  return module;
+}
+
+Expected<OwningOpRef<ModuleOp>>
 JudgeService::prepare(const JudgeRequest &request) {
   if (functionJudge && request.group == prepared.group &&
-      request.seed == prepared.seed && request.functions == prepared.functions)
+      request.seed == prepared.seed &&
+      request.functions == prepared.functions &&
+      request.reference == prepared.reference)
     return nullptr;
-  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> group, parse(request.group, "<group>"));
+  OwningOpRef<ModuleOp> group, reference;
+  if (request.reference) {
+    RB_TRY_ASSIGN(reference,
+                  parseWhole(*request.reference, "<reference>", request));
+    // The original only lends its signature, and may be beyond this build.
+    if (errorToBool(parse(request.group, "<group>").moveInto(group)) ||
+        !kernelOf(*group))
+      group = reference->clone();
+  } else {
+    RB_TRY_ASSIGN(group, parse(request.group, "<group>"));
+  }
   if (isKernelGroup(*group))
     return group;
   if (!kernelOf(*group))
     return makeError("the group has no function with a body");
   functionJudge.emplace(std::move(group), request.seed,
-                        request.functions.value_or(FunctionCheck()));
+                        request.functions.value_or(FunctionCheck()),
+                        std::move(reference));
   prepared = request;
   return nullptr;
 }
 
 Expected<CheckResult> JudgeService::judge(const JudgeRequest &request) {
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> lowered,
-                parse(request.lowered, "<lowered>"));
+                parseWhole(request.lowered, "<lowered>", request));
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> group, prepare(request));
   if (group)
     return judgeKernel(*group, *lowered, request.seed, request.suspect);

@@ -7,6 +7,7 @@
 #include "Judges.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Trace/Pipeline.h"
 
 using namespace mlir;
@@ -39,8 +40,20 @@ static Error applyPipeline(StringRef text, OwningOpRef<ModuleOp> &module) {
   return parseModule(context, lowered.ir, "<lowered>").moveInto(module);
 }
 
-static std::string firstLineOf(Error error) {
-  return StringRef(toString(std::move(error))).split('\n').first.str();
+/// Whether an op that we do not know has taken the place of `kernel`.
+static bool hasUnknownCounterpart(ModuleOp module, FunctionOpInterface kernel) {
+  return module
+      .walk([&](Operation *op) {
+        bool isIt = !op->isRegistered() && op->getNumRegions() > 0 &&
+                    op->getAttr(SymbolTable::getSymbolAttrName()) ==
+                        kernel.getNameAttr();
+        return isIt ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+static std::string summaryOf(Error error) {
+  return firstLineOf(toString(std::move(error))).str();
 }
 
 Error FunctionJudge::lowerAsAsked(OwningOpRef<ModuleOp> &module) const {
@@ -54,6 +67,10 @@ Error FunctionJudge::trust(std::optional<StringRef> pipeline) {
   if (pipeline)
     RB_TRY(applyPipeline(*pipeline, reference));
   RB_TRY(lowerAsAsked(reference));
+  return examineReference();
+}
+
+Error FunctionJudge::examineReference() {
   FunctionOpInterface kernel = kernelOf(*original),
                       trusted = findCounterpart(*reference, kernel);
   if (!trusted)
@@ -63,12 +80,21 @@ Error FunctionJudge::trust(std::optional<StringRef> pipeline) {
 }
 
 FunctionJudge::FunctionJudge(OwningOpRef<ModuleOp> group, uint64_t seed,
-                             FunctionCheck options)
-    : original(std::move(group)), seed(seed), options(std::move(options)) {
-  Error error = trust(std::nullopt);
+                             FunctionCheck options,
+                             OwningOpRef<ModuleOp> trusted)
+    : original(std::move(group)), reference(std::move(trusted)), seed(seed),
+      options(std::move(options)) {
+  bool isGiven = bool(reference);
+  Error error = isGiven ? examineReference() : trust(std::nullopt);
+  // The original's signature may have types that only its compiler knows.
+  if (error && isGiven && kernelOf(*reference)) {
+    consumeError(std::move(error));
+    original = reference->clone();
+    error = examineReference();
+  }
   if (!error)
     return;
-  problem = "it cannot be run: " + firstLineOf(std::move(error));
+  problem = "it cannot be run: " + summaryOf(std::move(error));
   if (const std::optional<std::string> &baseline = this->options.baseline)
     trustsBaseline = !errorToBool(trust(*baseline));
 }
@@ -79,6 +105,8 @@ Expected<CheckResult> FunctionJudge::examine(ModuleOp module,
           module, *reference, OperationEquivalence::IgnoreLocations))
     return examiner->examineUnchanged();
   FunctionOpInterface function = findCounterpart(module, kernelOf(*original));
+  if (!function && hasUnknownCounterpart(module, kernelOf(*original)))
+    return makeError("the function is in a dialect that this build lacks");
   if (!function)
     return CheckResult{CheckStatus::Mismatch, "the function is gone"};
   return examiner->examine(function, tolerance);
@@ -105,7 +133,7 @@ CheckResult FunctionJudge::judge(OwningOpRef<ModuleOp> lowered,
   if (result)
     return *result;
   std::string reason =
-      "it cannot be run after the pipeline: " + firstLineOf(result.takeError());
+      "it cannot be run after the pipeline: " + summaryOf(result.takeError());
   // What the baseline can lower, it can lower at any step of a pipeline.
   std::optional<CheckResult> again;
   if (options.baseline)

@@ -20,8 +20,10 @@ CheckResult judgeKernel(ModuleOp group, ModuleOp lowered, uint64_t seed,
 /// For the lowerings of one function, which is compiled only once.
 class FunctionJudge {
 public:
+  /// If `trusted` is not null, it is the reference: a lowering of `group` that
+  /// was made elsewhere.
   FunctionJudge(OwningOpRef<ModuleOp> group, uint64_t seed,
-                FunctionCheck options);
+                FunctionCheck options, OwningOpRef<ModuleOp> trusted);
 
   CheckResult judge(OwningOpRef<ModuleOp> lowered, const Tolerance &tolerance);
   Expected<StandAlone> writeStandAlone(OwningOpRef<ModuleOp> lowered,
@@ -30,6 +32,7 @@ public:
 private:
   /// Makes the original the reference, after `pipeline` if there is one.
   Error trust(std::optional<StringRef> pipeline);
+  Error examineReference();
   Error lowerAsAsked(OwningOpRef<ModuleOp> &module) const;
   Expected<CheckResult> examine(ModuleOp module, const Tolerance &tolerance);
 

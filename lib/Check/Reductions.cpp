@@ -1,5 +1,6 @@
 #include "Reductions.h"
 
+#include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -51,7 +52,8 @@ GroupSize bench::sizeOfGroup(ModuleOp group) {
 using StandIn = std::function<Value(Operation *, Type)>;
 
 static Value constantBefore(Operation *op, Type type, int64_t number) {
-  op->getContext()->loadDialect<arith::ArithDialect>();
+  if (!op->getContext()->getOrLoadDialect("arith"))
+    return {};
   OpBuilder builder(op);
   auto shaped = dyn_cast<ShapedType>(type);
   Type element = shaped ? shaped.getElementType() : type;
@@ -92,10 +94,15 @@ static Value newArgumentFor(Operation *op, Type type) {
 // Edits
 //===----------------------------------------------------------------------===//
 
+/// If an unknown op matters after all, the edit that erases it is refused.
+static bool looksDead(Operation *op) {
+  return op->isRegistered() ? isOpTriviallyDead(op) : op->use_empty();
+}
+
 static DenseSet<Operation *> findDeadOps(Operation *root) {
   DenseSet<Operation *> dead;
   root->walk([&](Operation *op) {
-    if (isOpTriviallyDead(op))
+    if (looksDead(op))
       dead.insert(op);
   });
   return dead;
@@ -108,8 +115,7 @@ static LogicalResult editAndSweep(ModuleOp group, const Reduction &edit) {
   if (failed(edit()))
     return failure();
   group.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op->getNumResults() > 0 && isOpTriviallyDead(op) &&
-        !spared.contains(op))
+    if (op->getNumResults() > 0 && looksDead(op) && !spared.contains(op))
       op->erase();
   });
   return success();
@@ -277,19 +283,18 @@ struct ReductionLister {
 } // namespace
 
 /// A transform script is part of the pipeline, though it lies in the module.
-static bool isTransformScript(Operation *op) {
+static bool holdsTransformScript(Operation *op) {
   return op
       ->walk([](Operation *inner) {
-        return inner->getName().getDialectNamespace() == "transform"
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
+        return isTransformScript(inner) ? WalkResult::interrupt()
+                                        : WalkResult::advance();
       })
       .wasInterrupted();
 }
 
 void ReductionLister::addForSymbols() {
   group.walk([&](SymbolOpInterface symbol) {
-    if (!symbol->isAncestor(kernel) && !isTransformScript(symbol))
+    if (!symbol->isAncestor(kernel) && !holdsTransformScript(symbol))
       add([symbol, group = group] {
         if (!symbol->use_empty() ||
             !SymbolTable::symbolKnownUseEmpty(symbol, group))
@@ -405,7 +410,7 @@ std::vector<Reduction> bench::listReductions(ModuleOp group,
 
   SmallVector<Block *> blocks;
   group.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
-    if (!isTransformScript(function))
+    if (!holdsTransformScript(function))
       function->walk<WalkOrder::PreOrder>(
           [&](Block *block) { blocks.push_back(block); });
     return WalkResult::skip();

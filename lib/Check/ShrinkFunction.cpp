@@ -1,7 +1,7 @@
 #include "RewriteBench/Check/ShrinkFunction.h"
 
 #include "Reductions.h"
-#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
 #include "mlir/IR/Verifier.h"
@@ -14,12 +14,12 @@ struct ReduceRequest {
   std::string ir;
   /// A place in the list of reductions.
   uint64_t edit = 0;
-  bool keepsArguments = false;
+  ShrinkOptions options;
 
   static void fields(auto &self, auto field) {
     field("ir", self.ir);
     field("edit", self.edit);
-    field("keeps_arguments", self.keepsArguments);
+    ShrinkOptions::fields(self.options, field);
   }
 };
 
@@ -38,11 +38,11 @@ struct ReduceReply {
 
 Group bench::shrinkFunction(LoweringWorker &worker, Group group,
                             function_ref<bool(const Group &)> stillFails,
-                            Seconds limit, bool keepsArguments) {
+                            Seconds limit, ShrinkOptions options) {
   auto reduce = [&](uint64_t edit) -> Expected<ReduceReply> {
     RB_TRY_ASSIGN(Worker * live, worker.connect());
     return live->call<ReduceReply>(
-        "reduce", ReduceRequest{group.ir, edit, keepsArguments}, limit);
+        "reduce", ReduceRequest{group.ir, edit, options}, limit);
   };
   Stopwatch stopwatch;
   llvm::StringSet<> tried;
@@ -77,20 +77,26 @@ public:
       : dialects(std::move(dialects)) {}
 
   Expected<ReduceReply> reduce(const ReduceRequest &request) {
+    bool isOpaque = request.options.isOpaque;
     if (!group || text != request.ir) {
       // In the old context, resources would be renamed.
       group = nullptr;
-      context = createContext(*dialects);
+      context = isOpaque ? createOpaqueContext() : createContext(*dialects);
       text = request.ir;
-      RB_TRY_ASSIGN(group, parseModule(*context, text, "<group>"));
+      RB_TRY_ASSIGN(group, isOpaque ? parseOpaque(*context, text)
+                                    : parseModule(*context, text, "<group>"));
     }
     DiagnosticCollector ignored(context.get());
     OwningOpRef<ModuleOp> copy = group->clone();
     std::vector<Reduction> edits =
-        listReductions(*copy, request.keepsArguments);
+        listReductions(*copy, request.options.keepsArguments);
     ReduceReply reply{edits.size()};
-    if (request.edit < edits.size() && succeeded(edits[request.edit]()) &&
-        sizeOfGroup(*copy) < sizeOfGroup(*group) && succeeded(verify(*copy)))
+    if (request.edit >= edits.size() || failed(edits[request.edit]()) ||
+        sizeOfGroup(*copy) >= sizeOfGroup(*group))
+      return reply;
+    if (isOpaque)
+      reply.ir = printOpaque(std::move(copy), /*hasLocations=*/false);
+    else if (succeeded(verify(*copy)))
       reply.ir = printIR(*copy);
     return reply;
   }

@@ -73,6 +73,22 @@ static void declarePipelines(CommandLine &line, Setup &setup,
   line.flag("no-blame", "do not bisect or shrink them, and write no test",
             setup.blames, /*whenGiven=*/false);
 
+  line.section("Compilers");
+  line.text("opt", "PROGRAM", "an *-opt program that runs both pipelines",
+            setup.opt);
+  line.text("baseline-opt", "PROGRAM",
+            "the baseline's own; both arms then run --candidate by default",
+            setup.armOpts.baseline);
+  line.text("candidate-opt", "PROGRAM", "the candidate's own",
+            setup.armOpts.candidate);
+  line.list("opt-arg", "ARGUMENT", "one more argument for those programs",
+            setup.optArguments);
+  line.list("baseline-plugin", "FILE",
+            "a pass or dialect plugin for that arm alone, likewise",
+            setup.armPlugins.baseline);
+  line.list("candidate-plugin", "FILE", "one for the candidate alone",
+            setup.armPlugins.candidate);
+
   line.section("Rules of the candidate");
   line.list(
       "rules", "FILE",

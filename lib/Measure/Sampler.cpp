@@ -24,9 +24,8 @@ std::vector<SampledSubject>
 bench::samplePairs(SampleSource &source, size_t subjects,
                    const SamplingOptions &options,
                    function_ref<void(double)> onProgress) {
-  // Starting a worker takes some tens of milliseconds.
-  constexpr double workersPerSecond = 4, fewestWorkers = 5, mostWorkers = 40;
-  int workers = int(std::clamp(options.seconds * workersPerSecond,
+  constexpr double fewestWorkers = 5, mostWorkers = 40;
+  int workers = int(std::clamp(options.seconds * options.workersPerSecond,
                                fewestWorkers, mostWorkers));
 
   std::vector<SampledSubject> results(subjects);

@@ -1,16 +1,14 @@
 #include "Isolate.h"
 
+#include "RewriteBench/Dialect/ModuleFile.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
-
-bool bench::isTransformScript(Operation *op) {
-  return op->getName().getDialectNamespace() == "transform";
-}
 
 static bool isFreeOfValues(Operation *op) {
   return op->getNumOperands() == 0 && op->getNumResults() == 0;
@@ -74,15 +72,33 @@ Operation *Isolator::lookUp(SymbolRefAttr symbol, Operation *user) {
   return nullptr;
 }
 
+/// The name of a symbol, from the text that follows its "@".
+static StringRef leadingName(StringRef text) {
+  if (text.consume_front("\""))
+    return text.split('"').first;
+  return text.take_while(
+      [](char c) { return llvm::isAlnum(c) || StringRef("_$.").contains(c); });
+}
+
 void Isolator::forEachSymbol(Operation *op,
                              function_ref<void(Operation *)> visit) {
   AttrTypeWalker walker;
-  walker.addWalk([&](SymbolRefAttr symbol) {
+  auto onSymbol = [&](SymbolRefAttr symbol) {
     if (Operation *found = lookUp(symbol, op))
       visit(found);
     return WalkResult::skip();
-  });
+  };
+  auto onText = [&](StringRef text) {
+    for (StringRef rest : llvm::drop_begin(llvm::split(text, '@')))
+      onSymbol(SymbolRefAttr::get(op->getContext(), leadingName(rest)));
+  };
+  walker.addWalk(onSymbol);
+  walker.addWalk([&](OpaqueAttr unknown) { onText(unknown.getAttrData()); });
+  walker.addWalk([&](OpaqueType unknown) { onText(unknown.getTypeData()); });
   walker.walk<WalkOrder::PreOrder>(op->getAttrDictionary());
+  if (!op->isRegistered())
+    if (Attribute properties = op->getPropertiesAsAttribute())
+      walker.walk<WalkOrder::PreOrder>(properties);
   // An unregistered op's properties are not among its attributes.
   if (!op->isRegistered() && op->getPropertiesAsAttribute())
     walker.walk<WalkOrder::PreOrder>(op->getPropertiesAsAttribute());

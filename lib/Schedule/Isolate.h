@@ -14,9 +14,6 @@
 
 namespace mlir::bench {
 
-/// Whether `op` is of the transform dialect, and so part of a pipeline.
-bool isTransformScript(Operation *op);
-
 class Isolator {
 public:
   explicit Isolator(ModuleOp root);

@@ -1,11 +1,11 @@
 #include "RewriteBench/Support/Worker.h"
 
+#include "RewriteBench/Support/Process.h"
+#include "llvm/Support/Compiler.h"
 #include "llvm/Support/Errno.h"
 
-#include "llvm/Support/Compiler.h"
 #include <cmath>
 #include <csignal>
-#include <cstring>
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -133,17 +133,14 @@ Expected<json::Value> Worker::receive(Seconds timeout) {
   if (status == Channel::Status::Received)
     return message;
   int ending = stop();
-  if (status == Channel::Status::TimedOut)
-    return makeError(FailureKind::Timeout, "did not finish in {0} s",
-                     llvm::format("%g", timeout.count()));
   if (status == Channel::Status::Garbled)
     return makeError("sent something that is not a message");
-  if (WIFSIGNALED(ending) && WTERMSIG(ending) == SIGKILL)
-    return makeError(FailureKind::Killed,
-                     "was killed from outside, perhaps for lack of memory");
-  if (WIFSIGNALED(ending))
-    return makeError(FailureKind::Crash, "crashed ({0})",
-                     strsignal(WTERMSIG(ending)));
+  if (bool isLate = status == Channel::Status::TimedOut;
+      isLate || WIFSIGNALED(ending)) {
+    auto [failure, what] =
+        isLate ? describeTimeout(timeout) : describeSignal(WTERMSIG(ending));
+    return makeError(failure, "{0}", what);
+  }
   if (WEXITSTATUS(ending) == outOfMemoryExit)
     return makeError(FailureKind::OutOfMemory,
                      "ran out of memory; see --memory-limit");

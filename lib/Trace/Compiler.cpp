@@ -1,7 +1,32 @@
 #include "RewriteBench/Trace/Compiler.h"
 
+#include "RewriteBench/Support/Files.h"
+
 using namespace mlir;
 using namespace mlir::bench;
+
+Expected<History> Compiler::trace(StringRef pipeline, const Group &group) {
+  auto lowered = std::make_shared<Lowered>();
+  RB_TRY_ASSIGN(*lowered, lowerStepByStep(pipeline, group));
+  if (!lowered->steps)
+    return makeError("records no steps");
+  History history{.textAfter = [lowered](size_t step) {
+    ArrayRef<Step> steps = *lowered->steps;
+    return step + 1 == steps.size() ? lowered->ir
+                                    : replaySteps(steps.take_front(step + 1));
+  }};
+  for (const Step &step : *lowered->steps)
+    history.steps.push_back({step.pass, step.rule});
+  return history;
+}
+
+Expected<std::string> Compiler::translate(StringRef pipeline, StringRef ir) {
+  if (pipeline.empty())
+    return ir.str();
+  RB_TRY_ASSIGN(Lowered lowered,
+                lower(pipeline, {.key = hashContents(ir), .ir = ir.str()}));
+  return lowered.ir;
+}
 
 Error bench::inArm(Arm arm, Error error) {
   auto [failure, message] = takeFailure(std::move(error));

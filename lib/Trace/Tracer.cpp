@@ -19,11 +19,6 @@ static constexpr size_t maxRuleSteps = 1000;
 /// A brief trace prints about this many ops for the steps of rewrites.
 static constexpr int64_t briefPrintedOps = 50'000;
 
-/// Whether `op`, which is in a module, is a transform script.
-static bool isScript(Operation &op) {
-  return op.getName().getDialectNamespace() == "transform";
-}
-
 namespace {
 /// Walks a module around every attempt of a pattern, so it uses neither
 /// `Operation::walk` nor `OperationFingerPrint`, which are many times slower.
@@ -52,7 +47,7 @@ public:
       bool isModule = isa<ModuleOp>(op);
       for (Block &block : region)
         for (Operation &child : block)
-          if (!isModule || !isScript(child))
+          if (!isModule || !isTransformScript(&child))
             visit(child, isModule);
     }
   }
@@ -88,16 +83,20 @@ bool bench::isEvent(const tracing::Action &action) {
 }
 
 /// The action gives its pattern's name only by printing it.
-static std::string patternName(const tracing::Action &action) {
-  std::string printed;
-  llvm::raw_string_ostream os(printed);
-  action.print(os);
-  std::string name = StringRef(printed).split("pattern: ").second.str();
+std::string bench::shortenPatternName(StringRef whole) {
+  std::string name = whole.str();
   for (StringRef noise : {"(anonymous namespace)::", "{anonymous}::"})
     for (size_t at = name.find(noise); at != std::string::npos;
          at = name.find(noise))
       name.erase(at, noise.size());
   return name;
+}
+
+static std::string patternName(const tracing::Action &action) {
+  std::string printed;
+  llvm::raw_string_ostream os(printed);
+  action.print(os);
+  return shortenPatternName(StringRef(printed).split("pattern: ").second);
 }
 
 Tracer::Tracer(ModuleOp module, const TraceOptions &options)
@@ -233,7 +232,8 @@ void Tracer::runPattern(function_ref<void()> transform,
     events.push_back({events[attempts.back()].row});
     return transform();
   }
-  size_t row = rowOf(name.empty() ? "(unnamed)" : name), event = events.size();
+  size_t row = rowOf(name.empty() ? unnamedPattern.str() : name),
+         event = events.size();
   ++rows[row].attempts;
   events.push_back({row, /*didWork=*/false});
 

@@ -28,6 +28,10 @@ int64_t countOps(ModuleOp module);
 /// Whether `action` is the run of a pass or an attempt of a pattern.
 bool isEvent(const tracing::Action &action);
 
+/// The name of a pattern's class, less its anonymous namespaces.
+std::string shortenPatternName(StringRef whole);
+constexpr StringLiteral unnamedPattern = "(unnamed)";
+
 /// Handles the actions of the module's context for as long as it lives.
 class Tracer {
 public:

@@ -66,6 +66,12 @@ struct Judge {
   /// For functions in other dialects.
   Tolerance tolerance = {};
   FunctionCheck functions = {};
+  /// If set, the text is in these compilers' dialects, and they run the
+  /// pipelines of `functions`. `arm` is the one that the judged IR came from.
+  std::optional<PerArm<Compiler *>> compilers = {};
+  Arm arm = Arm::Candidate;
+  /// Whether they give the generic form of some other MLIR.
+  bool readsGenericForm = false;
 };
 
 /// The worker's side.

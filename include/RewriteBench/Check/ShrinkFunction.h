@@ -12,11 +12,23 @@
 
 namespace mlir::bench {
 
-/// The smallest group found within `limit` that `stillFails`. With
-/// `keepsArguments`, the kernel's arguments keep their places and types.
+struct ShrinkOptions {
+  /// Whether the kernel's arguments keep their places and types.
+  bool keepsArguments = false;
+  /// Whether the group is in the generic form of another program. Its ops are
+  /// then unknown, and `stillFails` may get IR that is not valid.
+  bool isOpaque = false;
+
+  static void fields(auto &self, auto field) {
+    field("keeps_arguments", self.keepsArguments);
+    field("opaque", self.isOpaque);
+  }
+};
+
+/// The smallest group found within `limit` that `stillFails`.
 Group shrinkFunction(LoweringWorker &worker, Group group,
                      function_ref<bool(const Group &)> stillFails,
-                     Seconds limit, bool keepsArguments);
+                     Seconds limit, ShrinkOptions options);
 
 /// The worker's side.
 void serveShrinking(WorkerServer &server,

@@ -24,6 +24,11 @@ Expected<ModuleFile> parseModuleFile(MLIRContext &context, StringRef contents,
 
 bool isBytecode(StringRef contents);
 
+/// Whether `op` is of the transform dialect, and so part of a pipeline.
+inline bool isTransformScript(Operation *op) {
+  return op->getName().getDialectNamespace() == "transform";
+}
+
 /// The text of `op`, with the resources that it uses. It has aliases only if
 /// there are such.
 std::string printWithResources(Operation *op, OpPrintingFlags flags);

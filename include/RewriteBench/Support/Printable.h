@@ -18,6 +18,8 @@ std::string printable(StringRef text);
 /// Likewise, but line breaks and tabs stay.
 std::string printableLines(StringRef text);
 
+inline StringRef firstLineOf(StringRef text) { return text.split('\n').first; }
+
 } // namespace mlir::bench
 
 #endif // REWRITEBENCH_SUPPORT_PRINTABLE_H

@@ -9,10 +9,20 @@
 #define REWRITEBENCH_TRACE_COMPILER_H
 
 #include "RewriteBench/Schedule/Schedule.h"
-#include "RewriteBench/Support/Failure.h"
+#include "RewriteBench/Support/Worker.h"
 #include "RewriteBench/Trace/Pipeline.h"
 
 namespace mlir::bench {
+
+/// The steps by which a pipeline lowers a group. The first gives its input.
+struct History {
+  /// Only their names count.
+  std::vector<Step> steps;
+  /// Fails if the pipeline cannot be stopped there.
+  std::function<Expected<std::string>(size_t step)> textAfter;
+  /// If set, gives the smaller steps that one is made of.
+  std::function<History(size_t step)> lookInto;
+};
 
 /// A compiler runs apart from this process, so a crash or a hang is an error
 /// like any other.
@@ -42,6 +52,17 @@ public:
                                  double seconds) = 0;
   /// Whatever is asked next runs in a fresh process.
   virtual void stop() = 0;
+
+  /// The history may use this compiler. By default it is `lowerStepByStep`'s.
+  virtual Expected<History> trace(StringRef pipeline, const Group &group);
+  /// What `pipeline` makes of `ir`, in the form that another compiler is most
+  /// likely to read. It is not measured.
+  virtual Expected<std::string> translate(StringRef pipeline, StringRef ir);
+  /// Says that `time` will go round `groups`, for a compiler that can take
+  /// their samples together.
+  virtual void expectSamples(StringRef, ArrayRef<const Group *>) {}
+  /// Changes the limit for one run of a pipeline.
+  virtual void setTimeout(Seconds) {}
 };
 
 /// `error`, from a compiler, as the failure of `arm`.

@@ -51,6 +51,7 @@ public:
   /// Fails if the program is not ours, or a plugin does not load.
   Error start();
   void stop() override { worker.reset(); }
+  void setTimeout(Seconds limit) override { timeout = limit; }
 
   Error validate(StringRef pipeline) override;
   Expected<Lowered> lower(StringRef pipeline, const Group &group,

@@ -1,0 +1,43 @@
+//===- OptActions.h ---------------------------------------------*- C++ -*-===//
+//
+// What an `*-opt` program tells of a run: which passes it ran, and which
+// patterns they tried. It does not tell whether a pattern matched.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_TRACE_OPTACTIONS_H
+#define REWRITEBENCH_LIB_TRACE_OPTACTIONS_H
+
+#include "RewriteBench/Trace/OptProgram.h"
+
+namespace mlir::bench {
+
+struct PassRun {
+  /// As in a pipeline, and as in the program's timing report.
+  std::string pass, className;
+  /// The debug counters when it began. The pass manager's own runs count.
+  size_t passRunsBefore = 0, attemptsBefore = 0;
+  /// The patterns that it tried before any pass that it runs itself, as places
+  /// in `ActionLog::patterns`.
+  std::vector<uint32_t> attempts;
+};
+
+struct ActionLog {
+  /// In the order in which they began.
+  std::vector<PassRun> runs;
+  std::vector<std::string> patterns;
+};
+
+/// Logging makes a pass with many patterns some tens of times slower.
+Expected<ActionLog> logActions(const OptProgram &program,
+                               const std::string &pipelineFlag, StringRef input,
+                               double patience);
+
+/// Repeats a run that failed, and returns the pass that it ends in.
+std::optional<std::string> findFailingPass(const OptProgram &program,
+                                           const std::string &pipelineFlag,
+                                           StringRef input);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_TRACE_OPTACTIONS_H

@@ -1,0 +1,170 @@
+#include "RewriteBench/Trace/OptCompiler.h"
+
+#include "OptActions.h"
+#include "OptTimer.h"
+#include "RewriteBench/Dialect/OpaqueModule.h"
+#include "RewriteBench/Support/Files.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+/// How many times the timeout a run may take that has no pipeline to blame, or
+/// that is slowed by a log.
+static constexpr double untimedPatience = 10;
+
+OptCompiler::OptCompiler(OptProgram program, SharedConstants constants,
+                         std::shared_ptr<CopyCounts> counts)
+    : program(std::move(program)), constants(std::move(constants)),
+      timer(std::make_unique<OptTimer>(this->program, std::move(counts))) {}
+
+OptCompiler::~OptCompiler() = default;
+
+Error OptCompiler::validate(StringRef pipeline) {
+  return program.spellOut(pipeline).takeError();
+}
+
+void OptCompiler::setTimeout(Seconds timeout) {
+  program.limits.timeout = timeout;
+}
+
+void OptCompiler::stop() { timer->forgetSamples(); }
+
+static std::string hashOfRequest(StringRef pipeline, StringRef ir) {
+  return hashContents(pipeline) + hashContents(ir);
+}
+
+Expected<Lowered> OptCompiler::lower(StringRef pipeline, const Group &group,
+                                     bool) {
+  RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
+  std::string input = expandConstants(group.ir, constants);
+  Expected<std::string> generic = program.toGeneric({flag}, input);
+  if (!generic) {
+    auto [failure, message] = takeFailure(generic.takeError());
+    failure.pass = findFailingPass(program, flag, input);
+    if (failure.pass)
+      message = formatStr("in pass '{0}', {1}", *failure.pass, message);
+    return makeError(failure, "{0}", message);
+  }
+
+  std::string hash = hashContents(*generic);
+  if (!outputs.contains(hash)) {
+    Lowered lowered{.rewrites = std::nullopt};
+    RB_TRY(withContext("printed IR that cannot be read",
+                       countOpaqueOps(*generic).moveInto(lowered.ops)));
+    RB_TRY_ASSIGN(std::string custom,
+                  program.toCustom({}, *generic, untimedPatience));
+    lowered.ir = lowered.indexIr = abbreviateConstants(custom, constants);
+    translations[hashOfRequest("", lowered.ir)] = std::move(*generic);
+    outputs[hash] = std::move(lowered);
+  }
+  opCounts[{pipeline.str(), group.key}] = outputs[hash].ops;
+  return outputs[hash];
+}
+
+Expected<std::string> OptCompiler::translate(StringRef pipeline, StringRef ir) {
+  std::string request = hashOfRequest(pipeline, ir);
+  if (auto known = translations.find(request); known != translations.end())
+    return known->second;
+  RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
+  RB_TRY_ASSIGN(std::string generic,
+                program.toGeneric({flag}, expandConstants(ir, constants),
+                                  untimedPatience));
+  return translations[request] = std::move(generic);
+}
+
+Expected<History> OptCompiler::trace(StringRef pipeline, const Group &group) {
+  RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
+  auto input =
+      std::make_shared<std::string>(expandConstants(group.ir, constants));
+  auto log = std::make_shared<ActionLog>();
+  RB_TRY_ASSIGN(*log, logActions(program, flag, *input, untimedPatience));
+  // The IR after the first `runs` runs of passes.
+  auto stopAfter = [this, flag, input, log](size_t runs,
+                                            std::optional<size_t> attempts) {
+    size_t counter = runs == 0 ? 0 : log->runs[runs - 1].passRunsBefore + 1;
+    return program.toCustom({flag, stopAfterFlag(counter, attempts)}, *input);
+  };
+
+  History history{.steps = {Step()}};
+  for (const PassRun &run : log->runs)
+    history.steps.push_back({run.pass});
+  history.textAfter = [=](size_t step) { return stopAfter(step, {}); };
+  history.lookInto = [=](size_t step) {
+    const PassRun &run = log->runs[step - 1];
+    // The second step is what the pass does when each pattern is skipped.
+    History within{.steps = {Step(), {run.pass}}};
+    for (uint32_t pattern : run.attempts)
+      within.steps.push_back({run.pass, log->patterns[pattern]});
+    size_t first = run.attemptsBefore, last = within.steps.size();
+    within.steps.push_back({run.pass});
+    within.textAfter = [=](size_t inner) {
+      if (inner == 0 || inner == last)
+        return stopAfter(inner == 0 ? step - 1 : step, {});
+      return stopAfter(step, first + inner - 1);
+    };
+    return within;
+  };
+  return history;
+}
+
+Error OptCompiler::prepareTimer(StringRef pipeline, const Group &group) {
+  if (timer->has(pipeline, group.key))
+    return Error::success();
+  if (!opCounts.contains({pipeline.str(), group.key}))
+    RB_TRY(lower(pipeline, group, /*recordSteps=*/false).takeError());
+  RB_TRY_ASSIGN(std::string generic, translate("", group.ir));
+  return timer->add(pipeline, group.key, std::move(generic),
+                    opCounts[{pipeline.str(), group.key}]);
+}
+
+void OptCompiler::expectSamples(StringRef pipeline,
+                                ArrayRef<const Group *> groups) {
+  std::vector<StringRef> keys;
+  // A kernel that cannot be timed fails again when its sample is asked for.
+  for (const Group *group : groups)
+    if (!errorToBool(prepareTimer(pipeline, *group)))
+      keys.push_back(group->key);
+  timer->sampleTogether(pipeline, keys);
+}
+
+Expected<double> OptCompiler::time(StringRef pipeline, const Group &group) {
+  RB_TRY(prepareTimer(pipeline, group));
+  return timer->sample(pipeline, group.key);
+}
+
+Expected<Ledger> OptCompiler::profile(StringRef pipeline, const Group &group,
+                                      double) {
+  RB_TRY(prepareTimer(pipeline, group));
+  OptTimer::Times times = timer->firstTimes(pipeline, group.key);
+  RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
+  // A kernel is not at fault if its log takes too long, and has no rows then.
+  ActionLog log =
+      expectedToOptional(
+          logActions(program, flag, expandConstants(group.ir, constants), 1))
+          .value_or(ActionLog());
+
+  Ledger ledger{.unprofiledNs = times.total};
+  std::map<std::pair<std::string, std::optional<std::string>>, size_t> places;
+  auto addAttempt = [&](const std::string &pass,
+                        const std::optional<std::string> &rule) -> LedgerRow & {
+    auto [entry, isNew] = places.try_emplace({pass, rule}, places.size());
+    if (isNew)
+      ledger.rows.push_back({pass, rule});
+    ++ledger.rows[entry->second].attempts;
+    return ledger.rows[entry->second];
+  };
+  for (const PassRun &run : log.runs) {
+    LedgerRow &row = addAttempt(run.pass, std::nullopt);
+    if (auto ns = times.passes.find(run.className); ns != times.passes.end()) {
+      row.failedNs = 0;
+      row.rewriteNs = ns->second;
+    }
+    for (uint32_t pattern : run.attempts)
+      addAttempt(run.pass, log.patterns[pattern]);
+  }
+  return ledger;
+}
+
+Expected<Proofs> OptCompiler::prove(StringRef, const Group &, double) {
+  return makeError("cannot see the rewrites of an *-opt program");
+}
