@@ -85,7 +85,8 @@ TextPair::findReplacements(const Step &step, bool followsRenaming) const {
     for (auto [oldName, newName] :
          llvm::zip(valuesDefinedBy(before), valuesDefinedBy(after)))
       newNames[oldName] = newName;
-    return after == renameValues(before, [&](StringRef name) {
+    return after == before ||
+           after == renameValues(before, [&](StringRef name) {
              return newNames.contains(name) ? newNames[name] : name;
            });
   };

@@ -86,12 +86,14 @@ static void describeCost(const Report &report, std::vector<Line> &lines) {
   }
 }
 
-/// The same IR gives the same results, so this is about the other kernels.
+/// Of the kernels whose IR stayed, only a mismatch is news: the two compilers
+/// may still differ in how `--lower-with` lowers that IR.
 static void describeResults(const Report &report, std::vector<Line> &lines) {
   auto add = [&](StringRef what, std::initializer_list<CheckStatus> statuses,
                  Tone tone) {
     KernelList kernels = selectKernels(report, [&](const KernelResult &kernel) {
-      return hasMovedIr(kernel) &&
+      return (hasMovedIr(kernel) ||
+              kernel.check.status == CheckStatus::Mismatch) &&
              llvm::is_contained(statuses, kernel.check.status);
     });
     if (!kernels.empty())
