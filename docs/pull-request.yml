@@ -1,57 +1,60 @@
-# Copy this to .github/workflows/ in a project that builds rewrite-bench.
-# It fails a pull request that slows the pipeline or changes a kernel's result.
+# Copy this to .github/workflows/ in the repository of your foo-opt.
+# It fails a pull request that slows your passes, breaks them, or makes them compute something else.
 name: rewrite-bench
 
-on: pull_request
+on:
+  pull_request:
+  # A cache that is made on the default branch serves every pull request.
+  push:
+    branches: [main]
 
-permissions:
-  contents: read
-  pull-requests: write
+permissions: {}
 
 jobs:
   gate:
     runs-on: ubuntu-latest
     container: debian:12
+    permissions:
+      contents: read
     steps:
-      - name: Install git
-        run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates gh git
-
-      - uses: actions/checkout@v4
-        with:
-          path: new
-
-      - uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: old
-
-      - name: Build both commits
+      - name: Install what foo-opt needs
         run: |
-          old/tools/dev run --version
-          new/tools/dev run --version
+          apt-get update
+          apt-get install --yes --no-install-recommends ca-certificates git zstd \
+            cmake g++ ninja-build libmlir-22-dev llvm-22-dev mlir-22-tools
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
 
-      - name: Compare them
-        run: >
-          new/build/bin/rewrite-bench resnet50 --against old/build/bin/rewrite-bench
-          --max-slowdown 5 --max-total-slowdown 3 --require-check --commit "$GITHUB_SHA"
-          --json report.json --html report.html --export markdown=summary.md
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          persist-credentials: false
 
-      - name: Add the summary to the job
-        if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
-        run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
+      # Name the repository that you take rewrite-bench from, and a commit of it.
+      - uses: OWNER/rewrite-bench@COMMIT
+        with:
+          build: |
+            cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DMLIR_DIR=/usr/lib/llvm-22/lib/cmake/mlir
+            cmake --build build --target foo-opt
+          opt: build/bin/foo-opt
+          files: benchmarks/*.mlir
+          pipeline: foo-simplify,canonicalize
+          arguments: --lower-with foo-to-arith --require-check --max-slowdown 10 --max-total-slowdown 5
 
-      # A pull request from a fork gets a token that cannot comment.
+  # Optional: repeats the job's summary as a comment. This job may write, so it runs none of the pull request's code.
+  # A fork's token cannot comment.
+  comment:
+    needs: gate
+    if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-latest
+    permissions:
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: rewrite-bench
+
       - name: Post the summary
-        if: >-
-          !cancelled() && hashFiles('summary.md') != '' &&
-          github.event.pull_request.head.repo.full_name == github.repository
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
-        run: gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file summary.md
-
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
-        with:
-          name: rewrite-bench
-          path: report.*
+        run: gh pr comment "$NUMBER" --repo "$GITHUB_REPOSITORY" --body-file comment.md
