@@ -118,7 +118,7 @@ llvm::Value *Checks::hasState(llvm::Value *pointer, uint64_t bytes,
       builder.getInt64(Memory::capacity - bytes));
   llvm::Value *shadow = builder.CreateIntToPtr(
       builder.CreateAdd(offset,
-                        builder.getInt64(memory.base() + Memory::capacity)),
+                        builder.getInt64(memory.base() + Memory::shadowOffset)),
       builder.getPtrTy());
   auto each = [&](uint8_t byte) {
     return builder.getInt(APInt::getSplat(8 * bytes, APInt(8, byte)));

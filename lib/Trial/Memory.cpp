@@ -24,7 +24,7 @@ Expected<Memory *> Memory::get() {
   static Memory memory;
   if (memory.base())
     return &memory;
-  void *start = reserve(0, 2 * capacity);
+  void *start = reserve(0, shadowOffset + capacity);
   if (start == MAP_FAILED)
     return makeError("cannot reserve {0} GiB of addresses", capacity >> 29);
   auto base = llvm::bit_cast<Address>(start);
@@ -55,7 +55,7 @@ void Memory::reset(uint8_t newFill, uint8_t state) {
     if (uint64_t held = region->committed - region->begin;
         held > quarantineBytes) {
       reserve(region->begin, held);
-      reserve(region->begin + capacity, held);
+      reserve(region->begin + shadowOffset, held);
       region->committed = region->begin;
     } else {
       std::memset(shadowOf(region->begin), 0, region->top - region->begin);

@@ -24,8 +24,11 @@ public:
   enum State : uint8_t { Readable = 1, Undefined = 2, Writable = 4 };
   static constexpr uint8_t ordinary = Readable | Writable;
 
-  /// The shadow lies this far above the memory, and can always be read.
   static constexpr uint64_t capacity = uint64_t(1) << 31;
+  /// The shadow lies this far above the memory, and can always be read. AMD's
+  /// first-level caches cannot hold two lines whose addresses differ only in
+  /// high bits, so this is no power of two.
+  static constexpr uint64_t shadowOffset = capacity + (uint64_t(5) << 16);
 
   /// Of every block.
   static constexpr uint64_t leastAlignment = 256;
@@ -35,7 +38,7 @@ public:
   static uint8_t *at(Address address) {
     return llvm::bit_cast<uint8_t *>(address);
   }
-  static uint8_t *shadowOf(Address address) { return at(address + capacity); }
+  static uint8_t *shadowOf(Address address) { return at(address + shadowOffset); }
 
   Address base() const { return stack.begin; }
   bool contains(Address address, uint64_t size) const {
