@@ -12,6 +12,22 @@ using NoisyOp = Noise::Site::Op;
 /// A NaN that no op gives. The code turns it into poison.
 static constexpr uint64_t anything = 0x7FF8'0000'0000'0ACE;
 
+// Each float op of a noisy run needs these, and `ilogb` and `ldexp` are slow.
+static constexpr int exponentBias = 1023, fractionBits = 52;
+
+/// That of 0 or of a subnormal is below that of any normal number.
+static int exponentOf(double value) {
+  return int(llvm::bit_cast<uint64_t>(std::abs(value)) >> fractionBits) -
+         exponentBias;
+}
+
+static double powerOfTwo(int exponent) {
+  if (exponent <= -exponentBias)
+    return std::ldexp(1, exponent);
+  return llvm::bit_cast<double>(uint64_t(exponent + exponentBias)
+                                << fractionBits);
+}
+
 double Noise::push() {
   if (run < 2)
     return run == 0 ? 1 : -1;
@@ -45,7 +61,7 @@ static bool isAtRisk(Noise::Site site, std::initializer_list<double> values) {
   return llvm::any_of(values, [&](double value) {
     if (!std::isfinite(value) || value == 0)
       return site.isAlgebraic && value != 0;
-    int exponent = std::ilogb(value);
+    int exponent = exponentOf(value);
     return exponent > limit || (scales && !isNarrow && exponent < -limit);
   });
 }
@@ -67,11 +83,10 @@ double Noise::disturb(Site site, double a, double b, double c, double result) {
     return result;
 
   double largest =
-      std::ldexp(2 - std::ldexp(2.0, -site.precision), site.maxExponent);
+      (2 - powerOfTwo(1 - site.precision)) * powerOfTwo(site.maxExponent);
   auto ulpOf = [&](double value) {
-    int exponent = std::max(value == 0 ? INT_MIN : std::ilogb(value),
-                            1 - site.maxExponent);
-    return std::ldexp(2.0, exponent - site.precision);
+    int exponent = std::max(exponentOf(value), 1 - site.maxExponent);
+    return powerOfTwo(exponent + 1 - site.precision);
   };
   double direction = push(), distance = 0;
   if (site.op == NoisyOp::Argument) {

@@ -183,6 +183,23 @@ struct SlowRulePass : PassWrapper<SlowRulePass, OperationPass<>> {
   }
 };
 
+/// A fault for functions in any dialect.
+struct SwapOperandsPass : PassWrapper<SwapOperandsPass, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SwapOperandsPass)
+  SwapOperandsPass() = default;
+  SwapOperandsPass(const SwapOperandsPass &other) : PassWrapper(other) {}
+
+  StringRef getArgument() const override { return "test-swap-operands"; }
+  void runOnOperation() override {
+    getOperation()->walk([&](Operation *op) {
+      if (op->getName().getStringRef() == name)
+        op->setOperands(0, 2, {op->getOperand(1), op->getOperand(0)});
+    });
+  }
+
+  Option<std::string> name{*this, "op", llvm::cl::desc("The op's name")};
+};
+
 struct ToyDialect : Dialect {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ToyDialect)
   static StringRef getDialectNamespace() { return "toy"; }
@@ -203,5 +220,6 @@ extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo mlirGetPassPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "FaultPasses", LLVM_VERSION_STRING, [] {
             PassRegistration<FaultPass>();
             PassRegistration<SlowRulePass>();
+            PassRegistration<SwapOperandsPass>();
           }};
 }
