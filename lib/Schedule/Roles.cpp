@@ -11,24 +11,27 @@ using namespace mlir::bench;
 // Each list has words of ops' names, which `hasWord` looks for.
 static constexpr StringLiteral anchorWords =
     "argmax argmin attention contract conv convolution dot einsum fft gemm "
-    "matmul matvec mmt pool pooling reduce reduction rfft scan softmax sort "
+    "mat_mul matmul matvec mmt pool pooling reduce reduction rfft scan softmax "
+    "sort "
     "topk vecmat batch_norm_grad batch_norm_training select_and_scatter";
 static constexpr StringLiteral movementWords =
-    "broadcast_in_dim broadcast_to cast collapse_shape empty expand_shape "
+    "broadcast_in_dim broadcast_to collapse_shape empty expand_shape "
     "extract_slice fill pad reshape slice splat tile transpose";
 static constexpr StringLiteral controlWords =
-    "call case composite execute_region for forall if parallel switch while";
+    "call case composite execute_region for forall if loop parallel switch "
+    "while";
 static constexpr StringLiteral effectWords =
     "all_gather all_reduce all_to_all assert barrier check collective custom "
-    "expect global infeed load outfeed print random recv reduce_scatter rng "
+    "expect infeed load outfeed print random recv reduce_scatter rng "
     "send store variable";
 
 /// Whether one of `words` is in the name of `op`, after its dialect. A rank
 /// may follow it: `tosa.max_pool2d` has "pool", and `vector.convert` no "conv".
 static bool hasWord(Operation *op, StringRef words) {
-  StringRef name = op->getName().stripDialect();
+  std::string name =
+      llvm::convertToSnakeFromCamelCase(op->getName().stripDialect());
   return llvm::any_of(llvm::split(words, ' '), [&](StringRef word) {
-    for (size_t at = name.find(word); at != StringRef::npos;
+    for (size_t at = name.find(word); at != std::string::npos;
          at = name.find(word, at + 1)) {
       size_t end = at + word.size();
       if ((at == 0 || !llvm::isAlpha(name[at - 1])) &&

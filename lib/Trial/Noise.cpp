@@ -31,7 +31,8 @@ static double powerOfTwo(int exponent) {
 double Noise::push() {
   if (run < 2)
     return run == 0 ? 1 : -1;
-  return (random.oneIn(2) ? 1 : -1) * strength();
+  // A branch on this would be mispredicted half of the time.
+  return (1 - 2 * int(random.next() % 2)) * strength();
 }
 
 /// What rounding took from the exact result, or something of that sign.
@@ -67,6 +68,20 @@ static bool isAtRisk(Noise::Site site, std::initializer_list<double> values) {
 }
 
 double Noise::disturb(Site site, double a, double b, double c, double result) {
+  // Most of a long run is the sums and products of reductions, on values that
+  // are far from zero and from overflow. This is what they come to in general.
+  int ofA = exponentOf(a), ofB = exponentOf(b), ofResult = exponentOf(result);
+  int least = std::min(std::min(ofA, ofB), ofResult),
+      most = std::max(std::max(ofA, ofB), ofResult);
+  if (!site.isLoose || site.op > NoisyOp::Multiply ||
+      std::max(-least, most) > site.maxExponent / 4)
+    return disturbInGeneral(site, a, b, c, result);
+  int exponent = site.op == NoisyOp::Add ? most : ofResult;
+  return result + push() * powerOfTwo(exponent + 1 - site.precision);
+}
+
+double Noise::disturbInGeneral(Site site, double a, double b, double c,
+                               double result) {
   bool rounds = site.op <= NoisyOp::Narrow;
   if (site.isLoose && (rounds || site.isAlgebraic)) {
     bool overflows = std::isinf(result) && std::isfinite(a + b + c) &&

@@ -51,6 +51,7 @@ public:
   Noise(uint64_t seed, int run) : run(run), random{seed, uint64_t(run)} {}
 
   bool isOn() const { return run >= 0; }
+  int number() const { return run; }
   /// A result may be this many times as far off as the ordinary runs moved it.
   static constexpr double margin = 4;
   /// Some runs push by the whole margin, to find the comparisons that it flips.
@@ -63,6 +64,9 @@ public:
   double push();
 
 private:
+  double disturbInGeneral(Site site, double a, double b, double c,
+                          double result);
+
   int run = -1;
   Random random;
 };

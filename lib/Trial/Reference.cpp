@@ -119,6 +119,27 @@ Reference::create(FunctionOpInterface original, FunctionOpInterface function,
   return reference;
 }
 
+Outcome Reference::runOrRecall(const Executable &code,
+                               const Executable::Call &call) {
+  constexpr int64_t leastSteps = 1'000'000;
+  constexpr size_t mostBytes = 128 << 20;
+  std::pair key(call.trial.seed, call.noise.number());
+  if (auto known = longRuns.find(key); known != longRuns.end())
+    return known->second;
+  Outcome outcome = code.run(call);
+  size_t bytes = 0;
+  for (const Observation &seen :
+       llvm::concat<Observation>(outcome.events, outcome.outputs))
+    bytes += sizeof(seen) + seen.value.bytes.size();
+  // A library may have a state of its own.
+  if (outcome.steps >= leastSteps && keptBytes + bytes <= mostBytes &&
+      !code.links.isOpen) {
+    keptBytes += bytes;
+    longRuns[key] = outcome;
+  }
+  return outcome;
+}
+
 /// Whether trials that took `work` are enough, if `valid` of them were valid.
 static bool areEnough(int64_t tried, int64_t valid, int64_t work) {
   return tried >= 1024 || (work > 500'000 && valid >= 32) ||
@@ -138,7 +159,7 @@ std::optional<Fault> Reference::forEachTrial(
        ++number) {
     Trial trial =
         source.draw(number, !wasValid && lastValid ? &*lastValid : nullptr);
-    Outcome outcome = plain.run({trial, binding, budget});
+    Outcome outcome = runOrRecall(plain, {trial, binding, budget});
     work += outcome.steps + trial.elements();
     wasValid = !outcome.fault;
     firstFault = firstFault ? firstFault : outcome.fault;
@@ -160,7 +181,8 @@ Expected<Outcome> Reference::runWithNoise(const Trial &trial, int64_t steps,
                                              {Role::Reference, isHeavy(),
                                               /*isNoisy=*/true}));
   }
-  return noisy->run({trial, binding, leastBudget + 4 * steps, nullptr, noise});
+  return runOrRecall(*noisy,
+                     {trial, binding, leastBudget + 4 * steps, nullptr, noise});
 }
 
 std::optional<StringRef> Reference::findUnknownCallee() const {

@@ -10,6 +10,8 @@
 
 #include "Executable.h"
 
+#include <map>
+
 namespace mlir::bench::trial {
 
 class Reference {
@@ -50,6 +52,9 @@ private:
 
   Error bind(FunctionOpInterface original, FunctionOpInterface function);
   Error calibrate();
+  /// Each arm, and each step of a bisection, asks for the same runs. So the
+  /// outcomes of long ones are kept.
+  Outcome runOrRecall(const Executable &code, const Executable::Call &call);
 
   LoweredFunction lowered;
   Executable plain;
@@ -58,6 +63,9 @@ private:
   TrialSource source;
   /// The steps after which a trial is given up.
   int64_t budget = 0;
+  /// By the trial's seed and the number of the noise.
+  std::map<std::pair<uint64_t, int>, Outcome> longRuns;
+  size_t keptBytes = 0;
 };
 
 /// How `function`, which was compiled to `frame`, could stand for `signature`.
