@@ -10,20 +10,19 @@ using namespace mlir::bench;
 
 // Each list has words of ops' names, which `hasWord` looks for.
 static constexpr StringLiteral anchorWords =
-    "argmax argmin attention contract conv convolution dot einsum fft gemm "
-    "mat_mul matmul matvec mmt pool pooling reduce reduction rfft scan softmax "
-    "sort "
-    "topk vecmat batch_norm_grad batch_norm_training select_and_scatter";
+    "argmax argmin attention batch_norm_grad batch_norm_training contract conv "
+    "convolution dot einsum fft gemm mat_mul matmul matvec mmt pool pooling "
+    "reduce reduction rfft scan select_and_scatter softmax sort topk vecmat";
 static constexpr StringLiteral movementWords =
-    "broadcast_in_dim broadcast_to collapse_shape empty expand_shape "
-    "extract_slice fill pad reshape slice splat tile transpose";
+    "broadcast_in_dim broadcast_to collapse_shape empty expand_shape fill pad "
+    "reshape slice splat tile transpose";
 static constexpr StringLiteral controlWords =
     "call case composite execute_region for forall if loop parallel switch "
     "while";
 static constexpr StringLiteral effectWords =
     "all_gather all_reduce all_to_all assert barrier check collective custom "
-    "expect infeed load outfeed print random recv reduce_scatter rng "
-    "send store variable";
+    "expect infeed load outfeed print random recv reduce_scatter rng send "
+    "store variable";
 
 /// Whether one of `words` is in the name of `op`, after its dialect. A rank
 /// may follow it: `tosa.max_pool2d` has "pool", and `vector.convert` no "conv".
