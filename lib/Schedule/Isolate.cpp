@@ -99,9 +99,6 @@ void Isolator::forEachSymbol(Operation *op,
   if (!op->isRegistered())
     if (Attribute properties = op->getPropertiesAsAttribute())
       walker.walk<WalkOrder::PreOrder>(properties);
-  // An unregistered op's properties are not among its attributes.
-  if (!op->isRegistered() && op->getPropertiesAsAttribute())
-    walker.walk<WalkOrder::PreOrder>(op->getPropertiesAsAttribute());
   for (Type type : op->getResultTypes())
     walker.walk<WalkOrder::PreOrder>(type);
 }
