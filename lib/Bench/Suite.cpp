@@ -24,10 +24,8 @@ static constexpr size_t maxBatchSize = 500;
 
 /// Whether the arms differ in their compilers, and both run a test's pipeline.
 static bool sharesPipelines(const Setup &setup, const ArmOptions &arms) {
-  return !arms.baseline &&
-         (arms.against || setup.armOpts.baseline || setup.armOpts.candidate ||
-          !setup.armPlugins.baseline.empty() ||
-          !setup.armPlugins.candidate.empty());
+  return !arms.baseline && !arms.triedRule &&
+         (arms.against || comparesCompilers(setup));
 }
 
 static Expected<Arms> createArmsWithoutPasses(const LoadOptions &loading,
@@ -107,25 +105,33 @@ private:
 
 bool FailureTriage::lowersWhole(Arm arm, const TestPart &part) {
   auto [entry, isNew] = wholeParts.try_emplace({arm, &part});
-  if (isNew)
-    entry->second = !llvm::errorToBool(
-        arms.lower(arm, {"part", hashContents(part.text), part.text})
-            .takeError());
-  return entry->second;
+  if (!isNew)
+    return entry->second;
+  arms.stop();
+  Group whole{"part", hashContents(part.text), part.text};
+  return entry->second = !errorToBool(arms.lower(arm, whole).takeError());
 }
 
 std::optional<OmissionReason> FailureTriage::excuse(KernelResult &kernel,
                                                     const Group &group,
                                                     const TestPart &part) {
-  if (sharesPipelines) {
-    // The baseline runs first, so it has shown that the kernel can be lowered.
-    if (kernel.failure->arm != Arm::Baseline)
+  // The baseline runs first, so it has shown that the pipeline can do this.
+  if (sharesPipelines ? kernel.failure->arm != Arm::Baseline
+                      : kernel.failure->kind == FailureKind::Timeout)
+    return std::nullopt;
+  // Under lit, a pass runs once, in a process that has seen no other test.
+  arms.stop();
+  bool hasBaseline = !errorToBool(arms.lower(Arm::Baseline, group).takeError());
+  if (Error error = arms.lower(Arm::Candidate, group).takeError()) {
+    recordFailure(std::move(error), kernel);
+    if (sharesPipelines && hasBaseline)
       return std::nullopt;
-    Expected<Lowered> lowered = arms.lower(Arm::Candidate, group);
-    if (lowered)
-      return OmissionReason::NewInCandidate;
-    recordFailure(lowered.takeError(), kernel);
+  } else if (hasBaseline) {
+    return OmissionReason::NeedsFreshProcess;
+  } else if (sharesPipelines) {
+    return OmissionReason::NewInCandidate;
   }
+
   const Failure &failure = *kernel.failure;
   if (failure.kind == FailureKind::PrintedOutput)
     return OmissionReason::Prints;
@@ -290,6 +296,7 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
                                      Observer &observer) {
   Stopwatch stopwatch;
   RB_TRY(checkOptions(options));
+  RB_TRY(checkCanProve(options, loading.setup));
   // Whatever is wrong with the options must not pass for a fault of each test.
   RB_TRY_ASSIGN(Arms arms, createArmsWithoutPasses(loading, options.arms));
   bool shares = sharesPipelines(loading.setup, options.arms);

@@ -38,6 +38,7 @@ static StringRef explainOmission(OmissionReason reason) {
       "on which a pass prints to standard output",
       "on which a pass fails without the rest of the module",
       "on which a pass fails, in a test with REQUIRES or UNSUPPORTED",
+      "on which a pipeline fails, but not in a fresh process",
       "that only the candidate's compiler can run"};
   static_assert(meanings.size() == enumNames(OmissionReason()).size());
   return meanings[size_t(reason)];

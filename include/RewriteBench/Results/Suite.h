@@ -26,14 +26,15 @@ enum class OmissionReason {
   Prints,
   NeedsModule,
   NeedsFeature,
+  NeedsFreshProcess,
   NewInCandidate
 };
 constexpr auto enumNames(OmissionReason) {
-  return std::array{"unreadable",    "no-run-line",     "xfail",
-                    "negative",      "other-input",     "substitution",
-                    "no-pipeline",   "unknown-pass",    "unparsable",
-                    "no-function",   "prints",          "needs-module",
-                    "needs-feature", "new-in-candidate"};
+  return std::array{
+      "unreadable",    "no-run-line",         "xfail",           "negative",
+      "other-input",   "substitution",        "no-pipeline",     "unknown-pass",
+      "unparsable",    "no-function",         "prints",          "needs-module",
+      "needs-feature", "needs-fresh-process", "new-in-candidate"};
 }
 
 /// A test, a RUN line, a part of a test or a kernel that was left out.
