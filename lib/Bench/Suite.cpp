@@ -87,8 +87,9 @@ public:
 private:
   Expected<Workload> loadBatch(ArrayRef<size_t> batch) const;
   Error measureBatch(ArrayRef<size_t> batch, double share);
-  Error explainFaults(Workload &workload, const CompareOptions &comparing,
-                      ArrayRef<size_t> batch, Report &part);
+  void explainFaults(const Workload &workload, const Arms &arms,
+                     const CompareOptions &comparing, ArrayRef<size_t> batch,
+                     Report &part);
   Error leaveOutIfRefused(const Workload &workload,
                           const CompareOptions &comparing,
                           ArrayRef<size_t> batch, Error error);
@@ -99,7 +100,8 @@ private:
   const CompareOptions &options;
   Report &report;
   BatchObserver observer;
-  bool keepsSteps = false;
+  /// Whether the suite has more kernels than a batch.
+  bool isLarge = false;
 };
 } // namespace
 
@@ -115,6 +117,9 @@ bool FailureTriage::lowersWhole(Arm arm, const TestPart &part) {
 std::optional<OmissionReason> FailureTriage::excuse(KernelResult &kernel,
                                                     const Group &group,
                                                     const TestPart &part) {
+  // A wrong result stands, even if a later run of the pipeline failed.
+  if (kernel.check.status == CheckStatus::Mismatch)
+    return std::nullopt;
   // The baseline runs first, so it has shown that the pipeline can do this.
   if (sharesPipelines ? kernel.failure->arm != Arm::Baseline
                       : kernel.failure->kind == FailureKind::Timeout)
@@ -160,14 +165,10 @@ Expected<Workload> SuiteRun::loadBatch(ArrayRef<size_t> batch) const {
 }
 
 /// Leaves out the kernels whose failure has an excuse, and blames the others.
-Error SuiteRun::explainFaults(Workload &workload,
-                              const CompareOptions &comparing,
-                              ArrayRef<size_t> batch, Report &part) {
+void SuiteRun::explainFaults(const Workload &workload, const Arms &arms,
+                             const CompareOptions &comparing,
+                             ArrayRef<size_t> batch, Report &part) {
   Stopwatch stopwatch;
-  workload.options.setup.blames = whole.options.setup.blames;
-  RB_TRY_ASSIGN(Arms arms,
-                Arms::create(workload.options, workload.family(),
-                             comparing.arms, options.cold, workload.constants));
   FailureTriage triage(arms,
                        sharesPipelines(whole.options.setup, options.arms));
   Diagnoser diagnoser(workload, arms, comparing, observer);
@@ -187,7 +188,6 @@ Error SuiteRun::explainFaults(Workload &workload,
   }
   part.kernels = std::move(kept);
   part.summary.seconds.blame = stopwatch.seconds();
-  return Error::success();
 }
 
 /// A pass may take an option only while some dialect is loaded, so a fresh
@@ -225,29 +225,51 @@ void SuiteRun::adopt(KernelResult &kernel, size_t index, const Report &part) {
             {row.attempts, row.hits.value_or(0), row.hits ? 0 : row.attempts};
   if (options.countsOnly && !part.triedRules)
     kernel.ledger.reset();
-  if (!keepsSteps && !kernel.hasGoneWrong())
+  if (isLarge && !kernel.hasGoneWrong())
     kernel.steps.reset();
+}
+
+/// A comparison with --counts makes none, and they say which patterns fired.
+static void addMissingLedgers(const Workload &workload, const Arms &arms,
+                              Report &part) {
+  for (KernelResult &kernel : part.kernels) {
+    if (kernel.error || kernel.ledger)
+      continue;
+    if (Error error = arms.compiler(Arm::Candidate)
+                          .profile(arms.pipelines.candidate,
+                                   workload.groups[kernel.index], /*seconds=*/0)
+                          .moveInto(kernel.ledger))
+      recordFailure(inArm(Arm::Candidate, std::move(error)), kernel);
+  }
 }
 
 Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
   RB_TRY_ASSIGN(Workload workload, loadBatch(batch));
   CompareOptions comparing = options;
   comparing.arms.candidate = origins[batch.front()].treatment.pipeline;
-  if (!sharesPipelines(whole.options.setup, options.arms) &&
-      !options.arms.triedRule)
+  bool shares = sharesPipelines(whole.options.setup, options.arms);
+  if (!shares && !options.arms.triedRule)
     comparing.arms.baseline = options.arms.baseline.value_or("");
   comparing.samplingSeconds *= share;
   comparing.shard.reset();
-  // Even with --counts, the ledger has to say which patterns were tried.
-  comparing.countsOnly = false;
-  Phases phases{.takesSamples = !options.countsOnly,
-                .ledgerSeconds = options.countsOnly ? 0 : 0.25 * share};
+  // Steps, and a second run that finds unstable output, each cost as much as
+  // the counts do. Only a comparison of two compilers depends on the latter.
+  Phases phases{.takesSamples = !options.countsOnly};
+  if (!options.countsOnly || !isLarge || shares)
+    phases.ledgerSeconds = 0.25 * share;
   Report part;
   if (Error error =
           runComparison(workload, comparing, phases, observer).moveInto(part))
     return leaveOutIfRefused(workload, comparing, batch, std::move(error));
+
+  workload.options.setup.blames = whole.options.setup.blames;
+  RB_TRY_ASSIGN(Arms arms,
+                Arms::create(workload.options, workload.family(),
+                             comparing.arms, options.cold, workload.constants));
+  if (options.countsOnly && !usesOpt(workload.options.setup))
+    addMissingLedgers(workload, arms, part);
   if (llvm::any_of(part.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
-    RB_TRY(explainFaults(workload, comparing, batch, part));
+    explainFaults(workload, arms, comparing, batch, part);
   for (KernelResult &kernel : part.kernels)
     adopt(kernel, batch[kernel.index], part);
   joinReports(report, std::move(part));
@@ -255,7 +277,7 @@ Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
 }
 
 Error SuiteRun::measure(ArrayRef<size_t> selected) {
-  keepsSteps = selected.size() <= maxBatchSize;
+  isLarge = selected.size() > maxBatchSize;
   std::vector<std::vector<size_t>> batches;
   std::map<Treatment, size_t> openBatches;
   double kernels = 0;

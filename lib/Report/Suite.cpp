@@ -140,7 +140,12 @@ void bench::addSuiteToDigest(const Report &report, size_t top, Digest &digest) {
     row.push_back({kernel.pipelines ? kernel.pipelines->candidate : "-"});
   std::vector<Line> lines;
   addOmissions(*report.suite, lines);
-  addPatterns(*report.suite, top, lines);
+  if (report.options.opts)
+    lines.push_back(
+        {"patterns",
+         "not known: an *-opt program does not say which ones fire"});
+  else
+    addPatterns(*report.suite, top, lines);
   digest.summary.insert(digest.summary.begin(), lines.begin(), lines.end());
 }
 
@@ -173,8 +178,11 @@ std::string bench::renderSuiteCounts(const Report &report) {
   for (StringRef name : unfired)
     text += countsLine(formatStr("unfired attempts={0} pattern={1}",
                                  suite.patterns.at(name.str()).attempts, name));
+  auto countOf = [&](ArrayRef<StringRef> names) {
+    return report.options.opts ? "-" : std::to_string(names.size());
+  };
   return text + formatStr("suite tests={0} left_out={1} patterns_fired={2} "
                           "patterns_unfired={3} patterns_unknown={4}\n",
-                          suite.tests, suite.leftOut.size(), fired.size(),
-                          unfired.size(), unknown.size());
+                          suite.tests, suite.leftOut.size(), countOf(fired),
+                          countOf(unfired), countOf(unknown));
 }
