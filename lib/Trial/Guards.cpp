@@ -43,6 +43,7 @@ public:
   void checkPad(tensor::PadOp pad);
   void checkExpansion(Value source, ArrayRef<ReassociationIndices> groups,
                       ArrayRef<OpFoldResult> sizes);
+  void checkReshape(tensor::ReshapeOp reshape);
   void checkInsertion(Value source, Value target,
                       const llvm::SmallBitVector &droppedAxes);
   void checkTransfer(VectorTransferOpInterface transfer);
@@ -242,6 +243,28 @@ void Guard::checkExpansion(Value source, ArrayRef<ReassociationIndices> groups,
             "extents differ");
 }
 
+void Guard::checkReshape(tensor::ReshapeOp reshape) {
+  Value source = reshape.getSource(), shape = reshape.getShape();
+  auto from = dyn_cast<RankedTensorType>(source.getType()),
+       to = dyn_cast<RankedTensorType>(reshape.getType());
+  if (!from || !to)
+    return;
+  SmallVector<OpFoldResult> before, after;
+  for (int64_t axis = 0; axis < from.getRank(); ++axis)
+    before.push_back(extent(source, axis));
+  for (int64_t axis = 0; axis < to.getRank(); ++axis) {
+    Value size = getValueOrCreateCastToIndexLike(
+        builder, op->getLoc(), builder.getIndexType(),
+        tensor::ExtractOp::create(builder, shape, valueOf(index(axis))));
+    checkSizes(size);
+    if (!to.isDynamicDim(axis))
+      require(Predicate::eq, size, index(to.getDimSize(axis)),
+              "extents differ");
+    after.push_back(size);
+  }
+  require(Predicate::eq, product(before), product(after), "extents differ");
+}
+
 void Guard::checkInsertion(Value source, Value target,
                            const llvm::SmallBitVector &droppedAxes) {
   auto slice = cast<OffsetSizeAndStrideOpInterface>(op);
@@ -386,6 +409,7 @@ void trial::guardAccesses(ModuleOp module) {
                                    insert.getDroppedDims());
             })
         .Case([&](tensor::PadOp pad) { guard.checkPad(pad); })
+        .Case([&](tensor::ReshapeOp reshape) { guard.checkReshape(reshape); })
         .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
           guard.checkExpansion(expand.getSrc(),
                                expand.getReassociationIndices(),
