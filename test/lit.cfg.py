@@ -64,7 +64,9 @@ peers = os.path.join(config.build_dir, "test-venv", "bin", "python")
 if os.path.exists(peers):
     config.available_features.add("onnxruntime")
     config.substitutions.append(("%peers", f"{peers} -B"))
-for tool in ("chromium", "dpkg-shlibdeps"):
+if os.path.exists(os.path.join(os.path.dirname(peers), "iree-opt")):
+    config.available_features.add("iree-opt")
+for tool in ("chromium", "dpkg-shlibdeps", "mlir-opt-19"):
     if shutil.which(tool):
         config.available_features.add(tool)
 

@@ -136,6 +136,10 @@ Expected<Arms> Arms::create(const LoadOptions &loading,
       options.against ||
       (comparesCompilers(setup) && !options.baseline && !options.triedRule);
   RB_TRY(arms.choosePipelines(family, options, sharesPipeline));
+  if (arms.areOpts)
+    RB_TRY(withContext(
+        "the options on rules need uop's passes",
+        arms.compiler(Arm::Candidate).validate(arms.pipelines.candidate)));
   arms.functionCheck = {trialOptionsOf(loading), loading.lowerWith};
   if (loading.lowerWith)
     for (Arm arm : bothArms)

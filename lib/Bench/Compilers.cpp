@@ -1,7 +1,9 @@
 #include "Compilers.h"
 
 #include "RewriteBench/Trace/OptCompiler.h"
+#include "Shell.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -14,6 +16,11 @@ Error bench::checkCompilers(const Setup &setup) {
                      "--candidate-opt, or --opt");
   if (!setup.optArguments.empty() && !usesOpt(setup))
     return makeError("--opt-arg needs --opt");
+  for (Arm arm : bothArms)
+    for (const std::string &path : setup.armPlugins[arm])
+      if (!llvm::sys::fs::exists(path))
+        return makeError("--{0}-plugin: there is no file '{1}'", nameOf(arm),
+                         path);
   return Error::success();
 }
 
@@ -43,7 +50,8 @@ static bool exportsSymbol(StringRef path, StringRef name) {
 
 /// `setup` with the plugins of `arm` among those of both.
 static Setup withPluginsOf(Setup setup, Arm arm) {
-  for (const std::string &path : setup.armPlugins[arm]) {
+  for (const std::string &given : setup.armPlugins[arm]) {
+    std::string path = anchorPath(given);
     bool hasDialects = exportsSymbol(path, "mlirGetDialectPluginInfo");
     if (hasDialects)
       setup.dialectPlugins.push_back(path);

@@ -14,7 +14,8 @@
 
 namespace mlir::bench {
 
-/// Fails if `setup` names a program for only one arm.
+/// Fails if `setup` names a program for only one arm, or an arm's plugin that
+/// is not there.
 Error checkCompilers(const Setup &setup);
 
 /// Whether `*-opt` programs run the pipelines.

@@ -3,6 +3,7 @@
 #include "Judges.h"
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Support/Files.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -16,7 +17,8 @@ struct JudgeRequest {
   std::optional<FunctionCheck> functions;
   /// A lowering of `group` that is trusted, from another compiler.
   std::optional<std::string> reference;
-  std::optional<bool> isGeneric;
+  /// Those two in the generic form of another MLIR, which shows each property.
+  std::optional<std::string> genericLowered, genericReference;
 
   static void fields(auto &self, auto field) {
     field("group", self.group);
@@ -26,7 +28,8 @@ struct JudgeRequest {
     Tolerance::fields(self.tolerance, field);
     field("functions", self.functions);
     field("reference", self.reference);
-    field("generic", self.isGeneric);
+    field("generic_lowered", self.genericLowered);
+    field("generic_reference", self.genericReference);
   }
 };
 } // namespace mlir::bench
@@ -45,6 +48,14 @@ static Expected<Reply> ask(const Judge &judge, StringRef verb,
   return live->call<Reply>(verb, request, judge.timeout);
 }
 
+static bool restoreCustomForm(Compiler &compiler, std::string &text) {
+  std::optional<Lowered> printed = expectedToOptional(
+      compiler.lower("", {.key = hashContents(text), .ir = text}));
+  if (printed)
+    text = std::move(printed->ir);
+  return printed.has_value();
+}
+
 /// Has the arms' compilers do what `FunctionJudge` does with pipelines. The
 /// reference is the baseline compiler's for both arms, so a fault in the
 /// candidate's `--lower-with` cannot hide by being on both sides.
@@ -52,7 +63,8 @@ static Expected<CheckResult> judgeTranslated(const Judge &judge,
                                              const Group &group, StringRef ir,
                                              bool lowersOriginal,
                                              bool lowersOutput) {
-  Compiler &trusted = *judge.compilers->baseline;
+  Compiler &trusted = *judge.compilers->baseline,
+           &own = *(*judge.compilers)[judge.arm];
   auto prepare = [&](Compiler &compiler, std::string text,
                      bool addsBaseline) -> Expected<std::string> {
     if (addsBaseline) {
@@ -66,14 +78,23 @@ static Expected<CheckResult> judgeTranslated(const Judge &judge,
   };
   JudgeRequest request = requestOf(judge, group);
   request.functions = {judge.functions.trials};
-  request.isGeneric = judge.readsGenericForm;
   RB_TRY_ASSIGN(request.group, trusted.translate("", group.ir));
   RB_TRY_ASSIGN(request.reference, prepare(trusted, group.ir, lowersOriginal));
-  RB_TRY_ASSIGN(request.lowered, prepare(*(*judge.compilers)[judge.arm],
-                                         ir.str(), lowersOutput));
-  RB_TRY_ASSIGN(CheckResult result, ask<CheckResult>(judge, "judge", request));
-  if (lowersOriginal)
-    result.reference = "baseline";
+  RB_TRY_ASSIGN(request.lowered, prepare(own, ir.str(), lowersOutput));
+  if (judge.readsGenericForm) {
+    request.genericLowered = request.lowered;
+    request.genericReference = request.reference;
+  }
+  Expected<CheckResult> result = ask<CheckResult>(judge, "judge", request);
+  // How an op stores an attribute changes more often than its syntax does.
+  if (!result && judge.readsGenericForm &&
+      restoreCustomForm(trusted, *request.reference) &&
+      restoreCustomForm(own, request.lowered)) {
+    consumeError(result.takeError());
+    result = ask<CheckResult>(judge, "judge", request);
+  }
+  if (result && lowersOriginal)
+    result->reference = "baseline";
   return result;
 }
 
@@ -115,18 +136,27 @@ Expected<InputNames> Judge::checkInputs(const Group &group) const {
 
 CheckResult Judge::both(const Group &group,
                         const PerArm<std::string> &arms) const {
-  auto judgeArm = [&](Arm from) {
+  auto judgeArm = [&](Arm from, StringRef ir) {
     Judge own = *this;
     own.arm = from;
-    return own(group, arms[from]);
+    return own(group, ir);
   };
   // In this order, a baseline that changes nothing needs no trials of its own.
-  CheckResult candidate = judgeArm(Arm::Candidate);
+  CheckResult candidate = judgeArm(Arm::Candidate, arms.candidate);
   bool isSame =
       arms.candidate == arms.baseline && !(compilers && functions.lowerWith);
-  CheckResult baseline = isSame ? candidate : judgeArm(Arm::Baseline);
+  CheckResult baseline =
+      isSame ? candidate : judgeArm(Arm::Baseline, arms.baseline);
   CheckResult worse = baseline.status > candidate.status ? baseline : candidate;
-  if (worse.status == CheckStatus::Mismatch) {
+  // Then the reference is in doubt, and neither pipeline need be at fault.
+  CheckResult original;
+  if (worse.status == CheckStatus::Mismatch && compilers && functions.lowerWith)
+    original = judgeArm(Arm::Candidate, group.ir);
+  if (original.status == CheckStatus::Mismatch) {
+    worse.reason = "the two compilers disagree on --lower-with; after the "
+                   "candidate's, " +
+                   *original.reason;
+  } else if (worse.status == CheckStatus::Mismatch) {
     StringRef culprit = baseline.status == worse.status ? "the baseline is"
                                                         : "the candidate is";
     worse.reason = formatStr(
@@ -134,6 +164,9 @@ CheckResult Judge::both(const Group &group,
         baseline.status == candidate.status ? "both arms are" : culprit,
         *worse.reason);
   }
+  if (worse.status == CheckStatus::Skipped && readsGenericForm &&
+      !functions.lowerWith)
+    worse.reason = worse.reason.value_or("") + "; try --lower-with";
   worse.maxError = std::max(baseline.maxError, candidate.maxError);
   if (worse.status != CheckStatus::Skipped)
     worse.inputs = "seeded";
@@ -152,9 +185,10 @@ public:
 
 private:
   Expected<OwningOpRef<ModuleOp>> parse(StringRef text, StringRef name);
-  /// For text that is to be run.
-  Expected<OwningOpRef<ModuleOp>> parseWhole(StringRef text, StringRef name,
-                                             const JudgeRequest &request);
+  /// For text that is to be run, and must mean what its `generic` form does.
+  Expected<OwningOpRef<ModuleOp>>
+  parseWhole(StringRef text, StringRef name,
+             const std::optional<std::string> &generic);
   /// Sets up `functionJudge`, or else returns the request's uop group.
   Expected<OwningOpRef<ModuleOp>> prepare(const JudgeRequest &request);
 
@@ -176,10 +210,10 @@ Expected<OwningOpRef<ModuleOp>> JudgeService::parse(StringRef text,
 
 Expected<OwningOpRef<ModuleOp>>
 JudgeService::parseWhole(StringRef text, StringRef name,
-                         const JudgeRequest &request) {
+                         const std::optional<std::string> &generic) {
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> module, parse(text, name));
-  if (request.isGeneric.value_or(false))
-    RB_TRY(checkKeepsProperties(text, *module));
+  if (generic)
+    RB_TRY(checkKeepsProperties(*generic, *module));
   return module;
 }
 
@@ -192,8 +226,8 @@ JudgeService::prepare(const JudgeRequest &request) {
     return nullptr;
   OwningOpRef<ModuleOp> group, reference;
   if (request.reference) {
-    RB_TRY_ASSIGN(reference,
-                  parseWhole(*request.reference, "<reference>", request));
+    RB_TRY_ASSIGN(reference, parseWhole(*request.reference, "<reference>",
+                                        request.genericReference));
     // The original only lends its signature, and may be beyond this build.
     if (errorToBool(parse(request.group, "<group>").moveInto(group)) ||
         !kernelOf(*group))
@@ -213,8 +247,9 @@ JudgeService::prepare(const JudgeRequest &request) {
 }
 
 Expected<CheckResult> JudgeService::judge(const JudgeRequest &request) {
-  RB_TRY_ASSIGN(OwningOpRef<ModuleOp> lowered,
-                parseWhole(request.lowered, "<lowered>", request));
+  RB_TRY_ASSIGN(
+      OwningOpRef<ModuleOp> lowered,
+      parseWhole(request.lowered, "<lowered>", request.genericLowered));
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> group, prepare(request));
   if (group)
     return judgeKernel(*group, *lowered, request.seed, request.suspect);

@@ -138,7 +138,7 @@ Error bench::checkKeepsProperties(StringRef text, ModuleOp parsed) {
   for (auto [theirs, ours] : llvm::zip(listOps(*written), listOps(parsed)))
     for (NamedAttribute property : propertiesOf(theirs))
       if (StringRef name = property.getName();
-          !ours->hasAttr(name) && !propertiesOf(ours).contains(name))
+          !ours->getInherentAttr(name) && !propertiesOf(ours).contains(name))
         return makeError("'{0}' has the property '{1}', which MLIR {2} lacks",
                          ours->getName(), name, LLVM_VERSION_MAJOR);
   return Error::success();

@@ -58,10 +58,15 @@ bench::findCostliestRule(const KernelResult &kernel) {
     if (row.rule && row.totalNs() > (costliest ? costliest->totalNs() : 0))
       costliest = &row;
   // A pass that takes most of the time outside its rules is the one to name.
+  // Where no rule has a time, so is the costliest pass.
+  const LedgerRow *pass = nullptr;
   for (const LedgerRow &row : rowsOf(kernel.ledger))
     if (!row.rule && row.pass != passManagerRow &&
-        row.totalNs() > 0.75 * kernel.ledger->unprofiledNs)
-      return "(" + row.pass + ")";
+        row.totalNs() > (pass ? pass->totalNs() : 0))
+      pass = &row;
+  if (pass &&
+      (!costliest || pass->totalNs() > 0.75 * kernel.ledger->unprofiledNs))
+    return "(" + pass->pass + ")";
   return costliest ? costliest->rule : std::nullopt;
 }
 

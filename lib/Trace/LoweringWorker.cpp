@@ -76,6 +76,8 @@ Expected<Lowered> LoweringWorker::requestLowering(LoweringRequest request,
   Expected<Lowered> result = call<Lowered>(
       "lower", std::move(request), group,
       [&](const json::Value &event) { pass = event.getAsString(); });
+  if (result && setup.expandsConstants && setup.constants)
+    result->ir = abbreviateConstants(result->ir, *setup.constants);
   if (result || !pass)
     return result;
   auto [failure, message] = takeFailure(result.takeError());

@@ -15,6 +15,7 @@ namespace {
 struct DumpHeader {
   enum class Kind { Before, After, Failed };
   Kind kind;
+  StringRef className;
   std::string pass;
 };
 } // namespace
@@ -41,7 +42,7 @@ static std::vector<DumpHeader> readDumpHeaders(StringRef errors) {
                                 ? DumpHeader::Kind::Failed
                                 : DumpHeader::Kind::After;
     headers.push_back(
-        {kind, printable(argument.empty() ? className : argument)});
+        {kind, className, printable(argument.empty() ? className : argument)});
   }
   return headers;
 }
@@ -65,33 +66,49 @@ bench::findFailingPass(const OptProgram &program,
   return running.empty() ? std::nullopt : std::optional(running.back());
 }
 
-/// The file is meant as JSON, but has its strings unescaped, an event to a
-/// line.
-static ActionLog readActionLog(StringRef events) {
+std::string ActionLog::stopAfterFlag(size_t count,
+                                     std::optional<size_t> attempts) const {
+  auto limit = [](StringRef action, std::optional<size_t> most) {
+    return formatStr("{0}-skip=0,{0}-count={1}", action,
+                     most ? int64_t(*most) : -1);
+  };
+  std::optional<size_t> passRuns;
+  if (count < runs.size())
+    passRuns = runs[count].passRunsBefore;
+  return "--mlir-debug-counter=" + limit("pass-execution", passRuns) + "," +
+         limit("apply-pattern", attempts);
+}
+
+/// `events` is meant as JSON, but its strings are not escaped. It has an event
+/// on each line. `passes` has the pipeline's, by the names of their classes.
+static ActionLog readActionLog(StringRef events,
+                               const llvm::StringMap<std::string> &passes) {
   ActionLog log;
-  llvm::StringMap<uint32_t> places;
+  llvm::StringMap<size_t> places;
   size_t passRuns = 0, attempts = 0;
-  bool isInLastRun = false;
+  // For each run that has not ended, the pipeline's run that it is part of.
+  std::vector<std::optional<size_t>> owners{std::nullopt};
   for (StringRef line : llvm::split(events, '\n')) {
     StringRef description = line.split("\"desc\": \"").second.rsplit('"').first;
     if (description.consume_front("`pass-execution` running `")) {
-      StringRef name = description.rsplit("` on Operation").first;
-      isInLastRun = !name.contains("OpToOpPassAdaptor");
-      if (isInLastRun)
-        log.runs.push_back({printable(name), name.str(), passRuns, attempts});
+      auto pass = passes.find(description.rsplit("` on Operation").first);
+      owners.push_back(pass == passes.end() ? owners.back() : log.runs.size());
+      if (pass != passes.end())
+        log.runs.push_back(
+            {pass->second, pass->first().str(), passRuns, attempts});
       ++passRuns;
     } else if (description.consume_front("`apply-pattern pattern:")) {
-      ++attempts;
-      if (!isInLastRun)
-        continue;
       auto [entry, isNew] = places.try_emplace(description, places.size());
       if (isNew) {
         std::string name = printable(shortenPatternName(description.trim()));
         log.patterns.push_back(name.empty() ? unnamedPattern.str() : name);
       }
-      log.runs.back().attempts.push_back(entry->second);
-    } else if (line.contains("\"name\": \"pass-execution\"")) {
-      isInLastRun = false;
+      if (std::optional<size_t> owner = owners.back())
+        log.runs[*owner].attempts.push_back({entry->second, attempts});
+      ++attempts;
+    } else if (line.contains(R"("name": "pass-execution")") &&
+               owners.size() > 1) {
+      owners.pop_back();
     }
   }
   return log;
@@ -110,13 +127,8 @@ Expected<ActionLog> bench::logActions(const OptProgram &program,
   RB_TRY_ASSIGN(CommandOutcome outcome, program.run(flags, input, patience));
   RB_TRY_ASSIGN(auto events, readFile(path));
 
-  ActionLog log = readActionLog(events->getBuffer());
-  std::vector<DumpHeader> headers = readDumpHeaders(outcome.errors);
-  std::erase_if(headers, [](const DumpHeader &header) {
-    return header.kind != DumpHeader::Kind::Before;
-  });
-  if (headers.size() == log.runs.size())
-    for (auto [run, header] : llvm::zip_equal(log.runs, headers))
-      run.pass = header.pass;
-  return log;
+  llvm::StringMap<std::string> passes;
+  for (const DumpHeader &header : readDumpHeaders(outcome.errors))
+    passes.try_emplace(header.className, header.pass);
+  return readActionLog(events->getBuffer(), passes);
 }

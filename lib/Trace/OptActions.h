@@ -13,19 +13,28 @@
 namespace mlir::bench {
 
 struct PassRun {
+  struct Attempt {
+    /// Its place in `ActionLog::patterns`, and among all attempts.
+    size_t pattern, number;
+  };
+
   /// As in a pipeline, and as in the program's timing report.
   std::string pass, className;
-  /// The debug counters when it began. The pass manager's own runs count.
+  /// The debug counters when it began. They count more than the passes of the
+  /// pipeline: also the runs of a pass manager's own, and of one that compiles
+  /// PDL.
   size_t passRunsBefore = 0, attemptsBefore = 0;
-  /// The patterns that it tried before any pass that it runs itself, as places
-  /// in `ActionLog::patterns`.
-  std::vector<uint32_t> attempts;
+  std::vector<Attempt> attempts;
 };
 
 struct ActionLog {
   /// In the order in which they began.
   std::vector<PassRun> runs;
   std::vector<std::string> patterns;
+
+  /// The flag that skips all but the first `count` of those runs, and all but
+  /// the first `attempts` attempts.
+  std::string stopAfterFlag(size_t count, std::optional<size_t> attempts) const;
 };
 
 /// Logging makes a pass with many patterns some tens of times slower.

@@ -81,8 +81,7 @@ Expected<History> OptCompiler::trace(StringRef pipeline, const Group &group) {
   // The IR after the first `runs` runs of passes.
   auto stopAfter = [this, flag, input, log](size_t runs,
                                             std::optional<size_t> attempts) {
-    size_t counter = runs == 0 ? 0 : log->runs[runs - 1].passRunsBefore + 1;
-    return program.toCustom({flag, stopAfterFlag(counter, attempts)}, *input);
+    return program.toCustom({flag, log->stopAfterFlag(runs, attempts)}, *input);
   };
 
   History history{.steps = {Step()}};
@@ -93,14 +92,19 @@ Expected<History> OptCompiler::trace(StringRef pipeline, const Group &group) {
     const PassRun &run = log->runs[step - 1];
     // The second step is what the pass does when each pattern is skipped.
     History within{.steps = {Step(), {run.pass}}};
-    for (uint32_t pattern : run.attempts)
+    std::vector<size_t> allowed{0, run.attemptsBefore};
+    for (auto [pattern, number] : run.attempts) {
+      // Its own attempts have other numbers once a pass within it is skipped.
+      if (step < log->runs.size() && number >= log->runs[step].attemptsBefore)
+        break;
       within.steps.push_back({run.pass, log->patterns[pattern]});
-    size_t first = run.attemptsBefore, last = within.steps.size();
+      allowed.push_back(number + 1);
+    }
     within.steps.push_back({run.pass});
     within.textAfter = [=](size_t inner) {
-      if (inner == 0 || inner == last)
+      if (inner == 0 || inner == allowed.size())
         return stopAfter(inner == 0 ? step - 1 : step, {});
-      return stopAfter(step, first + inner - 1);
+      return stopAfter(step, allowed[inner]);
     };
     return within;
   };
@@ -159,8 +163,8 @@ Expected<Ledger> OptCompiler::profile(StringRef pipeline, const Group &group,
       row.failedNs = 0;
       row.rewriteNs = ns->second;
     }
-    for (uint32_t pattern : run.attempts)
-      addAttempt(run.pass, log.patterns[pattern]);
+    for (const PassRun::Attempt &attempt : run.attempts)
+      addAttempt(run.pass, log.patterns[attempt.pattern]);
   }
   return ledger;
 }

@@ -13,17 +13,6 @@ using namespace mlir::bench;
 /// For runs that do no work of a pipeline's, whatever the user's timeout is.
 static constexpr Seconds startTimeout(60);
 
-std::string bench::stopAfterFlag(size_t passRuns,
-                                 std::optional<size_t> attempts) {
-  std::string flag = formatStr(
-      "--mlir-debug-counter=pass-execution-skip=0,pass-execution-count={0}",
-      passRuns);
-  if (attempts)
-    flag +=
-        formatStr(",apply-pattern-skip=0,apply-pattern-count={0}", *attempts);
-  return flag;
-}
-
 std::pair<StringRef, StringRef> bench::splitOffResources(StringRef text) {
   size_t start = text.rfind("\n{-#");
   return {text.take_front(start), text.substr(start)};
@@ -94,8 +83,10 @@ Error OptProgram::check() const {
                     : makeError("printed no module");
   if (error)
     return makeError("'{0}' does not work as an *-opt program of MLIR 19 or "
-                     "later. Given an empty module, it {1}",
-                     name(), toString(std::move(error)));
+                     "later{1}. Given an empty module, it {2}",
+                     name(),
+                     command.size() > 1 ? ", or refuses its arguments" : "",
+                     toString(std::move(error)));
   // mlir-opt only warns of these, and then runs without the plugin.
   for (StringRef line : llvm::split(outcome.errors, '\n'))
     if (line.starts_with("Failed to load"))
@@ -113,9 +104,10 @@ static std::string flagOfPasses(std::string passes, int depth) {
   return "--pass-pipeline=" + passes;
 }
 
+// The passes are set up, and have no inner module to run on.
 Expected<CommandOutcome> OptProgram::tryPipeline(StringRef passes) const {
-  return tryRun({flagOfPasses(passes.str(), 0), stopAfterFlag(0)},
-                "module {}\n", startTimeout / *limits.timeout);
+  return tryRun({flagOfPasses(passes.str(), 1)}, "module {}\n",
+                startTimeout / *limits.timeout);
 }
 
 /// The op that a pass runs on, which the program names when it refuses the pass

@@ -29,7 +29,8 @@ std::string printOpaque(OwningOpRef<ModuleOp> module, bool hasLocations);
 Expected<int64_t> countOpaqueOps(StringRef text);
 
 /// MLIR's parser drops a property that it does not know, and the op may then
-/// mean something else. Fails if it did so when it made `parsed` of `text`.
+/// mean something else. Fails if `text` has a property that is lost in
+/// `parsed`, which was made of it or of its custom form.
 Error checkKeepsProperties(StringRef text, ModuleOp parsed);
 
 } // namespace mlir::bench

@@ -53,11 +53,6 @@ private:
   llvm::StringMap<std::string> spelled;
 };
 
-/// The flag that skips each pass run after the first `passRuns`, and each
-/// attempt of a pattern after the first `attempts`.
-std::string stopAfterFlag(size_t passRuns,
-                          std::optional<size_t> attempts = std::nullopt);
-
 constexpr StringLiteral locationsFlag = "--mlir-print-debuginfo";
 
 /// With this flag, a run takes each part between such lines by itself. The
