@@ -232,6 +232,7 @@ void SuiteRun::adopt(KernelResult &kernel, size_t index, const Report &part) {
 /// A comparison with --counts makes none, and they say which patterns fired.
 static void addMissingLedgers(const Workload &workload, const Arms &arms,
                               Report &part) {
+  Stopwatch stopwatch;
   for (KernelResult &kernel : part.kernels) {
     if (kernel.error || kernel.ledger)
       continue;
@@ -241,6 +242,7 @@ static void addMissingLedgers(const Workload &workload, const Arms &arms,
                           .moveInto(kernel.ledger))
       recordFailure(inArm(Arm::Candidate, std::move(error)), kernel);
   }
+  addWeighted<double>(part.summary.seconds.profile, stopwatch.seconds(), 1);
 }
 
 Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
