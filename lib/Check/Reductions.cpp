@@ -240,6 +240,13 @@ static LogicalResult changeExtent(ModuleOp group, int64_t from, int64_t to) {
                                      values.value_begin<Attribute>() +
                                          type.getNumElements()));
   });
+  // A reshape spells out its extents. A small number may be an axis instead.
+  replacer.addReplacement([&](DenseI64ArrayAttr numbers) {
+    SmallVector<int64_t> changed(numbers.asArrayRef());
+    if (from > 8)
+      llvm::replace(changed, from, to);
+    return DenseI64ArrayAttr::get(numbers.getContext(), changed);
+  });
   replacer.addReplacement([&](IntegerAttr number) -> Attribute {
     return number.getType().isIndex() && number.getInt() == from
                ? IntegerAttr::get(number.getType(), to)
@@ -415,8 +422,17 @@ std::vector<Reduction> bench::listReductions(ModuleOp group,
           [&](Block *block) { blocks.push_back(block); });
     return WalkResult::skip();
   });
+  // Each try at a large kernel takes seconds, until its extents have shrunk.
+  bool isLarge = false;
+  forEachValue(lister.kernel, [&](Value value) {
+    ArrayRef<int64_t> extents = extentsOfValue(value);
+    isLarge |= ShapedType::isStaticShape(extents) &&
+               ShapedType::getNumElements(extents) > 10'000;
+  });
+  if (!keepsArguments && isLarge)
+    lister.addForExtents();
   lister.addForResults();
-  if (!keepsArguments)
+  if (!keepsArguments && !isLarge)
     lister.addForExtents();
   for (Block *block : blocks)
     lister.addForRuns(*block);
