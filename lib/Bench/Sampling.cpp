@@ -118,13 +118,9 @@ void PairSampler::sample() {
   for (Arm arm : bothArms)
     arms.compiler(arm).expectSamples(arms.pipelines[arm], groups);
 
-  SamplingOptions options{comparison.options.samplingSeconds, seeds()};
-  // A round in such a program takes about as long as a second's worth of
-  // rounds in a worker.
-  if (usesOpt(comparison.workload.options.setup))
-    options.workersPerSecond = 1.5;
-  std::vector<SampledSubject> results =
-      samplePairs(*this, subjects.size(), options, [&](double fraction) {
+  std::vector<SampledSubject> results = samplePairs(
+      *this, subjects.size(), {comparison.options.samplingSeconds, seeds()},
+      [&](double fraction) {
         comparison.observer.onProgress("sampling", fraction);
       });
   for (auto [subject, result] : llvm::zip_equal(subjects, results)) {

@@ -24,15 +24,21 @@ std::vector<SampledSubject>
 bench::samplePairs(SampleSource &source, size_t subjects,
                    const SamplingOptions &options,
                    function_ref<void(double)> onProgress) {
-  constexpr double fewestWorkers = 5, mostWorkers = 40;
-  int workers = int(std::clamp(options.seconds * options.workersPerSecond,
+  // Starting a worker takes some tens of milliseconds.
+  constexpr double workersPerSecond = 4, fewestWorkers = 5, mostWorkers = 40;
+  int workers = int(std::clamp(options.seconds * workersPerSecond,
                                fewestWorkers, mostWorkers));
+  // Where rounds are slow, fewer of them still give a useful interval.
+  constexpr double neededPerSecond = 1.5;
+  double needed = std::max(options.seconds * neededPerSecond, fewestWorkers);
 
   std::vector<SampledSubject> results(subjects);
   auto live = llvm::to_vector(llvm::seq(subjects));
   std::mt19937_64 random(options.seed);
   double start = source.now();
   for (int worker = 0; worker < workers && !live.empty(); ++worker) {
+    if (worker >= needed && source.now() > start + options.seconds)
+      break;
     source.replaceWorker();
     for (size_t subject : live) {
       results[subject].samples.baseline.emplace_back();

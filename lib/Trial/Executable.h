@@ -12,6 +12,7 @@
 #include "Inputs.h"
 #include "Jit.h"
 #include "Lower.h"
+#include "Marshal.h"
 
 namespace mlir::bench::trial {
 

@@ -24,11 +24,9 @@ public:
 };
 
 struct SamplingOptions {
-  /// Exceeded only so that every worker goes round the subjects once.
+  /// Exceeded only so that each of enough workers goes round the subjects once.
   double seconds = 10;
   uint64_t seed = 0;
-  /// Starting a worker takes some tens of milliseconds.
-  double workersPerSecond = 4;
 };
 
 struct SampledSubject {
