@@ -224,7 +224,10 @@ Expected<std::pair<Pipeline *, ModuleOp>>
 LoweringService::prepare(const LoweringRequest &request) {
   if (request.ir)
     texts[request.key] = *request.ir;
-  if (cold || !workspace->admits(request.key, texts[request.key]))
+  // A group may clash with an earlier one, as over the name of an LLVM struct.
+  if (cold || !workspace->admits(request.key, texts[request.key]) ||
+      errorToBool(
+          workspace->group(request.key, texts[request.key]).takeError()))
     workspace = std::make_unique<Workspace>(registry);
   RB_TRY_ASSIGN(Pipeline * pipeline, workspace->pipeline(request.pipeline));
   RB_TRY_ASSIGN(ModuleOp group,

@@ -64,6 +64,17 @@ std::string bench::spellOutPipeline(StringRef pipeline) {
                    llvm::join(elements, ","));
 }
 
+/// A pass manager remembers the name of its op, which MLIR frees if the op is
+/// registered later.
+static void loadAnchorDialects(MLIRContext &context,
+                               ArrayRef<PipelineElement> elements) {
+  for (const PipelineElement &element : elements) {
+    if (element.isNested)
+      context.getOrLoadDialect(StringRef(element.name).split('.').first);
+    loadAnchorDialects(context, element.nested);
+  }
+}
+
 Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
   Pipeline pipeline;
   pipeline.passes = std::make_unique<PassManager>(
@@ -84,6 +95,10 @@ Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
   context.appendDialectRegistry(needed);
   for (StringRef dialect : needed.getDialectNames())
     context.getOrLoadDialect(dialect);
+  std::string nested;
+  llvm::raw_string_ostream os(nested);
+  pipeline.passes->printAsTextualPipeline(os);
+  loadAnchorDialects(context, parsePipelineText(nested));
   return pipeline;
 }
 
