@@ -16,7 +16,7 @@ using namespace mlir::bench;
 
 std::string bench::omissionDetail(StringRef message) {
   constexpr size_t maxLength = 400;
-  return printable(message.split('\n').first.take_front(maxLength));
+  return printable(firstLineOf(message).take_front(maxLength));
 }
 
 namespace {
@@ -57,6 +57,7 @@ private:
         {printable(test), line, reason, omissionDetail(detail)});
   }
   std::optional<OptRun::Obstacle> validate(const std::string &pipeline);
+  OmissionReason whyUnread(StringRef part) const;
   std::vector<OptRun> findRuns(const LitScript &script);
   std::vector<CutPart> cutParts(StringRef text, const LitScript &script,
                                 const OptRun &run);
@@ -77,14 +78,31 @@ SuiteReader::validate(const std::string &pipeline) {
   auto [entry, isNew] = validated.try_emplace(pipeline);
   if (!isNew)
     return entry->second;
+  Error baseline = sharesPipelines
+                       ? arms.compiler(Arm::Baseline).validate(pipeline)
+                       : Error::success();
   if (Error error = arms.compiler(Arm::Candidate).validate(pipeline))
-    entry->second = {OmissionReason::UnknownPass, toString(std::move(error))};
-  else if (Error error = sharesPipelines
-                             ? arms.compiler(Arm::Baseline).validate(pipeline)
-                             : Error::success())
-    entry->second = {OmissionReason::NewInCandidate,
+    entry->second = {!errorToBool(std::move(baseline)) && sharesPipelines
+                         ? OmissionReason::LostInCandidate
+                         : OmissionReason::UnknownPass,
                      toString(std::move(error))};
+  else if (baseline)
+    entry->second = {OmissionReason::NewInCandidate,
+                     toString(std::move(baseline))};
   return entry->second;
+}
+
+OmissionReason SuiteReader::whyUnread(StringRef part) const {
+  auto parses = [&](Arm arm) {
+    Group whole{"part", hashContents(part), part.str()};
+    return !errorToBool(arms.compiler(arm).lower("", whole).takeError());
+  };
+  if (!sharesPipelines)
+    return OmissionReason::Unparsable;
+  bool baseline = parses(Arm::Baseline), candidate = parses(Arm::Candidate);
+  return baseline == candidate ? OmissionReason::Unparsable
+         : baseline            ? OmissionReason::LostInCandidate
+                               : OmissionReason::NewInCandidate;
 }
 
 /// Returns the runs that can be measured, and leaves out the others.
@@ -133,7 +151,7 @@ std::vector<SuiteReader::CutPart> SuiteReader::cutParts(StringRef text,
                failure.kind == FailureKind::NoKernel) {
       leaveOut(line, OmissionReason::NoFunction);
     } else {
-      leaveOut(line, OmissionReason::Unparsable, message);
+      leaveOut(line, whyUnread(part), message);
     }
   }
   return cuts;

@@ -1,6 +1,7 @@
 #include "CommandLine.h"
 
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <boost/program_options/options_description.hpp>
@@ -158,7 +159,7 @@ CommandLine::parse(ArrayRef<std::string> arguments, size_t least, size_t most) {
     else
       RB_TRY(apply(option.string_key, option.value));
   }
-  StringRef synopsis = StringRef(usage).split('\n').first;
+  StringRef synopsis = firstLineOf(usage);
   if (positional.size() < least)
     return makeError("an argument is missing\n{0}\nTry --help.", synopsis);
   if (positional.size() > most)

@@ -198,5 +198,10 @@ void bench::analyze(Report &report) {
     keeper.checkTotalTime("the candidate", *total);
   }
   summary.gates = std::move(keeper.findings);
-  summary.exitCode = int64_t(chooseExitCode(summary, summary.gates));
+  ExitCode code = chooseExitCode(summary, summary.gates);
+  if (report.suite)
+    for (const Omission &omission : report.suite->leftOut)
+      if (omission.reason == OmissionReason::LostInCandidate)
+        code = combine(code, ExitCode::PipelineFailed);
+  summary.exitCode = int64_t(code);
 }

@@ -39,7 +39,8 @@ static StringRef explainOmission(OmissionReason reason) {
       "on which a pass fails without the rest of the module",
       "on which a pass fails, in a test with REQUIRES or UNSUPPORTED",
       "on which a pipeline fails, but not in a fresh process",
-      "that only the candidate's compiler can run"};
+      "that only the candidate's compiler can run",
+      "that the candidate's compiler can no longer run"};
   static_assert(meanings.size() == enumNames(OmissionReason()).size());
   return meanings[size_t(reason)];
 }
@@ -54,7 +55,9 @@ static StringRef unitOfOmission(OmissionReason reason) {
     return "RUN line";
   if (llvm::is_contained({Unparsable, NoFunction}, reason))
     return "part";
-  return reason == Negative || reason == NewInCandidate ? "case" : "kernel";
+  return llvm::is_contained({Negative, NewInCandidate, LostInCandidate}, reason)
+             ? "case"
+             : "kernel";
 }
 
 static std::string locateOmission(const Omission &omission) {
@@ -76,7 +79,8 @@ static void addOmissions(const SuiteRecord &suite, std::vector<Line> &lines) {
                    plural(int64_t(all.size()), unitOfOmission(reason)),
                    explainOmission(reason), locateOmission(*all.front()),
                    all.size() > 1 ? ", ..." : ""),
-         Tone::Doubtful});
+         reason == OmissionReason::LostInCandidate ? Tone::Bad
+                                                   : Tone::Doubtful});
 }
 
 namespace {

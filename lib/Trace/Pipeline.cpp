@@ -4,6 +4,7 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Lowering/Passes.h"
 #include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Support/Printable.h"
 #include "Tracer.h"
 #include "mlir/Dialect/Transform/IR/TransformDialect.h"
 #include "mlir/IR/Verifier.h"
@@ -84,7 +85,7 @@ Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
     llvm::raw_string_ostream os(problem);
     if (succeeded(addElement(element, *pipeline.passes, os)))
       continue;
-    StringRef firstLine = StringRef(problem).split('\n').first;
+    StringRef firstLine = firstLineOf(problem);
     return makeError("{0}", firstLine.contains("error: ")
                                 ? firstLine.split("error: ").second
                                 : firstLine);

@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Rewrite/RuleDriver.h"
+#include "RewriteBench/Support/Printable.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -202,7 +203,7 @@ void Tracer::runPass(function_ref<void()> transform, const Pass &pass) {
     problem = {
         {FailureKind::PrintedOutput},
         formatStr("printed to standard output: \"{0}\"",
-                  StringRef(printed).trim().split('\n').first.take_front(80))};
+                  firstLineOf(StringRef(printed).trim()).take_front(80))};
 }
 
 void Tracer::recordHit(size_t row, int64_t removed) {

@@ -1,7 +1,7 @@
 #include "Executable.h"
 
-#include "Marshal.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Support/Printable.h"
 #include "Shadow.h"
 #include "Simplify.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -63,8 +63,7 @@ static Error checkValid(const llvm::Module &module) {
   llvm::raw_string_ostream os(problem);
   if (!llvm::verifyModule(module, &os))
     return Error::success();
-  return makeError("its LLVM IR is invalid: {0}",
-                   StringRef(problem).split('\n').first);
+  return makeError("its LLVM IR is invalid: {0}", firstLineOf(problem));
 }
 
 Expected<Executable> Executable::compile(const LoweredFunction &function,
@@ -81,9 +80,8 @@ Expected<Executable> Executable::compile(const LoweredFunction &function,
   std::unique_ptr<llvm::Module> module =
       translateModuleToLLVMIR(function.module.get(), context, "trial");
   if (!module)
-    return makeError(
-        "it cannot be translated to LLVM IR: {0}",
-        StringRef(toString(diagnostics.takeError())).split('\n').first);
+    return makeError("it cannot be translated to LLVM IR: {0}",
+                     firstLineOf(toString(diagnostics.takeError())));
   RB_TRY(JitCode::prepare(*module));
   llvm::StripDebugInfo(*module);
   for (llvm::Function &defined : *module)

@@ -5,6 +5,7 @@
 #include "RewriteBench/Codegen/Compile.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Runtime/PtxModule.h"
+#include "RewriteBench/Support/Printable.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -187,7 +188,7 @@ void GpuLaunch::run(Machine &machine, const Frame &frame,
     machine.outcome.fault = {
         Fault::Kind::Undefined,
         formatStr("fails on the GPU: {0}",
-                  StringRef(toString(std::move(error))).split('\n').first)};
+                  firstLineOf(toString(std::move(error))))};
   else if (machine.noise.isOn())
     shakeFloats(machine, ports, frame, address);
 }

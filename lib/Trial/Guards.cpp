@@ -1,6 +1,7 @@
 #include "Guards.h"
 
 #include "Checks.h"
+#include "RewriteBench/Support/Printable.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -431,7 +432,7 @@ void trial::convertAssertions(ModuleOp module) {
   module.walk([&](cf::AssertOp assertion) {
     builder.setInsertionPoint(assertion);
     uint64_t text = internText(
-        formatStr("fails a check ({0})", assertion.getMsg().split('\n').first));
+        formatStr("fails a check ({0})", firstLineOf(assertion.getMsg())));
     Value address = LLVM::ConstantOp::create(
         builder, assertion.getLoc(), builder.getI64Type(), int64_t(text));
     LLVM::CallOp::create(builder, assertion.getLoc(), routine,

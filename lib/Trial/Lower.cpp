@@ -4,6 +4,7 @@
 #include "Guards.h"
 #include "Marks.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Support/Printable.h"
 #include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -107,7 +108,7 @@ Error trial::runPasses(ModuleOp module, const Twine &text) {
     return Error::success();
   std::string problem = toString(diagnostics.takeError());
   return makeError("upstream's passes cannot lower it: {0}",
-                   StringRef(problem).split('\n').first);
+                   firstLineOf(problem));
 }
 
 static Error runStages(ModuleOp module, ArrayRef<Stage> stages) {

@@ -50,6 +50,12 @@ static Verdict verdictOf(const SampledSubject &subject, size_t comparisons) {
   return judge(Estimate(workerRatios(subject.samples)), comparisons, 0.02);
 }
 
+TEST(Sampler, StopsAtFifteenWorkersWhenRoundsAreSlow) {
+  // A round of these takes about two seconds.
+  FakeMachine machine(1, std::vector<double>(300, 1));
+  EXPECT_EQ(machine.sample().front().samples.baseline.size(), 15U);
+}
+
 TEST(Sampler, TakesMirroredPairsInBothOrdersWithinItsTime) {
   FakeMachine machine(1, {1, 1, 1});
   std::vector<SampledSubject> results = machine.sample();

@@ -27,14 +27,27 @@ enum class OmissionReason {
   NeedsModule,
   NeedsFeature,
   NeedsFreshProcess,
-  NewInCandidate
+  NewInCandidate,
+  /// This one fails the run.
+  LostInCandidate
 };
 constexpr auto enumNames(OmissionReason) {
-  return std::array{
-      "unreadable",    "no-run-line",         "xfail",           "negative",
-      "other-input",   "substitution",        "no-pipeline",     "unknown-pass",
-      "unparsable",    "no-function",         "prints",          "needs-module",
-      "needs-feature", "needs-fresh-process", "new-in-candidate"};
+  return std::array{"unreadable",
+                    "no-run-line",
+                    "xfail",
+                    "negative",
+                    "other-input",
+                    "substitution",
+                    "no-pipeline",
+                    "unknown-pass",
+                    "unparsable",
+                    "no-function",
+                    "prints",
+                    "needs-module",
+                    "needs-feature",
+                    "needs-fresh-process",
+                    "new-in-candidate",
+                    "lost-in-candidate"};
 }
 
 /// A test, a RUN line, a part of a test or a kernel that was left out.
