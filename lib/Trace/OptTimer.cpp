@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr double resolutionNs = 1e5, wantedNs = 100 * resolutionNs;
+static constexpr double resolutionNs = 1e5, wantedNs = 50 * resolutionNs;
 /// Each copy is in a module of its own, since its own may have a name.
 static constexpr int copyDepth = 2;
 
@@ -65,32 +65,46 @@ readReports(StringRef errors) {
   return reports;
 }
 
-static void addPassTimes(const TimingEntry &entry, double copies,
-                         llvm::StringMap<double> &passes) {
+/// Returns how many timers `entry` has.
+static int64_t addPassTimes(const TimingEntry &entry, double copies,
+                            llvm::StringMap<double> &passes) {
+  int64_t timers = 1;
   if (!entry.isPipeline())
     passes[entry.name] += entry.ns / copies;
   else
     for (const TimingEntry &child : entry.children)
-      addPassTimes(child, copies, passes);
+      timers += addPassTimes(child, copies, passes);
+  return timers;
+}
+
+/// The passes that a pass runs are also listed at the top, further down.
+static ArrayRef<TimingEntry> firstPipeline(ArrayRef<TimingEntry> entries) {
+  return entries.drop_until(std::mem_fn(&TimingEntry::isPipeline))
+      .take_front(1);
 }
 
 static OptTimer::Times timesOf(ArrayRef<TimingEntry> report, bool isNested,
-                               int64_t copies) {
-  // The passes that a pass runs are also listed at the top, further down.
-  for (int level = 0; isNested && level < copyDepth; ++level) {
-    if (level > 0 && !report.empty())
-      report = report.front().children;
-    report =
-        report.drop_until(std::mem_fn(&TimingEntry::isPipeline)).take_front(1);
+                               int64_t count) {
+  auto copies = double(count);
+  // Only two timers lie between the pipelines of the two modules around a copy.
+  double timerNs = 0;
+  if (ArrayRef<TimingEntry> outer = firstPipeline(report);
+      isNested && !outer.empty()) {
+    report = firstPipeline(outer.front().children);
+    timerNs = report.empty() ? 0 : (outer.front().ns - report.front().ns) / 2;
   }
   OptTimer::Times times;
-  for (const TimingEntry &entry : report) {
-    if (llvm::is_contained({"Parser", "Output", "Rest", "Total"}, entry.name))
-      continue;
-    times.total += entry.ns;
-    addPassTimes(entry, double(copies), times.passes);
-  }
-  times.total = std::max(times.total, resolutionNs / 2) / double(copies);
+  for (const TimingEntry &entry : report)
+    if (!llvm::is_contained({"Parser", "Output", "Rest", "Total"}, entry.name))
+      times.total += entry.ns - timerNs * double(addPassTimes(entry, copies,
+                                                              times.passes));
+  // The passes' own times leave out most of what the timers cost. In a long
+  // pipeline, though, many of them are rounded to 0.
+  double inPasses = 0;
+  for (const auto &pass : times.passes)
+    inPasses += pass.second;
+  times.total =
+      std::max({times.total / copies, inPasses, resolutionNs / 2 / copies});
   return times;
 }
 
@@ -184,7 +198,7 @@ void OptTimer::sampleTogether(StringRef pipeline, ArrayRef<StringRef> keys) {
   for (StringRef key : keys) {
     Subject &subject = find(pipeline, key);
     subject.batch.clear();
-    if (subject.isNested && subject.first.total < 5 * wantedNs)
+    if (subject.isNested && subject.first.total < 10 * wantedNs)
       quick.push_back(&subject);
   }
   for (size_t start = 0; start < quick.size(); start += mostSubjects) {
