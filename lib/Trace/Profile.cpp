@@ -125,6 +125,8 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
     ledger.rows = std::move(tracer.rows);
     events = std::move(tracer.events);
   }
+  if (seconds == 0)
+    return ledger;
 
   std::vector<double> unprofiled;
   std::vector<std::vector<double>> entries(2 * ledger.rows.size());

@@ -66,7 +66,8 @@ public:
   /// converge are stopped and named.
   Expected<Lowered> lower(ModuleOp group, const TraceOptions &options = {});
 
-  /// Times each pass and rule, for about `seconds`. Calls `onRun` between runs.
+  /// Times each pass and rule, for about `seconds`, or with 0 only counts.
+  /// Calls `onRun` between runs.
   Expected<Ledger> profile(ModuleOp group, double seconds,
                            function_ref<void()> onRun);
 
