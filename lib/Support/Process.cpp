@@ -48,8 +48,9 @@ listResourceLimits(const ProcessLimits &limits) {
   std::vector<std::pair<int, rlim_t>> resources{
       {RLIMIT_CORE, 0}, {RLIMIT_FSIZE, mostOutputBytes}};
   // A sanitizer's shadow memory would count.
-  if (limits.memoryBytes && !LLVM_ADDRESS_SANITIZER_BUILD &&
-      !LLVM_THREAD_SANITIZER_BUILD)
+  constexpr bool isSanitized =
+      LLVM_ADDRESS_SANITIZER_BUILD || LLVM_THREAD_SANITIZER_BUILD;
+  if (limits.memoryBytes && !isSanitized)
     resources.emplace_back(RLIMIT_DATA, *limits.memoryBytes);
   // This ends a wrapper's child if we are interrupted while it hangs.
   if (limits.timeout)

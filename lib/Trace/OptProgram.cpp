@@ -143,7 +143,7 @@ Expected<std::string> OptProgram::pipelineFlag(StringRef pipeline, int depth) {
   return flagOfPasses(std::move(passes), depth);
 }
 
-Expected<std::string> OptProgram::toCustom(Words flags, StringRef input,
+Expected<std::string> OptProgram::toCustom(const Words &flags, StringRef input,
                                            double patience) const {
   RB_TRY_ASSIGN(CommandOutcome outcome, run(flags, input, patience));
   return StringRef(outcome.output).rtrim().str();

@@ -38,7 +38,9 @@ public:
   static uint8_t *at(Address address) {
     return llvm::bit_cast<uint8_t *>(address);
   }
-  static uint8_t *shadowOf(Address address) { return at(address + shadowOffset); }
+  static uint8_t *shadowOf(Address address) {
+    return at(address + shadowOffset);
+  }
 
   Address base() const { return stack.begin; }
   bool contains(Address address, uint64_t size) const {

@@ -15,6 +15,7 @@ using foo::Fault;
 namespace {
 /// Written as `foo.add %a, %b : i32`, which no other program can parse.
 template <typename Self>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): MLIR makes ops.
 class FooOp : public Op<Self, OpTrait::OneResult, OpTrait::VariadicOperands,
                         OpTrait::SameOperandsAndResultType,
                         MemoryEffectOpInterface::Trait> {

@@ -41,7 +41,7 @@ public:
   Expected<std::string> toGeneric(Words flags, StringRef input,
                                   double patience = 1) const;
   /// `input` as the program's users know it.
-  Expected<std::string> toCustom(Words flags, StringRef input,
+  Expected<std::string> toCustom(const Words &flags, StringRef input,
                                  double patience = 1) const;
 
   ProcessLimits limits;
