@@ -16,10 +16,14 @@ std::string bench::suggestNearest(StringRef name,
                                   ArrayRef<std::string> candidates) {
   if (candidates.empty())
     return "";
+  // Of two that are equally near, a typing error more often keeps the start.
+  auto distanceTo = [&](StringRef other) {
+    return std::pair(name.edit_distance_insensitive(other),
+                     name.end() - llvm::mismatch(name, other).first);
+  };
   const std::string *nearest =
       llvm::min_element(candidates, [&](StringRef a, StringRef b) {
-        return name.edit_distance_insensitive(a) <
-               name.edit_distance_insensitive(b);
+        return distanceTo(a) < distanceTo(b);
       });
   return formatStr("; did you mean '{0}'?", *nearest);
 }
