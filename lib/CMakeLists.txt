@@ -104,6 +104,7 @@ endif()
 rewrite_bench_library(Trace
   Trace/Compiler.cpp Trace/LoweringService.cpp Trace/LoweringWorker.cpp Trace/Pipeline.cpp
   Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
+  Trace/Events.cpp
   Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
   USES Measure Reference Rewrite Schedule)
 

@@ -183,8 +183,7 @@ Expected<Lowered> Arms::lower(Arm arm, const Group &group,
     return inArm(arm, lowered.takeError());
   // Only a worker finishes the lowering of a uop kernel.
   if (areOpts && !hasFunctions) {
-    Expected<Lowered> finished =
-        own->lower("", {.key = hashContents(lowered->ir), .ir = lowered->ir});
+    Expected<Lowered> finished = own->lower("", Group::ofText(lowered->ir));
     if (!finished)
       return inArm(arm, finished.takeError());
     lowered->indexIr = std::move(finished->indexIr);

@@ -49,8 +49,8 @@ static Expected<Reply> ask(const Judge &judge, StringRef verb,
 }
 
 static bool restoreCustomForm(Compiler &compiler, std::string &text) {
-  std::optional<Lowered> printed = expectedToOptional(
-      compiler.lower("", {.key = hashContents(text), .ir = text}));
+  std::optional<Lowered> printed =
+      expectedToOptional(compiler.lower("", Group::ofText(text)));
   if (printed)
     text = std::move(printed->ir);
   return printed.has_value();

@@ -12,6 +12,11 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::uop;
 
+Group Group::ofText(std::string ir) {
+  std::string key = hashContents(ir);
+  return {.key = std::move(key), .ir = std::move(ir)};
+}
+
 int64_t Schedule::count(Node::Kind kind) const {
   if (kind == Node::Kind::Kernel)
     return llvm::sum_of(llvm::map_range(

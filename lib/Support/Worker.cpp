@@ -73,7 +73,8 @@ Channel::Status Channel::receive(json::Value &message,
 //===----------------------------------------------------------------------===//
 
 /// Returns an errno value.
-static int spawnWorker(std::string program, int socket, pid_t &pid) {
+static int spawnWorker(std::vector<std::string> command, int socket,
+                       pid_t &pid) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, socket, workerSocket);
@@ -81,24 +82,29 @@ static int spawnWorker(std::string program, int socket, pid_t &pid) {
                                    O_RDONLY, 0);
   // Our standard output carries results and nothing else.
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  std::string flag = workerFlag.str();
-  std::array<char *, 3> argv{program.data(), flag.data(), nullptr};
-  int code = posix_spawnp(&pid, program.c_str(), &actions, nullptr, argv.data(),
-                          environ);
+  std::vector<char *> argv;
+  for (std::string &word : command)
+    argv.push_back(word.data());
+  argv.push_back(nullptr);
+  int code =
+      posix_spawnp(&pid, argv.front(), &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   return code;
 }
 
-Expected<std::unique_ptr<Worker>> Worker::start(StringRef program) {
+Expected<std::unique_ptr<Worker>>
+Worker::start(StringRef program, ArrayRef<std::string> launcher) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return makeError("cannot create a socket: {0}", llvm::sys::StrError());
   pid_t pid = 0;
-  int code = spawnWorker(program.str(), ends[1], pid);
+  std::vector<std::string> command = launcher.vec();
+  command.insert(command.end(), {program.str(), workerFlag.str()});
+  int code = spawnWorker(command, ends[1], pid);
   close(ends[1]);
   std::unique_ptr<Worker> worker(new Worker(code ? 0 : pid, ends[0]));
   if (code)
-    return makeError("cannot run '{0}': {1}", program,
+    return makeError("cannot run '{0}': {1}", command.front(),
                      llvm::sys::StrError(code));
 
   Expected<json::Value> greeting = worker->receive(Seconds(30));
@@ -130,6 +136,12 @@ int Worker::stop() {
 Expected<json::Value> Worker::receive(Seconds timeout) {
   json::Value message = nullptr;
   Channel::Status status = channel.receive(message, timeout);
+  while (status == Channel::Status::TimedOut && extendTimeout) {
+    Seconds more = extendTimeout(timeout);
+    if (more <= Seconds(0))
+      break;
+    status = channel.receive(message, more);
+  }
   if (status == Channel::Status::Received)
     return message;
   int ending = stop();

@@ -1,7 +1,5 @@
 #include "RewriteBench/Trace/Compiler.h"
 
-#include "RewriteBench/Support/Files.h"
-
 using namespace mlir;
 using namespace mlir::bench;
 
@@ -23,8 +21,7 @@ Expected<History> Compiler::trace(StringRef pipeline, const Group &group) {
 Expected<std::string> Compiler::translate(StringRef pipeline, StringRef ir) {
   if (pipeline.empty())
     return ir.str();
-  RB_TRY_ASSIGN(Lowered lowered,
-                lower(pipeline, {.key = hashContents(ir), .ir = ir.str()}));
+  RB_TRY_ASSIGN(Lowered lowered, lower(pipeline, Group::ofText(ir.str())));
   return lowered.ir;
 }
 

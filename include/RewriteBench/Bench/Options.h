@@ -45,6 +45,8 @@ struct Setup {
   std::vector<std::string> optArguments;
   /// Pass or dialect plugins that only one arm loads.
   PerArm<std::vector<std::string>> armPlugins;
+  /// For kernels on the CPU. By default there is one for each core.
+  std::optional<int64_t> threads;
 
   std::optional<std::string> optOf(Arm arm) const {
     return armOpts[arm] ? armOpts[arm] : opt;
@@ -121,6 +123,7 @@ struct CompareOptions {
   Gates gates;
   std::optional<Shard> shard;
   std::optional<std::string> commit, label;
+  bool measuresInstructions = false, measuresMemory = false;
 };
 
 } // namespace mlir::bench

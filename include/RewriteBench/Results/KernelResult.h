@@ -40,10 +40,12 @@ constexpr auto enumNames(PaybackStatus) {
 struct Payback {
   PaybackStatus status = PaybackStatus::Unclear;
   std::optional<int64_t> launches;
+  std::optional<Interval> launchesCi;
 
   static void fields(auto &self, auto field) {
     field("status", self.status);
     field("launches", self.launches);
+    field("launches_ci", self.launchesCi);
   }
 };
 
@@ -72,6 +74,10 @@ struct ArmResult {
   std::optional<std::string> ir;
   std::optional<double> runNs, codegenNs;
   std::optional<ArmRun> run;
+  /// For one run of the pipeline: what it executes, and the peak of its heap.
+  std::optional<int64_t> instructions, peakBytes;
+  /// Of which `codegenNs` is the median.
+  std::optional<std::vector<double>> codegenSamplesNs;
 
   static void fields(auto &self, auto field) {
     field("lower_ns", self.lowerNs);
@@ -82,6 +88,9 @@ struct ArmResult {
     field("run_ns", self.runNs);
     field("codegen_ns", self.codegenNs);
     field("run", self.run);
+    field("instructions", self.instructions);
+    field("peak_bytes", self.peakBytes);
+    field("codegen_samples_ns", self.codegenSamplesNs);
   }
 };
 
@@ -156,6 +165,8 @@ struct KernelResult {
   /// In a suite: the tests that have it, and what it was measured under.
   std::optional<std::vector<std::string>> tests;
   std::optional<PerArm<std::string>> pipelines;
+  /// Set where instructions are counted, so that a change has a pattern.
+  std::optional<Ledger> baselineLedger;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -194,6 +205,7 @@ struct KernelResult {
     field("metrics", self.metrics);
     field("tests", self.tests);
     field("pipelines", self.pipelines);
+    field("baseline_ledger", self.baselineLedger);
   }
 };
 

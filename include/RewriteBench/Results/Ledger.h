@@ -18,18 +18,24 @@ constexpr StringLiteral passManagerRow = "(pass manager)";
 
 struct LedgerRow {
   std::string pass;
-  /// Null for what the pass does outside its rules: its driver's overhead,
-  /// folds, removing dead ops, and any work of its own.
+  /// A pattern, "fold OP" or "simplify regions". Null for what the pass does
+  /// outside those: its driver's overhead, removing dead ops, and any work of
+  /// its own.
   std::optional<std::string> rule;
   /// Of a rule, or the runs of a pass.
   int64_t attempts = 0;
-  /// Null where the function is too large to tell, and hits for a pass's row.
+  /// Null where the compiler does not tell, and hits for a pass's row.
   std::optional<int64_t> hits, opsRemoved;
   /// In failed matches, and in rewrites or a pass's own work. The timer's cost
   /// is taken off. Null if the pipeline does not repeat itself.
   std::optional<double> failedNs, rewriteNs;
   /// Why a rule of our driver did not match, and how often.
   std::map<std::string, int64_t> reasons;
+  /// How often a pattern reported success and changed nothing, and how often it
+  /// changed the IR and reported failure. Null stands for never.
+  std::optional<int64_t> falseSuccesses, falseFailures;
+  /// Its own, in one run of the pipeline.
+  std::optional<int64_t> instructions;
 
   double totalNs() const {
     return failedNs.value_or(0) + rewriteNs.value_or(0);
@@ -44,6 +50,9 @@ struct LedgerRow {
     field("failed_ns", self.failedNs);
     field("rewrite_ns", self.rewriteNs);
     field("reasons", self.reasons);
+    field("false_successes", self.falseSuccesses);
+    field("false_failures", self.falseFailures);
+    field("instructions", self.instructions);
   }
 };
 
@@ -60,15 +69,37 @@ struct RuleInfo {
   }
 };
 
+/// One pass at its place in the pipeline. The same pass at another place is
+/// another run.
+struct PassRun {
+  std::string pass;
+  /// Among all the passes of the pipeline, counted from 0.
+  int64_t position = 0;
+  /// On how many kernels it changed the IR.
+  int64_t changed = 0;
+  /// With its patterns and folds.
+  std::optional<double> ns;
+
+  static void fields(auto &self, auto field) {
+    field("pass", self.pass);
+    field("position", self.position);
+    field("changed", self.changed);
+    field("ns", self.ns);
+  }
+};
+
 struct Ledger {
   std::vector<LedgerRow> rows;
   /// The pipeline's time with no timers in it, from runs between the timed
   /// ones.
   double unprofiledNs = 0;
+  /// In the pipeline's order.
+  std::optional<std::vector<PassRun>> passes;
 
   static void fields(auto &self, auto field) {
     field("rows", self.rows);
     field("unprofiled_ns", self.unprofiledNs);
+    field("passes", self.passes);
   }
 };
 

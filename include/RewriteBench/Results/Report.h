@@ -7,6 +7,7 @@
 #ifndef REWRITEBENCH_RESULTS_REPORT_H
 #define REWRITEBENCH_RESULTS_REPORT_H
 
+#include "RewriteBench/Results/Growth.h"
 #include "RewriteBench/Results/KernelResult.h"
 #include "RewriteBench/Results/Suite.h"
 #include "RewriteBench/Support/Kinds.h"
@@ -37,7 +38,7 @@ struct ScheduleCounts {
 struct PhaseTimes {
   double total = 0, schedule = 0, lower = 0;
   std::optional<double> sample, compile, run, compare, profile, blame,
-      timeKernels, search;
+      timeKernels, search, measure;
 
   static void fields(auto &self, auto field) {
     field("total", self.total);
@@ -51,6 +52,7 @@ struct PhaseTimes {
     field("blame", self.blame);
     field("time_kernels", self.timeKernels);
     field("search", self.search);
+    field("measure", self.measure);
   }
 };
 
@@ -62,6 +64,8 @@ struct ArmTotals {
   std::optional<double> modelRunNs;
   /// Null unless every kernel was timed.
   std::optional<double> runNs, codegenNs;
+  /// The peak is that of the kernel with the highest.
+  std::optional<int64_t> instructions, peakBytes;
 
   static void fields(auto &self, auto field) {
     field("lower_ns", self.lowerNs);
@@ -70,6 +74,8 @@ struct ArmTotals {
     field("model_run_ns", self.modelRunNs);
     field("run_ns", self.runNs);
     field("codegen_ns", self.codegenNs);
+    field("instructions", self.instructions);
+    field("peak_bytes", self.peakBytes);
   }
 };
 
@@ -82,6 +88,7 @@ struct Gates {
   /// baseline.
   std::optional<std::map<std::string, double>> maxGrowthPercent;
   std::optional<bool> requireSameIr;
+  std::optional<double> maxExponent;
 
   bool needTimes() const {
     return maxSlowdownPercent || maxTotalSlowdownPercent;
@@ -95,6 +102,7 @@ struct Gates {
     field("require_check", self.requireCheck);
     field("max_growth_percent", self.maxGrowthPercent);
     field("require_same_ir", self.requireSameIr);
+    field("max_exponent", self.maxExponent);
   }
 };
 
@@ -164,6 +172,8 @@ struct Summary {
   std::optional<RunComparison> run;
   /// The kernels' `metrics`, weighted by count.
   std::optional<std::vector<Measurement>> metrics;
+  /// The candidate less its idle passes, if that gives the same IR.
+  std::optional<std::string> trimmedPipeline;
 
   static void fields(auto &self, auto field) {
     field("schedule", self.schedule);
@@ -181,6 +191,7 @@ struct Summary {
     field("exit_code", self.exitCode);
     field("run", self.run);
     field("metrics", self.metrics);
+    field("trimmed_pipeline", self.trimmedPipeline);
   }
 };
 
@@ -233,6 +244,9 @@ struct RunOptions {
   std::optional<PerArm<std::vector<std::string>>> armPlugins;
   std::optional<std::string> lowerWith;
   std::optional<bool> outlines;
+  /// What counted instructions, if anything did.
+  std::optional<std::string> instructionCounter;
+  std::optional<int64_t> threads;
 
   static void fields(auto &self, auto field) {
     field("batch", self.batch);
@@ -257,6 +271,8 @@ struct RunOptions {
     field("arm_plugins", self.armPlugins);
     field("lower_with", self.lowerWith);
     field("outline", self.outlines);
+    field("instruction_counter", self.instructionCounter);
+    field("threads", self.threads);
   }
 };
 
@@ -283,6 +299,8 @@ struct Ablation {
   Change change;
   int64_t failedKernels = 0;
   std::optional<RunComparison> run;
+  /// "family" or "pass", if `rule` names one of those.
+  std::optional<std::string> kind;
 
   static void fields(auto &self, auto field) {
     field("rule", self.rule);
@@ -292,6 +310,7 @@ struct Ablation {
     Change::fields(self.change, field);
     field("failed_kernels", self.failedKernels);
     field("run", self.run);
+    field("kind", self.kind);
   }
 };
 
@@ -360,6 +379,8 @@ struct Report {
   std::optional<std::map<std::string, std::string>> constants;
   /// Set by the `suite` command, whose kernels have pipelines of their own.
   std::optional<SuiteRecord> suite;
+  /// From the `growth` command, steepest first.
+  std::optional<std::vector<GrowthFit>> growth;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -385,6 +406,7 @@ struct Report {
     field("nodes", self.nodes);
     field("constants", self.constants);
     field("suite", self.suite);
+    field("growth", self.growth);
   }
 };
 

@@ -28,6 +28,9 @@ struct Group {
   /// The other layers that are fused into some use.
   std::vector<std::string> fusedLayers;
 
+  /// A group with no name and no use, for a compiler to work on.
+  static Group ofText(std::string ir);
+
   int64_t count() const { return int64_t(layers.size()); }
 
   static void fields(auto &self, auto field) {

@@ -48,12 +48,15 @@ struct Failure {
   /// Set if that arm's pipeline failed, with the pass if that is known.
   std::optional<Arm> arm;
   std::optional<std::string> pass;
+  /// The pattern or fold that a worker was in when it was lost.
+  std::optional<std::string> rule;
 
   bool operator==(const Failure &) const = default;
   static void fields(auto &self, auto field) {
     field("kind", self.kind);
     field("arm", self.arm);
     field("pass", self.pass);
+    field("rule", self.rule);
   }
 };
 

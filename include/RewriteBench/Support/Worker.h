@@ -53,7 +53,9 @@ public:
   using EventHandler = function_ref<void(const json::Value &)>;
 
   /// Executes `program` afresh, so that it shares no state with this process.
-  static Expected<std::unique_ptr<Worker>> start(StringRef program);
+  /// `launcher` is a command that runs it, such as Valgrind.
+  static Expected<std::unique_ptr<Worker>>
+  start(StringRef program, ArrayRef<std::string> launcher = {});
   ~Worker();
 
   /// Sends a request and waits for its answer. `timeout` limits the silence
@@ -68,6 +70,9 @@ public:
 
   /// False once the worker has crashed or timed out.
   bool isAlive() const { return pid > 0; }
+
+  /// Asked whenever a timeout has passed: how much longer to wait, if at all.
+  std::function<Seconds(Seconds timeout)> extendTimeout;
 
 private:
   Worker(pid_t pid, int fd) : pid(pid), channel(fd) {}

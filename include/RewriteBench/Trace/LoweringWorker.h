@@ -15,6 +15,7 @@
 namespace mlir::bench {
 
 struct LoweringRequest;
+class Whereabouts;
 
 struct LoweringSetup {
   std::vector<std::string> passPlugins, dialectPlugins;
@@ -27,6 +28,8 @@ struct LoweringSetup {
   std::optional<std::map<std::string, std::string>> constants;
   /// Whether groups are sent with those written out, as an older build needs.
   bool expandsConstants = false;
+  /// The file in which the worker says where it is. `LoweringWorker` sets it.
+  std::optional<std::string> whereaboutsFile;
 
   static void fields(auto &self, auto field) {
     field("pass_plugins", self.passPlugins);
@@ -36,6 +39,7 @@ struct LoweringSetup {
     field("allow_unregistered_dialects", self.allowsUnregisteredDialects);
     field("include_dirs", self.includeDirs);
     field("constants", self.constants);
+    field("whereabouts_file", self.whereaboutsFile);
   }
 };
 
@@ -85,6 +89,7 @@ private:
   std::string program;
   LoweringSetup setup;
   Seconds timeout;
+  std::shared_ptr<Whereabouts> whereabouts;
   std::unique_ptr<Worker> worker;
   /// The keys of the groups that the current worker has been sent.
   llvm::StringSet<> sent;

@@ -20,14 +20,16 @@ struct Lowered {
   /// The IR as the pipeline left it, and how many ops its function has.
   std::string ir;
   int64_t ops = 0;
-  /// How many times a pattern, ours or not, changed it. Null if the function is
-  /// too large to tell.
+  /// How many times a pattern, ours or not, changed it. Null if the compiler
+  /// does not tell.
   std::optional<int64_t> rewrites = 0;
   /// `ir`, after the direct passes have finished any tensors left in it.
   std::string indexIr;
   std::optional<std::vector<Step>> steps;
   /// How often each rule of our driver fired, for those that did.
   std::optional<std::map<std::string, int64_t>> ruleHits;
+  /// With counts, and no times.
+  std::optional<Ledger> ledger;
 
   static void fields(auto &self, auto field) {
     field("ir", self.ir);
@@ -36,8 +38,11 @@ struct Lowered {
     field("index_ir", self.indexIr);
     field("steps", self.steps);
     field("rule_hits", self.ruleHits);
+    field("ledger", self.ledger);
   }
 };
+
+class Whereabouts;
 
 struct TraceOptions {
   bool recordSteps = false;
@@ -51,6 +56,8 @@ struct TraceOptions {
   /// have changed the IR by other means. The IR need not be valid then.
   std::function<void(StringRef pass, const std::optional<std::string> &rule)>
       onStep;
+  /// Kept up to date, for whoever waits for the pipeline.
+  Whereabouts *whereabouts = nullptr;
 };
 
 class Pipeline {
