@@ -12,7 +12,7 @@
 
 namespace mlir::bench {
 
-struct PassRun {
+struct LoggedPass {
   struct Attempt {
     /// Its place in `ActionLog::patterns`, and among all attempts.
     size_t pattern, number;
@@ -29,7 +29,7 @@ struct PassRun {
 
 struct ActionLog {
   /// In the order in which they began.
-  std::vector<PassRun> runs;
+  std::vector<LoggedPass> runs;
   std::vector<std::string> patterns;
 
   /// The flag that skips all but the first `count` of those runs, and all but

@@ -85,11 +85,11 @@ Expected<History> OptCompiler::trace(StringRef pipeline, const Group &group) {
   };
 
   History history{.steps = {Step()}};
-  for (const PassRun &run : log->runs)
+  for (const LoggedPass &run : log->runs)
     history.steps.push_back({run.pass});
   history.textAfter = [=](size_t step) { return stopAfter(step, {}); };
   history.lookInto = [=](size_t step) {
-    const PassRun &run = log->runs[step - 1];
+    const LoggedPass &run = log->runs[step - 1];
     // The second step is what the pass does when each pattern is skipped.
     History within{.steps = {Step(), {run.pass}}};
     std::vector<size_t> allowed{0, run.attemptsBefore};
@@ -157,13 +157,13 @@ Expected<Ledger> OptCompiler::profile(StringRef pipeline, const Group &group,
     ++ledger.rows[entry->second].attempts;
     return ledger.rows[entry->second];
   };
-  for (const PassRun &run : log.runs) {
+  for (const LoggedPass &run : log.runs) {
     LedgerRow &row = addAttempt(run.pass, std::nullopt);
     if (auto ns = times.passes.find(run.className); ns != times.passes.end()) {
       row.failedNs = 0;
       row.rewriteNs = ns->second;
     }
-    for (const PassRun::Attempt &attempt : run.attempts)
+    for (const LoggedPass::Attempt &attempt : run.attempts)
       addAttempt(run.pass, log.patterns[attempt.pattern]);
   }
   return ledger;
