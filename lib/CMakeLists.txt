@@ -93,6 +93,7 @@ rewrite_bench_library(Report
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
+  Report/Ablation.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -106,6 +107,7 @@ rewrite_bench_library(Trace
   Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
   Trace/Events.cpp
   Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
+  Trace/PassList.cpp
   USES Measure Reference Rewrite Schedule)
 
 rewrite_bench_library(Trial
@@ -143,7 +145,7 @@ rewrite_bench_library(Bench
   Bench/Nodes.cpp Bench/Profile.cpp Bench/Reader.cpp Bench/Reproducer.cpp Bench/RunOnce.cpp
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
-  Bench/PatternInstance.cpp Bench/RuleCases.cpp
+  Bench/PatternInstance.cpp Bench/RuleCases.cpp Bench/Ablation.cpp
   Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
   Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
   USES Gemm Tune)

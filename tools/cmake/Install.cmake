@@ -24,7 +24,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE
   # These are internal.
   REGEX "RewriteBench/(Dialect/(ContextData|ModuleFile|SharedConstants)|Rewrite/IncludeDirs|Support/Printable)\\.h$" EXCLUDE
-  REGEX "RewriteBench/(Dialect/OpaqueModule|Support/Process|Trace/Opt(Compiler|Program))\\.h$" EXCLUDE
+  REGEX "RewriteBench/(Dialect/OpaqueModule|Support/Process|Trace/(OptCompiler|OptProgram|PassList))\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Dice|RandomFunction)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})

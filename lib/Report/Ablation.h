@@ -1,0 +1,18 @@
+//===- Ablation.h -----------------------------------------------*- C++ -*-===//
+//
+// The table of what each part of the candidate adds to the rest.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_REPORT_ABLATION_H
+#define REWRITEBENCH_LIB_REPORT_ABLATION_H
+
+#include "RewriteBench/Results/Report.h"
+
+namespace mlir::bench {
+
+std::string renderAblation(ArrayRef<Ablation> trials, bool color);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_REPORT_ABLATION_H
