@@ -43,6 +43,12 @@ void Console::onWarning(StringRef message) {
   errors() << "rewrite-bench: warning: " << printableLines(message) << '\n';
 }
 
+void Console::onOverrun(double seconds, StringRef reason) {
+  errors() << formatStr("rewrite-bench: note: sampling will take about {0:F0} "
+                        "s, which is more than --sampling-time: {1}\n",
+                        seconds, printable(reason));
+}
+
 void Console::onSearchRound(StringRef kernel, int round,
                             ArrayRef<Trial> timed) {
   errors() << renderRound(kernel, round, timed);

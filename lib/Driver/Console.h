@@ -27,6 +27,7 @@ public:
 
   void onProgress(StringRef phase, double fraction) override;
   void onWarning(StringRef message) override;
+  void onOverrun(double seconds, StringRef reason) override;
   void onSearchRound(StringRef kernel, int round,
                      ArrayRef<Trial> timed) override;
   void onDroppedCandidate(StringRef kernel, StringRef actions,

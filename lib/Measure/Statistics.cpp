@@ -56,7 +56,7 @@ static double robustVariance(std::vector<double> values, size_t tail) {
          (1 - 2 * share - 2 * z * pdf(normal, z) + 2 * share * z * z);
 }
 
-Estimate::Estimate(ArrayRef<double> perWorker) {
+Estimate::Estimate(ArrayRef<double> perWorker, Method) {
   assert(perWorker.size() >= 2 && "one worker has no spread");
   std::vector<double> logs;
   for (double value : perWorker)

@@ -59,7 +59,7 @@ std::vector<double> bench::weightedTimes(const KernelResult &kernel, Arm arm) {
 }
 
 std::optional<Estimate>
-bench::estimateTotalRatio(ArrayRef<KernelResult> kernels) {
+bench::estimateTotalRatio(ArrayRef<KernelResult> kernels, Method) {
   auto baselineTimes = [](const KernelResult &kernel) {
     return weightedTimes(kernel, Arm::Baseline);
   };

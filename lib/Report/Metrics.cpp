@@ -60,7 +60,7 @@ static Change describeExactChange(const PerArm<std::optional<double>> &values) {
 }
 
 void bench::analyzeMeasurement(Measurement &measurement, size_t comparisons,
-                               double minEffectPercent) {
+                               double minEffectPercent, Method) {
   if (!measurement.samples) {
     measurement.change = describeExactChange(measurement.values);
     return;

@@ -35,6 +35,10 @@ public:
                              ArrayRef<Trial> /*timed*/) {}
   virtual void onDroppedCandidate(StringRef /*kernel*/, StringRef /*actions*/,
                                   StringRef /*reason*/) {}
+
+  /// Sampling is going to take about `seconds` in all, which is more than was
+  /// asked for. This comes again if the estimate turns out too low.
+  virtual void onOverrun(double /*seconds*/, StringRef /*reason*/) {}
 };
 
 } // namespace mlir::bench

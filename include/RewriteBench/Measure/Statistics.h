@@ -22,10 +22,29 @@ std::vector<double> workerMedians(ArrayRef<std::vector<double>> times);
 /// Each worker's median of candidate over baseline.
 std::vector<double> workerRatios(const Samples &samples);
 
+/// Each worker's time for `arm`. The two arms' times have that worker's ratio.
+std::vector<double> pairedWorkerTimes(const Samples &samples, Arm arm);
+
+/// Positive numbers, one from each worker. If there are five or more, and one
+/// lies far from all the others, that one is moved closer to them.
+std::vector<double> pullInDisturbed(ArrayRef<double> perWorker);
+
+/// How figures are derived from samples. A stored report keeps its method, so
+/// that it always shows the same figures.
+enum class Method {
+  /// Every one of fewer than ten workers counts in full. Totals and run times
+  /// are estimated apart from their ratios.
+  First,
+  Latest
+};
+
 /// The median of positive numbers, one from each of at least two workers.
 class Estimate {
 public:
-  explicit Estimate(ArrayRef<double> perWorker);
+  explicit Estimate(ArrayRef<double> perWorker, Method method = Method::Latest);
+
+  /// An estimate of `value`, with the same relative error.
+  Estimate movedTo(double value) const;
 
   /// The quotient of two estimates from unrelated runs.
   Estimate over(const Estimate &denominator) const;

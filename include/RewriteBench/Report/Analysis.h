@@ -12,6 +12,10 @@
 
 namespace mlir::bench {
 
+inline Method methodOf(const Report &report) {
+  return report.method >= 2 ? Method::Latest : Method::First;
+}
+
 /// One of `comparisons` changes, whose verdict allows for the others.
 Change describeChange(const Estimate &ratio, size_t comparisons,
                       double minEffectPercent);
@@ -25,8 +29,10 @@ sumPerWorker(ArrayRef<KernelResult> kernels,
 /// Each worker's median time for `arm`, times the kernel's count.
 std::vector<double> weightedTimes(const KernelResult &kernel, Arm arm);
 
-/// The ratio of the count-weighted totals, if any kernel has samples.
-std::optional<Estimate> estimateTotalRatio(ArrayRef<KernelResult> kernels);
+/// The ratio of the count-weighted totals, if any kernel has samples. It is
+/// that of the sums of their `lowerNs`, where they have those.
+std::optional<Estimate> estimateTotalRatio(ArrayRef<KernelResult> kernels,
+                                           Method method = Method::Latest);
 
 /// The count-weighted total of one arm's launches, if every kernel has several.
 std::optional<Estimate> estimateTotalRun(ArrayRef<KernelResult> kernels,

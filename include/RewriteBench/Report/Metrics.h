@@ -8,6 +8,7 @@
 #ifndef REWRITEBENCH_REPORT_METRICS_H
 #define REWRITEBENCH_REPORT_METRICS_H
 
+#include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
@@ -25,7 +26,8 @@ std::vector<Measurement> measurementsOf(const ModelSummary &model);
 /// Derives the change, and from any samples the values and their intervals. It
 /// is one of `comparisons`.
 void analyzeMeasurement(Measurement &measurement, size_t comparisons,
-                        double minEffectPercent);
+                        double minEffectPercent,
+                        Method method = Method::Latest);
 
 /// The sums of the kernels' `metrics`, weighted by count.
 std::optional<std::vector<Measurement>>

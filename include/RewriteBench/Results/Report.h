@@ -381,6 +381,9 @@ struct Report {
   std::optional<SuiteRecord> suite;
   /// From the `growth` command, steepest first.
   std::optional<std::vector<GrowthFit>> growth;
+  /// The `Method` by which its figures are derived from its samples. Reports
+  /// from before the second have none.
+  std::optional<int64_t> method = 2;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -407,6 +410,7 @@ struct Report {
     field("constants", self.constants);
     field("suite", self.suite);
     field("growth", self.growth);
+    field("method", self.method);
   }
 };
 
