@@ -21,7 +21,7 @@ endif()
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/Device.cpp
   Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/PtxModule.cpp
-  Runtime/SimDevice.cpp
+  Runtime/SimDevice.cpp Runtime/CpuClock.cpp
   Runtime/Simulator/ControlInstructions.cpp Runtime/Simulator/Decoder.cpp
   Runtime/Simulator/FloatInstructions.cpp Runtime/Simulator/Floats.cpp
   Runtime/Simulator/IntegerInstructions.cpp Runtime/Simulator/Launch.cpp Runtime/Simulator/Lexer.cpp

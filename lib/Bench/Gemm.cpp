@@ -45,7 +45,10 @@ static Expected<DeviceChoice> chooseGemmDevice(const GemmOptions &options) {
   }
   if (kind == DeviceKind::Sim)
     return makeError("the simulator cannot time kernels");
-  return probeDevice(setup.program, kind);
+  return probeDevice(
+      setup.program, kind,
+      [](const DeviceInfo &) -> Error { return Error::success(); },
+      setup.threads);
 }
 
 static Expected<GemmCell> measureShape(const GemmShape &shape,

@@ -18,7 +18,8 @@ DeviceJob LoadedModel::jobOn(DeviceKind device, const Setup &setup) const {
   DeviceJob job{.device = device,
                 .data = data,
                 .compile = compileOptionsOf(setup),
-                .precision = schedule.precision};
+                .precision = schedule.precision,
+                .threads = setup.threads};
   if (tunedFor.value_or(device) == device)
     job.compile.actions = actions;
   if (module)
@@ -54,7 +55,10 @@ Expected<DeviceChoice> bench::chooseDevice(const Workload &workload,
   const Setup &setup = workload.options.setup;
   RB_TRY_ASSIGN(std::optional<DeviceKind> kind,
                 workload.family().deviceFor(setup.device));
-  return probeDevice(setup.program, kind, [&](const DeviceInfo &device) {
-    return checkRunsOn(workload, selected, device);
-  });
+  return probeDevice(
+      setup.program, kind,
+      [&](const DeviceInfo &device) {
+        return checkRunsOn(workload, selected, device);
+      },
+      setup.threads);
 }

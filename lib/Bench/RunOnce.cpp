@@ -52,8 +52,8 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
                              device.kind, setup));
     return checkFits(MemoryPlan(schedule).totalBytes(), device);
   };
-  RB_TRY_ASSIGN(DeviceChoice device,
-                probeDevice(setup.program, setup.device, canRun));
+  RB_TRY_ASSIGN(DeviceChoice device, probeDevice(setup.program, setup.device,
+                                                 canRun, setup.threads));
   warnIfUncached(setup, observer);
   RunJob job{model.jobOn(device.info.kind, setup)};
   job.job.data.keepsPlaceholders = true;

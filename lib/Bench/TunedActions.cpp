@@ -57,7 +57,8 @@ Error bench::findTunedActions(Workload &workload, Observer &observer) {
                ? Error::success()
                : checkRunsOn(workload, selected, info);
   };
-  RB_TRY_ASSIGN(DeviceChoice device, probeDevice(setup.program, kind, canRun));
+  RB_TRY_ASSIGN(DeviceChoice device,
+                probeDevice(setup.program, kind, canRun, setup.threads));
   std::vector<TuningEntry> entries;
   if (llvm::sys::fs::exists(setup.tuningCachePath())) {
     RB_TRY_ASSIGN(TuningCache cache, openTuningCache(setup, observer));

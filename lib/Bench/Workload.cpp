@@ -116,6 +116,7 @@ static RunOptions recordOptions(const LoadOptions &loading,
   if (!setup.armPlugins.baseline.empty() || !setup.armPlugins.candidate.empty())
     recorded.armPlugins = setup.armPlugins;
   recorded.lowerWith = loading.lowerWith;
+  recorded.threads = setup.threads;
   if (loading.outlines)
     recorded.outlines = true;
   return recorded;

@@ -1,5 +1,6 @@
 #include "Flags.h"
 
+#include "RewriteBench/Runtime/Device.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -112,6 +113,8 @@ static void declareDevice(CommandLine &line, LoadOptions &loading,
       "device", "auto takes CUDA if it can run the model, else the CPU (auto)",
       {"auto", "cuda", "cpu", "sim"},
       [&setup](StringRef name) { setup.device = parseEnum<DeviceKind>(name); });
+  line.integer("threads", "threads for kernels on the CPU (one for each core)",
+               setup.threads, 1, maxCpuThreads);
   line.number("kernel-timeout", "SECONDS",
               "limit for one step on the device, such as a launch (600)",
               setup.kernelTimeoutSeconds, Sign::Positive);

@@ -40,6 +40,7 @@ static json::Object describeRun(const Report &report) {
        options.armPlugins.has_value()},
       {"--min-effect", options.minEffectPercent},
       {"--seed", report.seed},
+      {"--threads", options.threads},
       {"--tuned", options.tuned},
       {"--rtol or --atol", options.tolerance},
       {"--time-kernels",

@@ -23,13 +23,17 @@ Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
                   scheduleSavedGroups(*result.context, std::move(groups)));
   }
   RB_TRY_ASSIGN(result.data, ModelData::open(result.schedule, job.data));
-  RB_TRY_ASSIGN(result.device, openDevice(job.device));
+  RB_TRY_ASSIGN(result.device, openDevice(job.device, job.threads));
   return result;
 }
 
-static Expected<DeviceInfo> probe(StringRef program, DeviceKind kind) {
+static Expected<DeviceInfo> probe(StringRef program, DeviceKind kind,
+                                  std::optional<int64_t> threads) {
+  constexpr Seconds timeout(120);
   RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
-  return worker->call<DeviceInfo>("probe", kind, Seconds(120));
+  if (kind == DeviceKind::Cpu && threads)
+    return worker->call<DeviceInfo>("probe-cpu", *threads, timeout);
+  return worker->call<DeviceInfo>("probe", kind, timeout);
 }
 
 Expected<DeviceChoice> bench::probeDevice(StringRef program,
@@ -41,10 +45,11 @@ Expected<DeviceChoice> bench::probeDevice(StringRef program,
 
 Expected<DeviceChoice> bench::probeDevice(StringRef program,
                                           std::optional<DeviceKind> kind,
-                                          DeviceTest canRun) {
+                                          DeviceTest canRun,
+                                          std::optional<int64_t> threads) {
   DeviceChoice choice;
   auto attempt = [&](DeviceKind tried) -> Error {
-    RB_TRY_ASSIGN(choice.info, probe(program, tried));
+    RB_TRY_ASSIGN(choice.info, probe(program, tried, threads));
     return canRun(choice.info);
   };
   if (kind) {
@@ -118,10 +123,17 @@ static Expected<bool> runInWorker(WorkerServer &server, const RunJob &request) {
   return true;
 }
 
+static Expected<DeviceInfo> probeInWorker(DeviceKind kind,
+                                          std::optional<int64_t> threads) {
+  RB_TRY_ASSIGN(std::unique_ptr<Device> device, openDevice(kind, threads));
+  return device->info();
+}
+
 void bench::serveDevice(WorkerServer &server) {
-  server.on<DeviceKind>("probe", [](DeviceKind kind) -> Expected<DeviceInfo> {
-    RB_TRY_ASSIGN(std::unique_ptr<Device> device, openDevice(kind));
-    return device->info();
+  server.on<DeviceKind>("probe", [](DeviceKind kind) {
+    return probeInWorker(kind, std::nullopt);
   });
+  server.on<int64_t>("probe-cpu",
+                     std::bind_front(probeInWorker, DeviceKind::Cpu));
   server.on<RunJob>("run", std::bind_front(runInWorker, std::ref(server)));
 }

@@ -4,65 +4,47 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CpuClock.h"
 #include "Devices.h"
 
 #include "llvm/Support/ThreadPool.h"
 
-#include "RewriteBench/Support/Progress.h"
-#include "llvm/Support/Parallel.h"
 #include <atomic>
 
 using namespace mlir;
 using namespace mlir::bench;
 
 namespace {
-class CpuClock : public LaunchClock {
-public:
-  StringRef name() const override { return "steady"; }
-
-  // Every core has caches of its own. A memset could bypass them all.
-  Error evictCaches() override {
-    constexpr size_t chunk = 1 << 20, line = 64;
-    flood.resize(evictionBytes);
-    llvm::parallelFor(0, evictionBytes / chunk, [&](size_t index) {
-      for (size_t at = index * chunk; at < (index + 1) * chunk; at += line)
-        ++flood[at];
-    });
-    return Error::success();
-  }
-
-  Expected<double> time(function_ref<Error()> work) override {
-    Stopwatch stopwatch;
-    RB_TRY(work());
-    return stopwatch.seconds() * 1e9;
-  }
-
-private:
-  std::vector<uint8_t> flood;
-};
-
 class CpuDevice : public HostDevice {
 public:
+  explicit CpuDevice(std::optional<int64_t> threads)
+      : askedThreads(threads),
+        pool(llvm::hardware_concurrency(threads.value_or(0))) {}
+
+  // Tuning results are stored under the name, so it has the number of threads.
   DeviceInfo info() const override {
+    unsigned threads = pool.getMaxConcurrency();
     return {DeviceKind::Cpu,
-            formatStr("{0}, {1} threads", target().processor,
-                      pool.getMaxConcurrency()),
+            formatStr("{0}, {1} thread{2}", target().processor, threads,
+                      threads == 1 ? "" : "s"),
             freeBytes()};
   }
   Target target() const override { return Target::host(DeviceKind::Cpu); }
   Expected<std::unique_ptr<Program>> load(const Binary &binary) override;
   Expected<std::unique_ptr<LaunchClock>> createClock() override {
-    return std::make_unique<CpuClock>();
+    return createCpuClock(sharedWork);
   }
   Expected<LibraryGemm> loadLibraryGemm(const GemmShape &shape) override {
-    return loadOpenBlasGemm(shape);
+    return loadOpenBlasGemm(shape, askedThreads);
   }
 
   Error launch(const Launch &launch, HostEntry entry, ArrayRef<void *> buffers,
                ArrayRef<int64_t> scratchSizes);
 
 private:
+  std::optional<int64_t> askedThreads;
   llvm::DefaultThreadPool pool;
+  SharedWork sharedWork;
   /// Shared by all programs, which run one at a time.
   std::optional<Allocation> scratch;
 };
@@ -125,13 +107,24 @@ Error CpuDevice::launch(const Launch &launch, HostEntry entry,
       entry(arguments.data(), &block);
   };
   int64_t threads = std::min<int64_t>(pool.getMaxConcurrency(), launch.blocks);
+  if (threads <= 1) {
+    work(withScratch(shared, launch.blockBuffers));
+    return Error::success();
+  }
+  SmallVector<double> busyNs(threads);
+  auto workAs = [&](int64_t thread, const SmallVector<void *> &arguments) {
+    ThreadWatch watch;
+    work(arguments);
+    busyNs[thread] = watch.nanoseconds();
+  };
   for (int64_t helper = 1; helper < threads; ++helper)
-    pool.async(work, withScratch(shared, launch.blockBuffers));
-  work(withScratch(shared, launch.blockBuffers));
+    pool.async(workAs, helper, withScratch(shared, launch.blockBuffers));
+  workAs(0, withScratch(shared, launch.blockBuffers));
   pool.wait();
+  sharedWork.add(launch.blocks, threads, llvm::sum_of(busyNs), busyNs.front());
   return Error::success();
 }
 
-std::unique_ptr<Device> bench::openCpu() {
-  return std::make_unique<CpuDevice>();
+std::unique_ptr<Device> bench::openCpu(std::optional<int64_t> threads) {
+  return std::make_unique<CpuDevice>(threads);
 }

@@ -4,9 +4,17 @@ using namespace mlir;
 using namespace mlir::bench;
 
 Expected<std::unique_ptr<Device>> bench::openDevice(DeviceKind kind) {
+  return openDevice(kind, std::nullopt);
+}
+
+Expected<std::unique_ptr<Device>>
+bench::openDevice(DeviceKind kind, std::optional<int64_t> threads) {
+  if (threads && (*threads < 1 || *threads > maxCpuThreads))
+    return makeError("kernels run on 1 to {0} threads, not {1}", maxCpuThreads,
+                     *threads);
   if (kind == DeviceKind::Cuda)
     return openCuda();
-  return kind == DeviceKind::Cpu ? openCpu() : openSimulator();
+  return kind == DeviceKind::Cpu ? openCpu(threads) : openSimulator();
 }
 
 Error bench::checkGrid(const Launch &launch) {

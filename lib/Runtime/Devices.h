@@ -12,10 +12,12 @@
 
 namespace mlir::bench {
 
-std::unique_ptr<Device> openCpu();
+std::unique_ptr<Device> openCpu(std::optional<int64_t> threads);
 std::unique_ptr<Device> openSimulator();
 Expected<std::unique_ptr<Device>> openCuda();
-Expected<LibraryGemm> loadOpenBlasGemm(const GemmShape &shape);
+/// Without `threads`, the library chooses.
+Expected<LibraryGemm> loadOpenBlasGemm(const GemmShape &shape,
+                                       std::optional<int64_t> threads);
 
 /// Fails if `launch` has more blocks than a GPU's grid can.
 Error checkGrid(const Launch &launch);

@@ -33,17 +33,21 @@ struct OpenBlasGemm : Program, SharedLibrary {
   Sgemm *sgemm = find<Sgemm>("cblas_sgemm");
   const char *(*configuration)() = find<const char *()>("openblas_get_config");
   const char *(*core)() = find<const char *()>("openblas_get_corename");
+  void (*setThreads)(int) = find<void(int)>("openblas_set_num_threads");
   GemmShape shape;
 };
 } // namespace
 
-Expected<LibraryGemm> bench::loadOpenBlasGemm(const GemmShape &shape) {
+Expected<LibraryGemm> bench::loadOpenBlasGemm(const GemmShape &shape,
+                                              std::optional<int64_t> threads) {
   auto gemm = std::make_unique<OpenBlasGemm>(shape);
   if (!gemm->problem.empty())
     return makeError(
         FailureKind::MissingLibrary,
         "cannot load OpenBLAS, which Debian has in libopenblas0: {0}",
         gemm->problem);
+  if (threads)
+    gemm->setThreads(int(*threads));
   // A release that is older than the CPU picks slow kernels, which this shows.
   std::string library = formatStr(
       "OpenBLAS {0} with its {1} kernels",

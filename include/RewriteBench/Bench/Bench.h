@@ -47,8 +47,12 @@ Expected<Report> compare(const Workload &workload,
 struct ProfileOptions {
   /// Its sampling time is for the ledger, and again for each ablation.
   CompareOptions comparing{.samplingSeconds = 1};
-  /// Whether to time the candidate without each rule that fires.
+  /// Whether to time the candidate without each of its parts: each rule that
+  /// fires, each family of those, and each pass.
   bool ablates = false;
+  /// If there are any, only the parts that match one are taken. "rules",
+  /// "families" and "passes" match all of a kind.
+  std::vector<std::string> ablationGlobs;
 };
 
 /// What each pass and rule of the candidate costs and gives. Nothing is

@@ -57,6 +57,8 @@ struct RunComparison {
   std::optional<bool> sameCode;
   Change change;
   std::optional<Payback> payback;
+  /// Of a function in other dialects: the arguments that it was timed on.
+  std::optional<std::string> inputs;
 
   static void fields(auto &self, auto field) {
     field("flops", self.flops);
@@ -64,6 +66,7 @@ struct RunComparison {
     field("same_code", self.sameCode);
     Change::fields(self.change, field);
     field("payback", self.payback);
+    field("inputs", self.inputs);
   }
 };
 
@@ -167,6 +170,8 @@ struct KernelResult {
   std::optional<PerArm<std::string>> pipelines;
   /// Set where instructions are counted, so that a change has a pattern.
   std::optional<Ledger> baselineLedger;
+  /// Why a function in other dialects could not be timed.
+  std::optional<std::string> whyUntimed;
 
   bool hasGoneWrong() const {
     return error || check.status == CheckStatus::Mismatch;
@@ -206,6 +211,7 @@ struct KernelResult {
     field("tests", self.tests);
     field("pipelines", self.pipelines);
     field("baseline_ledger", self.baselineLedger);
+    field("why_untimed", self.whyUntimed);
   }
 };
 

@@ -291,7 +291,7 @@ struct Shard {
   }
 };
 
-/// The candidate without one rule, as the baseline, and with it.
+/// The candidate without one of its parts, as the baseline, and with it.
 struct Ablation {
   std::string rule;
   int64_t hits = 0;
@@ -301,6 +301,10 @@ struct Ablation {
   std::optional<RunComparison> run;
   /// "family" or "pass", if `rule` names one of those.
   std::optional<std::string> kind;
+  /// The candidate without it.
+  std::optional<std::string> pipeline;
+  /// How the first of `failedKernels` failed.
+  std::optional<std::string> error;
 
   static void fields(auto &self, auto field) {
     field("rule", self.rule);
@@ -311,6 +315,8 @@ struct Ablation {
     field("failed_kernels", self.failedKernels);
     field("run", self.run);
     field("kind", self.kind);
+    field("pipeline", self.pipeline);
+    field("error", self.error);
   }
 };
 

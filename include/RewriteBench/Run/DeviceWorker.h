@@ -34,6 +34,8 @@ struct DeviceJob {
   DataOptions data;
   CompileOptions compile;
   Precision precision = Precision::F32;
+  /// As for `openDevice`.
+  std::optional<int64_t> threads;
 
   static void fields(auto &self, auto field) {
     field("device", self.device);
@@ -44,6 +46,7 @@ struct DeviceJob {
     field("cuda_root", self.compile.cudaRoot);
     field("actions", self.compile.actions);
     field("precision", self.precision);
+    field("threads", self.threads);
   }
 };
 
@@ -65,7 +68,8 @@ Expected<DeviceChoice> probeDevice(StringRef program,
 using DeviceTest = function_ref<Error(const DeviceInfo &)>;
 Expected<DeviceChoice> probeDevice(StringRef program,
                                    std::optional<DeviceKind> kind,
-                                   DeviceTest canRun);
+                                   DeviceTest canRun,
+                                   std::optional<int64_t> threads = {});
 
 /// Fails, with the bytes needed, unless `bytes` are free on the device.
 Error checkFits(uint64_t bytes, const DeviceInfo &device);

@@ -27,7 +27,7 @@ struct TimingJob {
   DeviceJob job;
   std::vector<Kernel> kernels;
   TimerOptions timer;
-  /// Compiles and loads past the caches, and takes the lesser of two times.
+  /// Compiles and loads each arm several times, past the caches.
   bool timesCodegen = false;
 
   static void fields(auto &self, auto field) {
@@ -43,6 +43,7 @@ struct KernelTimes {
   /// One for each arm, or else why there are none.
   std::vector<Timing> arms;
   std::optional<std::string> error;
+  /// For each arm, the median of its `codegenSamplesNs`.
   std::vector<double> codegenNs;
   /// Whether every arm compiled to the same bytes.
   bool sameCode = false;
@@ -52,6 +53,10 @@ struct KernelTimes {
   ClockRecord clock;
   /// The kind of `error`.
   std::optional<Failure> failure;
+  /// For each arm, and paired between them.
+  std::optional<std::vector<std::vector<double>>> codegenSamplesNs;
+  /// As in `RunComparison`.
+  std::optional<std::string> inputs;
 
   static void fields(auto &self, auto field) {
     field("group", self.group);
@@ -66,6 +71,8 @@ struct KernelTimes {
     field("fallback", self.fallback);
     ClockRecord::fields(self.clock, field);
     field("failure", self.failure);
+    field("codegen_samples_ns", self.codegenSamplesNs);
+    field("inputs", self.inputs);
   }
 };
 

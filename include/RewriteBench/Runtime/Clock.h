@@ -18,7 +18,7 @@ class LaunchClock {
 public:
   virtual ~LaunchClock() = default;
 
-  /// "cupti", "events" or "steady".
+  /// "cupti", "events", "cpu-time" or "steady".
   virtual StringRef name() const = 0;
   /// Why a better clock is not in use, if one was tried.
   virtual std::optional<std::string> note() const { return std::nullopt; }

@@ -121,8 +121,13 @@ public:
   virtual Expected<LibraryGemm> loadLibraryGemm(const GemmShape &shape);
 };
 
+constexpr int64_t maxCpuThreads = 1024;
+
 /// Opening CUDA fails, with the reason, where there is no usable GPU.
 Expected<std::unique_ptr<Device>> openDevice(DeviceKind kind);
+/// The CPU runs kernels on `threads` threads, by default one for each core.
+Expected<std::unique_ptr<Device>> openDevice(DeviceKind kind,
+                                             std::optional<int64_t> threads);
 
 } // namespace mlir::bench
 
