@@ -105,7 +105,8 @@ endif()
 rewrite_bench_library(Trace
   Trace/Compiler.cpp Trace/LoweringService.cpp Trace/LoweringWorker.cpp Trace/Pipeline.cpp
   Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
-  Trace/Events.cpp
+  Trace/ChangeLog.cpp Trace/CycleGuard.cpp Trace/Events.cpp Trace/Hooks.cpp Trace/PassPlaces.cpp
+  Trace/StepRecorder.cpp Trace/Survey.cpp Trace/Whereabouts.cpp
   Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
   Trace/PassList.cpp
   USES Measure Reference Rewrite Schedule)
@@ -146,7 +147,7 @@ rewrite_bench_library(Bench
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
   Bench/PatternInstance.cpp Bench/RuleCases.cpp Bench/Ablation.cpp
-  Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
+  Bench/IdlePasses.cpp Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
   Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
   USES Gemm Tune)
 

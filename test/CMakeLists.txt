@@ -23,6 +23,10 @@ target_link_libraries(FaultPasses PRIVATE RewriteBenchBase)
 
 rewrite_bench_precompile(FaultPasses)
 
+add_library(DriverPasses MODULE Plugins/DriverPasses.cpp)
+target_link_libraries(DriverPasses PRIVATE RewriteBenchBase)
+rewrite_bench_precompile(DriverPasses)
+
 # Somebody else's compiler, with MLIR linked statically, and the same passes as two builds of a plugin.
 add_library(FooDialect OBJECT Foo/Foo.cpp)
 target_link_libraries(FooDialect PRIVATE RewriteBenchBase)

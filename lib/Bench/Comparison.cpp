@@ -50,6 +50,8 @@ void Comparison::lowerKernel(KernelResult &kernel, const Group &group) {
         .ops = result->ops, .rewrites = result->rewrites, .ir = result->ir};
     pair.ir[arm] = result->indexIr;
     kernel.steps = std::move(result->steps);
+    if (arm == Arm::Candidate && options.countsOnly)
+      kernel.ledger = std::move(result->ledger);
   }
   if (options.proves)
     proveCandidate(arms, group, options.proveSeconds, kernel);

@@ -6,6 +6,7 @@
 
 #include "Ablation.h"
 #include "Comparison.h"
+#include "IdlePasses.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -27,6 +28,7 @@ Expected<Report> bench::profile(const Workload &workload,
                 runComparison(workload, comparing,
                               {.ledgerSeconds = comparing.samplingSeconds},
                               observer));
+  RB_TRY(trimIdlePasses(workload, comparing, report, observer));
   if (options.ablates)
     RB_TRY(ablate(workload, comparing, report, observer));
   return report;

@@ -11,6 +11,7 @@
 #include "LoadedModel.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
 #include "Split.h"
@@ -220,29 +221,13 @@ void SuiteRun::adopt(KernelResult &kernel, size_t index, const Report &part) {
   kernel.pipelines = part.pipelines;
   if (kernel.ledger)
     for (const LedgerRow &row : kernel.ledger->rows)
-      if (row.rule)
+      if (row.rule && namesPattern(*row.rule))
         report.suite->patterns[*row.rule] +=
             {row.attempts, row.hits.value_or(0), row.hits ? 0 : row.attempts};
   if (options.countsOnly && !part.triedRules)
     kernel.ledger.reset();
   if (isLarge && !kernel.hasGoneWrong())
     kernel.steps.reset();
-}
-
-/// A comparison with --counts makes none, and they say which patterns fired.
-static void addMissingLedgers(const Workload &workload, const Arms &arms,
-                              Report &part) {
-  Stopwatch stopwatch;
-  for (KernelResult &kernel : part.kernels) {
-    if (kernel.error || kernel.ledger)
-      continue;
-    if (Error error = arms.compiler(Arm::Candidate)
-                          .profile(arms.pipelines.candidate,
-                                   workload.groups[kernel.index], /*seconds=*/0)
-                          .moveInto(kernel.ledger))
-      recordFailure(inArm(Arm::Candidate, std::move(error)), kernel);
-  }
-  addWeighted<double>(part.summary.seconds.profile, stopwatch.seconds(), 1);
 }
 
 Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
@@ -264,14 +249,13 @@ Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
           runComparison(workload, comparing, phases, observer).moveInto(part))
     return leaveOutIfRefused(workload, comparing, batch, std::move(error));
 
-  workload.options.setup.blames = whole.options.setup.blames;
-  RB_TRY_ASSIGN(Arms arms,
-                Arms::create(workload.options, workload.family(),
-                             comparing.arms, options.cold, workload.constants));
-  if (options.countsOnly && !usesOpt(workload.options.setup))
-    addMissingLedgers(workload, arms, part);
-  if (llvm::any_of(part.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
+  if (llvm::any_of(part.kernels, std::mem_fn(&KernelResult::hasGoneWrong))) {
+    workload.options.setup.blames = whole.options.setup.blames;
+    RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
+                                          comparing.arms, options.cold,
+                                          workload.constants));
     explainFaults(workload, arms, comparing, batch, part);
+  }
   for (KernelResult &kernel : part.kernels)
     adopt(kernel, batch[kernel.index], part);
   joinReports(report, std::move(part));

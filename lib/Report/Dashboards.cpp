@@ -216,7 +216,8 @@ std::string bench::renderTrace(const Report &report) {
     double start = 0;
     for (const KernelResult &kernel : report.kernels) {
       const ArmResult &result = kernel.arms[arm];
-      bool hasLedger = arm == Arm::Candidate && kernel.ledger;
+      bool hasLedger = arm == Arm::Candidate && kernel.ledger &&
+                       kernel.ledger->unprofiledNs > 0;
       if (!result.lowerNs && !hasLedger)
         continue;
       double duration = std::round(

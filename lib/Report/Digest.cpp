@@ -377,6 +377,7 @@ Digest bench::digestReport(const Report &report, size_t top) {
       "Run time of the same kernels, for one launch.",
       tabulatePayback(shown),
       findMoves(report)};
+  llvm::append_range(digest.problems, listDishonestPatterns(report));
   addSuiteToDigest(report, top, digest);
   return digest;
 }

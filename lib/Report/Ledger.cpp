@@ -16,6 +16,28 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+/// Null unless all the ledgers have them, and of one pipeline.
+static std::optional<std::vector<PassRun>>
+sumPassRuns(ArrayRef<KernelResult> kernels) {
+  std::optional<std::vector<PassRun>> sums;
+  for (const KernelResult &kernel : kernels) {
+    if (!kernel.ledger)
+      continue;
+    const std::optional<std::vector<PassRun>> &runs = kernel.ledger->passes;
+    if (!runs || kernel.pipelines || (sums && sums->size() != runs->size()))
+      return std::nullopt;
+    if (!sums)
+      sums.emplace(runs->size());
+    for (auto [sum, run] : llvm::zip_equal(*sums, *runs)) {
+      sum.pass = run.pass;
+      sum.position = run.position;
+      sum.changed += run.changed > 0 ? 1 : 0;
+      addWeighted(sum.ns, run.ns, kernel.count);
+    }
+  }
+  return sums;
+}
+
 std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
   std::optional<Ledger> total;
   std::map<std::pair<std::string, std::optional<std::string>>, LedgerRow> rows;
@@ -32,6 +54,8 @@ std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
       sum.attempts += kernel.count * row.attempts;
       addWeighted(sum.hits, row.hits, kernel.count);
       addWeighted(sum.opsRemoved, row.opsRemoved, kernel.count);
+      addWeighted(sum.falseSuccesses, row.falseSuccesses, kernel.count);
+      addWeighted(sum.falseFailures, row.falseFailures, kernel.count);
       addWeighted(sum.failedNs, row.failedNs, kernel.count);
       addWeighted(sum.rewriteNs, row.rewriteNs, kernel.count);
       for (const auto &[reason, count] : row.reasons)
@@ -40,6 +64,7 @@ std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
   }
   if (!total)
     return std::nullopt;
+  total->passes = sumPassRuns(kernels);
   llvm::append_range(total->rows, llvm::make_second_range(rows));
   llvm::sort(total->rows, [](const LedgerRow &a, const LedgerRow &b) {
     return std::tuple(-a.totalNs(), a.pass, a.rule) <
@@ -123,6 +148,57 @@ static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
   return table;
 }
 
+std::vector<Line> bench::listDishonestPatterns(const Report &report) {
+  std::vector<Line> lines;
+  for (const LedgerRow &row : rowsOf(report.summary.ledger))
+    for (auto [count, lie] :
+         {std::pair(row.falseSuccesses, "reported success and changed nothing"),
+          std::pair(row.falseFailures, "changed the IR and reported failure")})
+      if (count && row.rule)
+        lines.push_back(
+            {"suspect",
+             formatStr("pattern '{0}' in pass '{1}' {2}, {3}", *row.rule,
+                       row.pass, lie, plural(*count, "time")),
+             Tone::Doubtful});
+  return lines;
+}
+
+static std::vector<Line> listIdlePasses(const Report &report) {
+  const std::optional<Ledger> &ledger = report.summary.ledger;
+  if (!ledger || !ledger->passes)
+    return {};
+  std::vector<Line> lines(1);
+  std::optional<double> idleNs;
+  for (const PassRun &run : *ledger->passes) {
+    if (run.changed > 0)
+      continue;
+    addWeighted(idleNs, run.ns, 1);
+    lines.push_back({"", formatStr("pass {0}, {1}: {2}", run.position + 1,
+                                   run.pass, formatDuration(run.ns))});
+  }
+  if (lines.size() == 1)
+    return {};
+  bool isCostKnown = llvm::all_of(*ledger->passes, [](const PassRun &run) {
+    return run.changed > 0 || run.ns;
+  });
+  lines.front() = {
+      "idle",
+      formatStr("{0} of {1} changed nothing on any kernel{2}", lines.size() - 1,
+                plural(int64_t(ledger->passes->size()), "pass run"),
+                isCostKnown
+                    ? formatStr(", for {0} ({1} of the time)",
+                                formatDuration(idleNs),
+                                formatShare(*idleNs, sumTimes(ledger->rows)))
+                    : "")};
+  if (const std::optional<std::string> &trimmed =
+          report.summary.trimmedPipeline) {
+    lines.push_back({"trimmed", trimmed->empty() ? "(no passes)" : *trimmed});
+    lines.push_back(
+        {"", "That pipeline was run, and gives the same IR on every kernel."});
+  }
+  return lines;
+}
+
 std::string bench::renderLedger(const Report &report, size_t top, bool color) {
   ArrayRef<LedgerRow> rows = rowsOf(report.summary.ledger);
   Digest digest{digestReport(report, 0).title,
@@ -130,6 +206,7 @@ std::string bench::renderLedger(const Report &report, size_t top, bool color) {
                 "Costliest first, weighted by each kernel's count.",
                 tabulateRows(rows, top),
                 listProblems(report)};
+  llvm::append_range(digest.problems, listDishonestPatterns(report));
   std::set<std::string> idle;
   for (const LedgerRow &row : rows)
     if (row.rule && (row.attempts == 0 || !row.reasons.empty()) &&
@@ -144,6 +221,7 @@ std::string bench::renderLedger(const Report &report, size_t top, bool color) {
                             formatDuration(sumTimes(rows)),
                             formatShare(sumTimes(rows), ledger->unprofiledNs),
                             formatDuration(ledger->unprofiledNs))});
+  llvm::append_range(digest.summary, listIdlePasses(report));
   return renderText(digest, color) +
          (report.ablation ? renderAblation(*report.ablation, color) : "");
 }

@@ -153,7 +153,7 @@ static void compareIr(const Matches &matches, GateKeeper &keeper, Diff &diff) {
 static std::vector<RuleDiff> compareLedgers(const Matches &matches) {
   std::optional<Ledger> before = sumLedgers(matches.before),
                         now = sumLedgers(matches.now);
-  if (!before || !now)
+  if (!before || !now || before->unprofiledNs == 0 || now->unprofiledNs == 0)
     return {};
   std::vector<RuleDiff> rows;
   for (const LedgerRow &row : before->rows)

@@ -26,7 +26,8 @@ static bool hasModestCounts(const KernelResult &kernel) {
   for (Arm arm : bothArms)
     counts.append({kernel.arms[arm].ops, kernel.arms[arm].rewrites});
   for (const LedgerRow &row : kernel.ledger.value_or(Ledger()).rows) {
-    counts.append({row.attempts, row.hits, row.opsRemoved});
+    counts.append({row.attempts, row.hits, row.opsRemoved, row.falseSuccesses,
+                   row.falseFailures});
     llvm::append_range(counts, llvm::make_second_range(row.reasons));
   }
   if (kernel.proofs)

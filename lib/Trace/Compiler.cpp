@@ -3,9 +3,8 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-Expected<History> Compiler::trace(StringRef pipeline, const Group &group) {
-  auto lowered = std::make_shared<Lowered>();
-  RB_TRY_ASSIGN(*lowered, lowerStepByStep(pipeline, group));
+Expected<History> bench::historyOfSteps(Lowered result) {
+  auto lowered = std::make_shared<Lowered>(std::move(result));
   if (!lowered->steps)
     return makeError("records no steps");
   History history{.textAfter = [lowered](size_t step) {
@@ -16,6 +15,11 @@ Expected<History> Compiler::trace(StringRef pipeline, const Group &group) {
   for (const Step &step : *lowered->steps)
     history.steps.push_back({step.pass, step.rule});
   return history;
+}
+
+Expected<History> Compiler::trace(StringRef pipeline, const Group &group) {
+  RB_TRY_ASSIGN(Lowered lowered, lower(pipeline, group, /*recordSteps=*/true));
+  return historyOfSteps(std::move(lowered));
 }
 
 Expected<std::string> Compiler::translate(StringRef pipeline, StringRef ir) {

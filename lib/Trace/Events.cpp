@@ -1,7 +1,9 @@
 #include "Events.h"
 
 #include "RewriteBench/Rewrite/RuleDriver.h"
-#include "Tracer.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Rewrite/PatternApplicator.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -10,11 +12,23 @@ EventScope::EventScope(MLIRContext *context, Around around)
     : context(context), around(std::move(around)) {
   context->registerActionHandler(
       [this](function_ref<void()> transform, const tracing::Action &action) {
-        if (isEvent(action))
-          this->around(transform);
-        else if (!isa<uop::ListenToRulesAction>(action))
+        if (isa<ApplyPatternAction>(action))
+          return this->around(transform);
+        if (isa<PassExecutionAction>(action)) {
+          llvm::SaveAndRestore within(isInPass, true);
+          return this->around(transform);
+        }
+        if (!isa<uop::ListenToRulesAction>(action))
           transform();
       });
 }
 
 EventScope::~EventScope() { context->registerActionHandler(nullptr); }
+
+LogicalResult EventScope::runHooked(Work work) {
+  if (!isInPass)
+    return work();
+  LogicalResult result = failure();
+  around([&] { result = work(); });
+  return result;
+}

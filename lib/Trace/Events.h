@@ -12,24 +12,32 @@
 #ifndef REWRITEBENCH_LIB_TRACE_EVENTS_H
 #define REWRITEBENCH_LIB_TRACE_EVENTS_H
 
-#include "mlir/IR/MLIRContext.h"
+#include "Hooks.h"
 
 namespace mlir::bench {
 
 /// For as long as it lives, `around` gets each event in the context, and must
 /// run it.
-class EventScope {
+class EventScope : DriverHooks {
 public:
   using Around = std::function<void(function_ref<void()> event)>;
 
   EventScope(MLIRContext *context, Around around);
-  EventScope(const EventScope &) = delete;
-  EventScope &operator=(const EventScope &) = delete;
-  ~EventScope();
+  ~EventScope() override;
 
 private:
+  LogicalResult onFold(Operation *, const SmallVectorImpl<OpFoldResult> &,
+                       Work fold) override {
+    return runHooked(fold);
+  }
+  LogicalResult onSimplifyRegions(RewriterBase &, Work simplify) override {
+    return runHooked(simplify);
+  }
+  LogicalResult runHooked(Work work);
+
   MLIRContext *context;
   Around around;
+  bool isInPass = false;
 };
 
 } // namespace mlir::bench

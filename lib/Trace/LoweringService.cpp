@@ -1,5 +1,6 @@
 #include "RewriteBench/Trace/LoweringService.h"
 
+#include "PassPlaces.h"
 #include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Rewrite/IncludeDirs.h"
@@ -7,6 +8,7 @@
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
+#include "Whereabouts.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -138,27 +140,38 @@ public:
     RB_TRY(workspace->pipeline(request.pipeline).takeError());
     return spellOutPipeline(request.pipeline);
   }
+  Expected<std::string> expand(const LoweringRequest &request) {
+    RB_TRY(workspace->pipeline(request.pipeline).takeError());
+    return expandPipelines(request.pipeline);
+  }
   Expected<Lowered> lower(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
     takeOutput();
-    return job.first->lower(job.second,
-                            {request.steps.value_or(false),
-                             [&](StringRef pass) { server.sendEvent(pass); },
-                             takeOutput, request.isBrief.value_or(false)});
+    return job.first->lower(
+        job.second, {.recordSteps = request.steps.value_or(false),
+                     .onPass = [&](StringRef pass) { server.sendEvent(pass); },
+                     .takeOutput = takeOutput,
+                     .whereabouts = whereabouts.get(),
+                     .keepsTimeline = request.keepsTimeline.value_or(false),
+                     .stopAt = request.stopAt});
   }
   Expected<Ledger> profile(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
     // An event restarts the timeout, but also disturbs the caches.
     Stopwatch silence;
-    return job.first->profile(job.second, request.seconds.value_or(0), [&] {
-      if (silence.seconds() > 0.02) {
-        server.sendEvent(nullptr);
-        silence = {};
-      }
-    });
+    return job.first->profile(
+        job.second, request.seconds.value_or(0),
+        [&] {
+          if (silence.seconds() > 0.02) {
+            server.sendEvent(nullptr);
+            silence = {};
+          }
+        },
+        whereabouts.get());
   }
   Expected<Proofs> prove(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
+    Whereabouts::Clock clock(whereabouts.get(), Whereabouts::Clock::Restarted);
     return job.first->prove(job.second, request.seconds.value_or(1),
                             [&] { server.sendEvent(nullptr); });
   }
@@ -177,11 +190,16 @@ private:
   DialectRegistry registry;
   llvm::StringMap<std::string> texts;
   std::unique_ptr<Workspace> workspace;
+  /// Null if the main process is of an older build.
+  std::unique_ptr<Whereabouts> whereabouts;
 };
 } // namespace
 
 Expected<bool> LoweringService::setUp(const LoweringSetup &setup) {
   cold = setup.cold;
+  if (setup.whereaboutsFile) {
+    RB_TRY_ASSIGN(whereabouts, Whereabouts::open(*setup.whereaboutsFile));
+  }
   if (setup.memoryLimitBytes)
     WorkerServer::limitMemory(*setup.memoryLimitBytes);
   // A program's own main may have done this, and a pipeline must not be
@@ -236,6 +254,7 @@ LoweringService::prepare(const LoweringRequest &request) {
 Expected<double> LoweringService::time(const LoweringRequest &request) {
   RB_TRY_ASSIGN(auto job, prepare(request));
   auto [pipeline, group] = job;
+  Whereabouts::Clock clock(whereabouts.get(), Whereabouts::Clock::Restarted);
   // Untimed runs come first, so that a sample does not depend on what ran
   // before it. A long run needs just one, and then restarts the timeout.
   constexpr int warmUps = 2;
@@ -264,6 +283,8 @@ bench::serveLowering(WorkerServer &server, const DialectRegistry &own) {
       "validate", std::bind_front(&LoweringService::validate, service));
   server.on<LoweringRequest>(
       "spell_out", std::bind_front(&LoweringService::spellOut, service));
+  server.on<LoweringRequest>(
+      "expand", std::bind_front(&LoweringService::expand, service));
   server.on<LoweringRequest>("lower",
                              std::bind_front(&LoweringService::lower, service));
   server.on<LoweringRequest>("time",

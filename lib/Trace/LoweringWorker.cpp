@@ -1,5 +1,7 @@
 #include "RewriteBench/Dialect/SharedConstants.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Trace/LoweringService.h"
+#include "Whereabouts.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -9,6 +11,8 @@ static constexpr Seconds setUpTimeout(60);
 
 Error LoweringWorker::start() {
   sent.clear();
+  RB_TRY_ASSIGN(whereabouts, Whereabouts::create());
+  setup.whereaboutsFile = whereabouts->path();
   RB_TRY_ASSIGN(worker, Worker::start(program));
   Error error = worker->call<bool>("setup", setup, setUpTimeout).takeError();
   if (!error)
@@ -36,6 +40,10 @@ Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
                      ? expandConstants(group.ir, *setup.constants)
                      : group.ir;
   // The worker reports each pass or run, which restarts the timeout.
+  whereabouts->reset();
+  llvm::SaveAndRestore patience(
+      live->extendTimeout,
+      {std::bind_front(&Whereabouts::timeLeft, whereabouts.get())});
   return live->call<Reply>(verb, request, timeout, onEvent);
 }
 
@@ -52,6 +60,12 @@ Expected<std::string> LoweringWorker::spellOut(StringRef pipeline) {
                                  setUpTimeout);
 }
 
+Expected<std::string> LoweringWorker::expand(StringRef pipeline) {
+  RB_TRY_ASSIGN(Worker * live, connect());
+  return live->call<std::string>("expand", LoweringRequest{pipeline.str()},
+                                 setUpTimeout);
+}
+
 Expected<std::vector<RuleInfo>>
 LoweringWorker::listRules(const std::vector<std::string> &files) {
   RB_TRY_ASSIGN(Worker * live, connect());
@@ -60,14 +74,37 @@ LoweringWorker::listRules(const std::vector<std::string> &files) {
 
 Expected<Lowered> LoweringWorker::lower(StringRef pipeline, const Group &group,
                                         bool recordSteps) {
-  return requestLowering(
-      {.pipeline = pipeline.str(), .steps = recordSteps, .isBrief = true},
-      group);
+  return requestLowering({.pipeline = pipeline.str(), .steps = recordSteps},
+                         group);
 }
 
-Expected<Lowered> LoweringWorker::lowerStepByStep(StringRef pipeline,
-                                                  const Group &group) {
-  return requestLowering({.pipeline = pipeline.str(), .steps = true}, group);
+Expected<History> LoweringWorker::trace(StringRef pipeline,
+                                        const Group &group) {
+  RB_TRY_ASSIGN(Lowered lowered, requestLowering({.pipeline = pipeline.str(),
+                                                  .steps = true,
+                                                  .keepsTimeline = true},
+                                                 group));
+  if (!lowered.timeline)
+    return historyOfSteps(std::move(lowered));
+  // There were too many steps to print, so a run is stopped at each that is
+  // asked for.
+  History history{.steps = {Step()}};
+  for (int64_t index : lowered.timeline->rows) {
+    const LedgerRow &row = lowered.ledger->rows[index];
+    history.steps.push_back({row.pass, row.rule});
+  }
+  history.textAfter = [this, group, pipeline = pipeline.str(),
+                       last = std::move(lowered.ir),
+                       points = std::move(lowered.timeline->points)](
+                          size_t step) -> Expected<std::string> {
+    if (step == 0 || step == points.size())
+      return step == 0 ? group.ir : last;
+    RB_TRY_ASSIGN(Lowered stopped, requestLowering({.pipeline = pipeline,
+                                                    .stopAt = points[step - 1]},
+                                                   group));
+    return stopped.ir;
+  };
+  return history;
 }
 
 Expected<Lowered> LoweringWorker::requestLowering(LoweringRequest request,
@@ -82,6 +119,12 @@ Expected<Lowered> LoweringWorker::requestLowering(LoweringRequest request,
     return result;
   auto [failure, message] = takeFailure(result.takeError());
   failure.pass = pass;
+  if (!worker || !worker->isAlive())
+    failure.rule = whereabouts->rule();
+  if (failure.rule)
+    message += formatStr(" (it was in {0}'{1}')",
+                         namesPattern(*failure.rule) ? "the pattern " : "",
+                         *failure.rule);
   return makeError(failure, "in pass '{0}', {1}", *pass, message);
 }
 

@@ -3,6 +3,7 @@
 #include "PipelineText.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Lowering/Passes.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Printable.h"
 #include "Tracer.h"
@@ -96,10 +97,9 @@ Expected<Pipeline> Pipeline::parse(MLIRContext &context, StringRef text) {
   context.appendDialectRegistry(needed);
   for (StringRef dialect : needed.getDialectNames())
     context.getOrLoadDialect(dialect);
-  std::string nested;
-  llvm::raw_string_ostream os(nested);
+  llvm::raw_string_ostream os(pipeline.printed);
   pipeline.passes->printAsTextualPipeline(os);
-  loadAnchorDialects(context, parsePipelineText(nested));
+  loadAnchorDialects(context, parsePipelineText(pipeline.printed));
   return pipeline;
 }
 
@@ -141,6 +141,43 @@ static Error passFailed(DiagnosticCollector &diagnostics) {
                   withContext("failed", diagnostics.takeError()));
 }
 
+Ledger Pipeline::takeLedger(Tracer &tracer, ModuleOp group,
+                            Whereabouts *whereabouts) {
+  Ledger ledger{std::move(tracer.rows)};
+  if (tracer.doubts.empty())
+    return ledger;
+  // A pattern may have worked behind the rewriter's back. One look at the whole
+  // module, around the first attempt in doubt, decides for all of them.
+  OwningOpRef<ModuleOp> module = prepareRun(group);
+  TraceOptions options{.whereabouts = whereabouts};
+  Tracer again(*module, options);
+  for (const auto &[key, doubt] : tracer.doubts)
+    again.doubtedEvents.insert(doubt.firstEvent);
+  if (failed(passes->run(*module)) ||
+      again.events.size() != tracer.events.size())
+    return ledger;
+  for (const auto &[key, doubt] : tracer.doubts) {
+    auto [row, succeeded] = key;
+    std::optional<int64_t> &lies = ledger.rows[row].*Tracer::lieOf(succeeded);
+    if (again.provenLies.contains(doubt.firstEvent))
+      lies = lies.value_or(0) + doubt.count;
+  }
+  return ledger;
+}
+
+/// How many times a pattern changed the IR, if that is known.
+static std::optional<int64_t> countRewrites(const Ledger &ledger) {
+  int64_t rewrites = 0;
+  for (const LedgerRow &row : ledger.rows) {
+    if (!row.rule || !namesPattern(*row.rule))
+      continue;
+    if (!row.hits)
+      return std::nullopt;
+    rewrites += *row.hits;
+  }
+  return rewrites;
+}
+
 Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
   DiagnosticCollector diagnostics(group.getContext());
   OwningOpRef<ModuleOp> module = prepareRun(group);
@@ -151,18 +188,21 @@ Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
     // The pass manager does not verify after a pass that claims to change
     // nothing.
     bool ran = succeeded(passes->run(*module)) && succeeded(verify(*module));
+    if (tracer.textAtStop)
+      return Lowered{.ir = std::move(*tracer.textAtStop)};
     if (tracer.problem)
       return makeError(tracer.problem->failure, "{0}", tracer.problem->message);
     if (!ran)
       return passFailed(diagnostics);
-    for (const LedgerRow &row : tracer.rows)
-      if (row.rule && result.rewrites)
-        result.rewrites = row.hits ? std::optional(*result.rewrites + *row.hits)
-                                   : std::nullopt;
+    if (options.stopAt)
+      return makeError("does not repeat itself");
     result.ruleHits = std::move(tracer.ruleHits);
-    if (options.recordSteps)
-      result.steps = std::move(tracer.steps);
+    result.steps = tracer.steps.finish();
+    if (options.keepsTimeline && !tracer.steps.isComplete())
+      result.timeline = std::move(tracer.timeline);
+    result.ledger = takeLedger(tracer, group, options.whereabouts);
   }
+  result.rewrites = countRewrites(*result.ledger);
   result.ir = result.indexIr = printIR(*module);
   result.ops = countOps(*module);
   if (!isKernelGroup(*module))

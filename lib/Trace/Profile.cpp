@@ -2,16 +2,12 @@
 //
 // The times of a ledger.
 //
-// Finding out which pattern an action is for, and whether it matched, costs
-// more than most patterns do. So one traced run names the events, and the timed
-// runs, which go through the same events, only read the clock.
-//
 //===----------------------------------------------------------------------===//
 
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Measure/Statistics.h"
-#include "RewriteBench/Rewrite/RuleDriver.h"
 #include "Tracer.h"
+#include "Whereabouts.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 
 #include <chrono>
@@ -23,19 +19,10 @@ namespace {
 /// Times every event in a context for as long as it lives.
 class EventTimer {
 public:
-  EventTimer(MLIRContext *context, size_t expected) : context(context) {
+  EventTimer(MLIRContext *context, size_t expected)
+      : scope(context, [this](function_ref<void()> event) { time(event); }) {
     spans.reserve(expected);
-    context->registerActionHandler(
-        [this](function_ref<void()> transform, const tracing::Action &action) {
-          if (isEvent(action))
-            time(transform);
-          else if (!isa<uop::ListenToRulesAction>(action))
-            transform();
-        });
   }
-  EventTimer(const EventTimer &) = delete;
-  EventTimer &operator=(const EventTimer &) = delete;
-  ~EventTimer() { context->registerActionHandler(nullptr); }
 
   struct Span {
     double ns;
@@ -56,7 +43,7 @@ private:
     current = spans[own].parent;
   }
 
-  MLIRContext *context;
+  EventScope scope;
   int64_t current = -1;
 };
 
@@ -91,66 +78,113 @@ static TimerCost measureTimerCost(MLIRContext *context) {
   return {inside, timer.spans.front().ns / count - inside};
 }
 
-/// Two entries for each row: its own time in failed matches, then in work.
-static std::vector<double> attribute(ArrayRef<EventTimer::Span> spans,
-                                     double totalNs,
-                                     ArrayRef<Tracer::Event> events,
-                                     size_t rows, TimerCost cost) {
-  std::vector<double> times(2 * rows);
-  auto entryOf = [&](int64_t event) -> double & {
-    return event < 0
-               ? times[1]
-               : times[2 * events[event].row + (events[event].didWork ? 1 : 0)];
-  };
-  entryOf(-1) = totalNs;
-  for (auto [event, span] : llvm::enumerate(spans)) {
-    entryOf(int64_t(event)) += span.ns - cost.inside;
-    entryOf(span.parent) -= span.ns + cost.outside;
+namespace {
+/// The samples of a ledger's times, from runs that go through known events.
+class LedgerTimes {
+public:
+  LedgerTimes(Ledger &ledger, ArrayRef<Tracer::Event> events)
+      : ledger(ledger), events(events),
+        samples(2 * ledger.rows.size() + ledger.passes->size()) {}
+
+  void add(ArrayRef<EventTimer::Span> spans, double totalNs, TimerCost cost);
+  /// Gives the ledger the medians, if there are samples.
+  void finish();
+
+private:
+  /// A row has two entries: its own time in failed matches, and in work.
+  static size_t entryOf(size_t row, bool didWork) {
+    return 2 * row + (didWork ? 1 : 0);
   }
-  return times;
+  size_t entryOfPlace(size_t place) const {
+    return 2 * ledger.rows.size() + place;
+  }
+
+  Ledger &ledger;
+  ArrayRef<Tracer::Event> events;
+  std::vector<std::vector<double>> samples;
+};
+} // namespace
+
+void LedgerTimes::add(ArrayRef<EventTimer::Span> spans, double totalNs,
+                      TimerCost cost) {
+  std::vector<double> times(samples.size());
+  auto charge = [&](int64_t index, double ns) {
+    Tracer::Event event = index < 0 ? Tracer::Event{0} : events[index];
+    times[entryOf(event.row, event.didWork)] += ns;
+    if (event.place)
+      times[entryOfPlace(*event.place)] += ns;
+  };
+  charge(-1, totalNs);
+  for (auto [event, span] : llvm::enumerate(spans)) {
+    charge(int64_t(event), span.ns - cost.inside);
+    charge(span.parent, -span.ns - cost.outside);
+  }
+  for (auto [series, ns] : llvm::zip_equal(samples, times))
+    series.push_back(ns);
+}
+
+void LedgerTimes::finish() {
+  if (samples.front().empty())
+    return;
+  auto timeOf = [&](size_t entry) {
+    return std::max(median(samples[entry]), 0.0);
+  };
+  for (auto [index, row] : llvm::enumerate(ledger.rows)) {
+    row.failedNs = timeOf(entryOf(index, /*didWork=*/false));
+    row.rewriteNs = timeOf(entryOf(index, /*didWork=*/true));
+  }
+  for (auto [place, run] : llvm::enumerate(*ledger.passes))
+    run.ns = timeOf(entryOfPlace(place));
 }
 
 Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
-                                   function_ref<void()> onRun) {
+                                   function_ref<void()> onRun,
+                                   Whereabouts *whereabouts) {
   MLIRContext *context = group.getContext();
   Ledger ledger;
   std::vector<Tracer::Event> events;
   {
     DiagnosticCollector diagnostics(context);
     OwningOpRef<ModuleOp> module = prepareRun(group);
-    TraceOptions options;
+    TraceOptions options{.whereabouts = whereabouts};
+    PassPlaces places(printed);
     Tracer tracer(*module, options);
-    if (failed(passes->run(*module)))
+    tracer.places = &places;
+    passes->enableVerifier(false);
+    LogicalResult result = passes->run(*module);
+    if (tracer.problem)
+      return makeError(tracer.problem->failure, "{0}", tracer.problem->message);
+    if (failed(result))
       return diagnostics.takeError();
-    ledger.rows = std::move(tracer.rows);
+    ledger = takeLedger(tracer, group, whereabouts);
+    ledger.passes = std::move(places.runs);
     events = std::move(tracer.events);
   }
   if (seconds == 0)
     return ledger;
 
+  auto timeOnce = [&] {
+    onRun();
+    Whereabouts::Clock clock(whereabouts, Whereabouts::Clock::Restarted);
+    if (whereabouts)
+      whereabouts->addEvents(int64_t(events.size()));
+    return time(group);
+  };
   std::vector<double> unprofiled;
-  std::vector<std::vector<double>> entries(2 * ledger.rows.size());
-  for (double spentNs = 0; spentNs < seconds * 1e9 || unprofiled.size() < 3;) {
-    onRun();
-    RB_TRY_ASSIGN(unprofiled.emplace_back(), time(group));
-    onRun();
+  LedgerTimes times(ledger, events);
+  // A median needs three runs, but long ones are steady enough without.
+  constexpr double longNs = 1e9;
+  for (double spentNs = 0; spentNs < seconds * 1e9 ||
+                           (unprofiled.size() < 3 && spentNs < longNs);) {
+    RB_TRY_ASSIGN(unprofiled.emplace_back(), timeOnce());
     TimerCost cost = measureTimerCost(context);
     EventTimer timer(context, events.size());
-    RB_TRY_ASSIGN(double totalNs, time(group));
+    RB_TRY_ASSIGN(double totalNs, timeOnce());
     spentNs += unprofiled.back() + totalNs + 50'000;
     if (timer.spans.size() == events.size())
-      for (auto [samples, ns] :
-           llvm::zip_equal(entries, attribute(timer.spans, totalNs, events,
-                                              ledger.rows.size(), cost)))
-        samples.push_back(ns);
+      times.add(timer.spans, totalNs, cost);
   }
-
   ledger.unprofiledNs = median(unprofiled);
-  for (auto [index, row] : llvm::enumerate(ledger.rows)) {
-    if (entries.front().empty())
-      break;
-    row.failedNs = std::max(median(entries[2 * index]), 0.0);
-    row.rewriteNs = std::max(median(entries[2 * index + 1]), 0.0);
-  }
+  times.finish();
   return ledger;
 }

@@ -1,12 +1,10 @@
 #include "Tracer.h"
 
-#include "RewriteBench/Dialect/ModuleFile.h"
-#include "RewriteBench/Rewrite/RuleDriver.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Support/Printable.h"
-#include "mlir/Pass/Pass.h"
+#include "Whereabouts.h"
 #include "mlir/Rewrite/PatternApplicator.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Endian.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <set>
@@ -14,76 +12,23 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// Looking at the module around each attempt takes quadratic time.
-static constexpr int64_t maxWatchedOps = 2000;
-static constexpr size_t maxRuleSteps = 1000;
-/// A brief trace prints about this many ops for the steps of rewrites.
-static constexpr int64_t briefPrintedOps = 50'000;
+/// In ops that are looked at around events, which take about 10 ns each. Proofs
+/// take far longer anyway.
+static constexpr int64_t usualBudget = 4'000'000, budgetForProofs = 500'000'000;
+/// MLIR keeps this action's class to itself.
+static constexpr StringLiteral greedyIterationTag =
+    "GreedyPatternRewriteIteration";
 
-namespace {
-/// Walks a module around every attempt of a pattern, so it uses neither
-/// `Operation::walk` nor `OperationFingerPrint`, which are many times slower.
-class Surveyor {
-public:
-  Survey result;
+/// The points of a `Timeline`.
+static int64_t pointBefore(size_t event) { return 2 * int64_t(event); }
+static int64_t pointAfter(size_t event) { return 2 * int64_t(event) + 1; }
 
-  void visit(Operation &op, bool isInModule) {
-    add(&op);
-    add(op.getName().getAsOpaquePointer());
-    add(op.getBlock());
-    add(op.getRawDictionaryAttrs().getAsOpaquePointer());
-    addProperties(op);
-    for (OpOperand &operand : op.getOpOperands())
-      add(operand.get().getAsOpaquePointer());
-    for (unsigned index = 0; index < op.getNumResults(); ++index)
-      add(op.getResult(index).getType().getAsOpaquePointer());
-    for (BlockOperand &successor : op.getBlockOperands())
-      add(successor.get());
-    result.fingerprint *= 0x9E3779B97F4A7C15;
-    if (!isInModule && (&op != &op.getBlock()->back() ||
-                        !op.hasTrait<OpTrait::IsTerminator>()))
-      ++result.ops;
-
-    for (Region &region : op.getRegions()) {
-      bool isModule = isa<ModuleOp>(op);
-      for (Block &block : region)
-        for (Operation &child : block)
-          if (!isModule || !isTransformScript(&child))
-            visit(child, isModule);
-    }
-  }
-
-private:
-  void add(uint64_t word) {
-    result.fingerprint = llvm::rotl(result.fingerprint, 23) + word;
-  }
-  void add(const void *pointer) { add(reinterpret_cast<uintptr_t>(pointer)); }
-
-  /// Most properties are one or two attributes, whose bytes say all.
-  void addProperties(Operation &op) {
-    size_t words = op.getPropertiesStorageSize() / sizeof(uint64_t);
-    if (words > 2)
-      return add(op.hashProperties());
-    const auto *bytes = op.getPropertiesStorage().as<const char *>();
-    for (size_t word = 0; word < words; ++word)
-      add(llvm::support::endian::read64le(bytes + word * sizeof(uint64_t)));
-  }
-};
-} // namespace
-
-static Survey survey(ModuleOp module) {
-  Surveyor surveyor;
-  surveyor.visit(*module, /*isInModule=*/true);
-  return surveyor.result;
+/// Once a part is unknown, so is the sum.
+static void accumulate(std::optional<int64_t> &sum,
+                       std::optional<int64_t> part) {
+  sum = sum && part ? std::optional(*sum + *part) : std::nullopt;
 }
 
-int64_t bench::countOps(ModuleOp module) { return survey(module).ops; }
-
-bool bench::isEvent(const tracing::Action &action) {
-  return isa<ApplyPatternAction, PassExecutionAction>(action);
-}
-
-/// The action gives its pattern's name only by printing it.
 std::string bench::shortenPatternName(StringRef whole) {
   std::string name = whole.str();
   for (StringRef noise : {"(anonymous namespace)::", "{anonymous}::"})
@@ -93,19 +38,11 @@ std::string bench::shortenPatternName(StringRef whole) {
   return name;
 }
 
-static std::string patternName(const tracing::Action &action) {
-  std::string printed;
-  llvm::raw_string_ostream os(printed);
-  action.print(os);
-  return shortenPatternName(StringRef(printed).split("pattern: ").second);
-}
-
 Tracer::Tracer(ModuleOp module, const TraceOptions &options)
-    : lastPass(passManagerRow), module(module), options(options),
-      isSmall(countOps(module) <= maxWatchedOps) {
+    : steps(module, options), module(module), options(options),
+      budget(options.onStep ? budgetForProofs : usualBudget),
+      pass{passManagerRow.str()} {
   rows[rowOf(std::nullopt)].attempts = 1;
-  lastPass.clear();
-  recordStep(std::nullopt);
   module->getContext()->registerActionHandler(
       [this](function_ref<void()> transform, const tracing::Action &action) {
         handle(transform, action);
@@ -115,153 +52,390 @@ Tracer::Tracer(ModuleOp module, const TraceOptions &options)
 Tracer::~Tracer() { module->getContext()->registerActionHandler(nullptr); }
 
 size_t Tracer::rowOf(const std::optional<std::string> &rule) {
-  auto [entry, isNew] = rowIndex.try_emplace({lastPass, rule}, rows.size());
-  if (isNew) {
-    LedgerRow &row = rows.emplace_back(LedgerRow{lastPass, rule});
-    if (rule && (isSmall || inOurDriver))
-      row.hits = 0;
-    if (!rule || isSmall)
-      row.opsRemoved = 0;
-  }
+  auto [entry, isNew] = rowIndex.try_emplace({pass.name, rule}, rows.size());
+  if (isNew)
+    rows.push_back({.pass = pass.name,
+                    .rule = rule,
+                    .hits = rule ? std::optional<int64_t>(0) : std::nullopt,
+                    .opsRemoved = 0});
   return entry->second;
 }
 
-void Tracer::recordStep(std::optional<std::string> rule) {
-  if (options.onStep) {
-    options.onStep(lastPass, rule);
-    textFingerprint = survey(module).fingerprint;
+//===----------------------------------------------------------------------===//
+// Looking at the module
+//===----------------------------------------------------------------------===//
+
+/// Our own work is neither timed nor traced.
+void Tracer::aside(function_ref<void()> work) {
+  Whereabouts::Clock clock(options.whereabouts, Whereabouts::Clock::Stopped);
+  llvm::SaveAndRestore mute(isMuted, true);
+  work();
+}
+
+std::optional<Survey> Tracer::look(size_t event) {
+  if (budget <= 0 && !doubtedEvents.contains(event)) {
+    steps.giveUpRewrites();
+    return std::nullopt;
   }
-  if (!options.recordSteps)
+  Survey found;
+  aside([&] { found = survey(module); });
+  budget -= found.ops + 1;
+  return found;
+}
+
+void Tracer::recordStep(const std::optional<std::string> &rule) {
+  if (steps.wantsRewrites())
+    aside([&] { steps.recordWithinPass(pass.name, rule); });
+}
+
+void Tracer::addMoment(int64_t point, size_t row) {
+  if (!options.keepsTimeline)
     return;
-  // A name that stays with its op keeps the other lines the same.
-  module.walk([&](Operation *op) {
-    if (op->getNumResults() == 0 || owners.lookup(op->getLoc()) == op)
+  timeline.points.push_back(point);
+  timeline.rows.push_back(int64_t(row));
+}
+
+void Tracer::passPoint(int64_t point) {
+  if (options.stopAt == point)
+    aside([&] { textAtStop = printMidway(module); });
+}
+
+//===----------------------------------------------------------------------===//
+// Attempts
+//===----------------------------------------------------------------------===//
+
+void Tracer::beginAttempt(size_t row, Operation *root, bool isWatched) {
+  size_t event = events.size();
+  events.push_back({row, /*didWork=*/false, pass.place});
+  ++rows[row].attempts;
+  Attempt attempt{event, root, /*isOutermost=*/isWatched && attempts.empty()};
+  if (attempt.isOutermost) {
+    settleFold();
+    passPoint(pointBefore(event));
+    attempt.before = look(event);
+    // What the pass has done by itself must not be attributed to this attempt.
+    // Our driver only erases dead ops, which is not worth a step.
+    if (steps.wantsRewrites() && !pass.isInOurDriver &&
+        !steps.isCurrent(attempt.before->fingerprint)) {
+      recordStep(std::nullopt);
+      // A step gives names to ops.
+      attempt.before = look(event);
+    }
+    changes.begin(root);
+  }
+  attempts.push_back(attempt);
+  if (Whereabouts *where = options.whereabouts) {
+    where->addEvents(1);
+    where->setRule(*rows[row].rule);
+  }
+}
+
+Tracer::Attempt Tracer::endAttempt() {
+  Attempt attempt = attempts.pop_back_val();
+  if (Whereabouts *where = options.whereabouts)
+    where->setRule(attempts.empty()
+                       ? StringRef()
+                       : *rows[events[attempts.back().event].row].rule);
+  return attempt;
+}
+
+void Tracer::guardAgainstCycle(size_t row) {
+  if (problem || !pass.cycles || !pass.cycles->isExceededBy(row))
+    return;
+  std::set<std::string> names;
+  for (size_t recent : pass.cycles->recent())
+    names.insert(*rows[recent].rule);
+  problem = {{FailureKind::NoConvergence},
+             formatStr("did not converge: after {0} rewrites, these rules are "
+                       "in a cycle: {1}",
+                       pass.cycles->rewrites(), llvm::join(names, ", "))};
+}
+
+Tracer::Lie Tracer::lieOf(bool reportedSuccess) {
+  return reportedSuccess ? &LedgerRow::falseSuccesses
+                         : &LedgerRow::falseFailures;
+}
+
+void Tracer::checkHonesty(const Attempt &attempt, std::optional<bool> changed) {
+  size_t row = events[attempt.event].row;
+  bool succeeded = *attempt.succeeded;
+  if (changed) {
+    if (*changed == succeeded)
       return;
-    Location source = op->getLoc();
-    if (owners.contains(source))
-      source = cast<NameLoc>(source).getChildLoc();
-    op->setLoc(NameLoc::get(
-        StringAttr::get(op->getContext(), "v" + Twine(owners.size())), source));
-    owners[op->getLoc()] = op;
-  });
-  // Printing verifies first, and its complaints are not the pipeline's.
-  ScopedDiagnosticHandler silence(module.getContext(),
-                                  [](Diagnostic &) { return success(); });
-  std::string now =
-      printWithResources(module, OpPrintingFlags().printNameLocAsPrefix());
-  Survey printed = survey(module);
-  textFingerprint = printed.fingerprint;
-  printedOps += printed.ops;
-  if (now == text)
+    std::optional<int64_t> &lies = rows[row].*lieOf(succeeded);
+    lies = lies.value_or(0) + 1;
+    if (doubtedEvents.contains(attempt.event))
+      provenLies.insert(attempt.event);
     return;
-  Step &step = steps.emplace_back(diffLines(std::exchange(text, now), now));
-  step.pass = lastPass;
-  step.rule = std::move(rule);
+  }
+  // A pattern that succeeds in silence may have erased its root.
+  bool hasRoot = !succeeded || changes.claimsRootModified();
+  bool seemsChanged =
+      changes.changedAroundRoot() ||
+      (hasRoot && fingerprintAlone(attempt.root) != attempt.rootBefore);
+  if (attempt.isLogged && seemsChanged != succeeded)
+    ++doubts.try_emplace({row, succeeded}, Doubt{attempt.event})
+          .first->second.count;
 }
 
-void Tracer::recordStepWithinPass(std::optional<std::string> rule) {
-  if ((!options.recordSteps && !options.onStep) ||
-      steps.size() >= maxRuleSteps ||
-      (options.isBrief && printedOps >= briefPrintedOps))
+/// Books the attempt of a pattern, or a simplification of regions.
+void Tracer::settleRewrite(const Attempt &attempt) {
+  size_t row = events[attempt.event].row;
+  std::optional<Survey> after =
+      attempt.before ? look(attempt.event) : std::nullopt;
+  std::optional<bool> changed;
+  if (after)
+    changed = after->fingerprint != attempt.before->fingerprint;
+  if (attempt.isOutermost && attempt.root && attempt.succeeded.has_value() &&
+      !attempt.converts && !problem)
+    checkHonesty(attempt, changed);
+
+  std::optional<bool> isHit = attempt.succeeded ? attempt.succeeded : changed;
+  accumulate(rows[row].hits, isHit);
+  events[attempt.event].didWork = isHit == true;
+  if (isHit == true)
+    guardAgainstCycle(row);
+  bool mayHaveChanged =
+      isHit != false || changed.value_or(changes.changedAroundRoot());
+  if (!attempt.isOutermost || !mayHaveChanged)
     return;
-  recordStep(std::move(rule));
-  // Printing must not count against the time limit of the pass.
-  if (options.onPass)
-    options.onPass(lastPass);
+
+  std::optional<int64_t> removed;
+  if (after)
+    removed = attempt.before->ops - after->ops;
+  else if (attempt.isLogged)
+    removed = changes.opsRemoved();
+  accumulate(rows[row].opsRemoved, removed);
+  opsAccountedFor += removed.value_or(0);
+  recordStep(rows[row].rule);
+  // The IR in the middle of a conversion cannot be judged.
+  if (attempt.converts)
+    return;
+  addMoment(pointBefore(attempt.event), rowOf(std::nullopt));
+  addMoment(pointAfter(attempt.event), row);
+  passPoint(pointAfter(attempt.event));
 }
 
-void Tracer::runPass(function_ref<void()> transform, const Pass &pass) {
-  // The adaptor that runs a nested pipeline is part of the pass manager.
-  if (pass.getName().contains("OpToOpPassAdaptor")) {
-    events.push_back({0});
+//===----------------------------------------------------------------------===//
+// Patterns
+//===----------------------------------------------------------------------===//
+
+LogicalResult Tracer::onApplyPatterns(
+    PatternRewriter &rewriter, const PatternCallbacks &callbacks,
+    function_ref<LogicalResult(const PatternCallbacks &)> apply) {
+  if (isMuted)
+    return apply(callbacks);
+  Offer own{.converts = rewriter.canRecoverFromRewriteFailure()};
+  llvm::SaveAndRestore forget(offer);
+  std::optional<ChangeLog::Tap> tap;
+  if (attempts.empty() && !own.converts)
+    tap.emplace(changes, rewriter);
+  auto canApply = [&](const Pattern &pattern) {
+    if (callbacks.canApply && !callbacks.canApply(pattern))
+      return false;
+    own.pattern = &pattern;
+    own.succeeded = false;
+    offer = &own;
+    return true;
+  };
+  // A conversion takes a success back if it cannot convert the new ops.
+  auto onSuccess = [&](const Pattern &pattern) {
+    own.succeeded =
+        !callbacks.onSuccess || succeeded(callbacks.onSuccess(pattern));
+    return success(*own.succeeded);
+  };
+  return apply({canApply, callbacks.onFailure, onSuccess});
+}
+
+/// The action gives its pattern's name only by printing it.
+static std::string printPatternName(const tracing::Action &action) {
+  std::string printed;
+  llvm::raw_string_ostream os(printed);
+  action.print(os);
+  return StringRef(printed).split("pattern: ").second.str();
+}
+
+void Tracer::runPattern(function_ref<void()> transform,
+                        const tracing::Action &action) {
+  const Offer *offered = std::exchange(offer, nullptr);
+  std::string printed = offered ? "" : printPatternName(action);
+  StringRef name = offered ? offered->pattern->getDebugName() : printed;
+  // A PDL pattern has no name, and is part of the rule that wraps it.
+  if (name.empty() && !attempts.empty()) {
+    events.push_back(
+        {events[attempts.back().event].row, /*didWork=*/true, pass.place});
     return transform();
   }
-  std::string name =
-      (pass.getArgument().empty() ? pass.getName() : pass.getArgument()).str();
-  lastPass = name;
+  auto [entry, isNew] = patternRows[pass.name].try_emplace(name);
+  if (isNew)
+    entry->second =
+        rowOf(name.empty() ? unnamedPattern.str() : shortenPatternName(name));
+
+  auto *root = cast<Operation *>(action.getContextIRUnits().front());
+  beginAttempt(entry->second, root);
+  if (Attempt &attempt = attempts.back(); offered) {
+    attempt.converts = offered->converts;
+    attempt.isLogged = attempt.isOutermost && !attempt.converts;
+    attempt.rootBefore = attempt.isLogged ? fingerprintAlone(root) : 0;
+  }
+  transform();
+  Attempt attempt = endAttempt();
+  if (offered)
+    attempt.succeeded = offered->succeeded;
+  settleRewrite(attempt);
+}
+
+void Tracer::noteOutcome(const uop::RuleOutcomeAction &outcome) {
+  if (attempts.empty())
+    return;
+  attempts.back().succeeded = outcome.fired;
+  LedgerRow &row = rows[events[attempts.back().event].row];
+  if (outcome.fired)
+    ++ruleHits[*row.rule];
+  else
+    ++row.reasons[outcome.reason.str()];
+}
+
+//===----------------------------------------------------------------------===//
+// Folds and regions
+//===----------------------------------------------------------------------===//
+
+LogicalResult Tracer::onFold(Operation *op,
+                             const SmallVectorImpl<OpFoldResult> &results,
+                             Work fold) {
+  if (isMuted || !isInPass)
+    return fold();
+  // Any other caller may do what it likes with the results, or nothing.
+  bool isDriven = pass.isInGreedyDriver && attempts.empty();
+  if (problem)
+    return isDriven || op == lastFoldedInPlace ? failure() : fold();
+  auto [entry, isNew] = foldRows[pass.name].try_emplace(op->getName());
+  if (isNew)
+    entry->second =
+        rowOf((foldRulePrefix + op->getName().getStringRef()).str());
+  size_t row = entry->second;
+  beginAttempt(row, op, /*isWatched=*/isDriven);
+  LogicalResult result = fold();
+  size_t event = endAttempt().event;
+  if (failed(result))
+    return result;
+
+  events[event].didWork = true;
+  ++*rows[row].hits;
+  bool isInPlace = results.empty();
+  bool repeats =
+      std::exchange(lastFoldedInPlace, isInPlace ? op : nullptr) == op;
+  if (isDriven || (isInPlace && repeats))
+    guardAgainstCycle(row);
+  if (!isDriven)
+    return result;
+  // The op makes way for a constant for each attribute.
+  int64_t removed =
+      isInPlace ? 0 : 1 - llvm::count_if(results, llvm::IsaPred<Attribute>);
+  *rows[row].opsRemoved += removed;
+  opsAccountedFor += removed;
+  addMoment(pointBefore(event), rowOf(std::nullopt));
+  unsettledFold = event;
+  return result;
+}
+
+/// By the next event, the driver has put in the last fold's results.
+void Tracer::settleFold() {
+  std::optional<size_t> event = std::exchange(unsettledFold, std::nullopt);
+  if (!event)
+    return;
+  size_t row = events[*event].row;
+  recordStep(rows[row].rule);
+  addMoment(pointAfter(*event), row);
+  passPoint(pointAfter(*event));
+}
+
+void Tracer::runGreedyIteration(function_ref<void()> transform) {
+  if (!attempts.empty())
+    return transform();
+  llvm::SaveAndRestore within(pass.isInGreedyDriver, true);
+  transform();
+  settleFold();
+}
+
+LogicalResult Tracer::onSimplifyRegions(RewriterBase &rewriter, Work simplify) {
+  if (isMuted || !isInPass)
+    return simplify();
+  if (problem)
+    return failure();
+  beginAttempt(rowOf(simplifyRegionsRule.str()), /*root=*/nullptr);
+  std::optional<ChangeLog::Tap> tap;
+  if (attempts.back().isOutermost && !rewriter.canRecoverFromRewriteFailure())
+    tap.emplace(changes, rewriter);
+  LogicalResult result = simplify();
+  Attempt attempt = endAttempt();
+  attempt.succeeded = succeeded(result);
+  attempt.isLogged = tap.has_value();
+  settleRewrite(attempt);
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Passes
+//===----------------------------------------------------------------------===//
+
+void Tracer::runPass(function_ref<void()> transform,
+                     const PassExecutionAction &run) {
+  llvm::SaveAndRestore within(isInPass, true);
+  const Pass &running = run.getPass();
+  size_t event = events.size();
+  // The adaptor that runs a nested pipeline is part of the pass manager.
+  if (running.getName().contains("OpToOpPassAdaptor")) {
+    events.push_back({0, /*didWork=*/true, pass.place});
+    return transform();
+  }
+  // A pass may run a pipeline of its own, even on IR of its own.
+  Operation *root = run.getOp();
+  bool isOutermost = !pass.cycles;
+  std::optional<uint32_t> place = pass.place;
+  if (places && isOutermost)
+    place = places->find(running, root == module ? nullptr : root);
+  bool isStillIdle = isOutermost && place && !places->runs[*place].changed;
+  Survey before = survey(root);
+  int64_t accountedBefore = opsAccountedFor;
+  llvm::hash_code structure =
+      isStillIdle ? hashStructure(root) : llvm::hash_code(0);
+
+  StringRef name =
+      running.getArgument().empty() ? running.getName() : running.getArgument();
+  llvm::SaveAndRestore outer(pass,
+                             {name.str(), CycleGuard(root, before.ops), place});
+  size_t row = rowOf(std::nullopt);
+  events.push_back({row, /*didWork=*/true, place});
+  ++rows[row].attempts;
+  steps.beginPass(before.ops);
   if (options.onPass)
     options.onPass(name);
-  int64_t ops = countOps(module), removedBefore = opsRemovedByRules;
-  isSmall = ops <= maxWatchedOps;
-  hitLimit = 1000 + 50 * ops;
-  hits.clear();
-  misses = {};
-  size_t row = rowOf(std::nullopt);
-  events.push_back({row});
+  {
+    Whereabouts::Clock clock(isOutermost ? options.whereabouts : nullptr,
+                             Whereabouts::Clock::Restarted);
+    transform();
+  }
 
-  transform();
-  inOurDriver = false;
-  lastPass = name;
-  ++rows[row].attempts;
-  int64_t own = ops - countOps(module) - (opsRemovedByRules - removedBefore);
-  *rows[row].opsRemoved += own;
-  // To a pass that ran this one, all of it was done by others.
-  opsRemovedByRules += own;
-  recordStep(std::nullopt);
+  aside([&] {
+    Survey after = survey(root);
+    int64_t own = before.ops - after.ops - (opsAccountedFor - accountedBefore);
+    *rows[row].opsRemoved += own;
+    // To a pass that ran this one, all of it was done by others.
+    opsAccountedFor += own;
+    if (isStillIdle && hashStructure(root) != structure)
+      places->runs[*place].changed = 1;
+    if (after.fingerprint != before.fingerprint)
+      steps.endPass(name);
+  });
+  addMoment(pointAfter(event), row);
+  passPoint(pointAfter(event));
   if (std::string printed = options.takeOutput ? options.takeOutput() : "";
       !printed.empty() && !problem)
     problem = {
         {FailureKind::PrintedOutput},
         formatStr("printed to standard output: \"{0}\"",
                   firstLineOf(StringRef(printed).trim()).take_front(80))};
-}
-
-void Tracer::recordHit(size_t row, int64_t removed) {
-  rows[row].hits = rows[row].hits.value_or(0) + 1;
-  if (isSmall && attempts.empty()) {
-    rows[row].opsRemoved = rows[row].opsRemoved.value_or(0) + removed;
-    opsRemovedByRules += removed;
-    recordStepWithinPass(rows[row].rule);
-  }
-  hits.push_back(row);
-  if (int64_t(hits.size()) < hitLimit)
-    return;
-  std::set<std::string> names;
-  for (size_t recent : ArrayRef(hits).take_back(200))
-    names.insert(*rows[recent].rule);
-  problem = {{FailureKind::NoConvergence},
-             formatStr("did not converge: after {0} rewrites, these rules are "
-                       "in a cycle: {1}",
-                       hits.size(), llvm::join(names, ", "))};
-}
-
-void Tracer::runPattern(function_ref<void()> transform,
-                        const tracing::Action &action) {
-  std::string name = patternName(action);
-  // A PDL pattern has no name, and is part of the rule that wraps it.
-  if (name.empty() && !attempts.empty()) {
-    events.push_back({events[attempts.back()].row});
-    return transform();
-  }
-  size_t row = rowOf(name.empty() ? unnamedPattern.str() : name),
-         event = events.size();
-  ++rows[row].attempts;
-  events.push_back({row, /*didWork=*/false});
-
-  // A driver tries each pattern on an op in turn, and changes nothing until it
-  // moves to another op or starts on this one again.
-  auto *root = cast<Operation *>(action.getContextIRUnits().front());
-  Misses run = std::exchange(misses, {});
-  if (run.root != root || run.name != root->getName() ||
-      llvm::is_contained(run.rows, row))
-    run = {root, root->getName(), {}, isSmall ? survey(module) : Survey()};
-
-  bool compares = isSmall && !inOurDriver;
-  // A fold raises no action, and must not be attributed to this pattern.
-  if (compares && attempts.empty() && run.ir.fingerprint != textFingerprint)
-    recordStepWithinPass(std::nullopt);
-  int64_t opsBefore = run.ir.ops;
-  attempts.push_back(event);
-  transform();
-  attempts.pop_back();
-
-  bool &didWork = events[event].didWork;
-  Survey after = compares || (isSmall && didWork) ? survey(module) : run.ir;
-  didWork |= after.fingerprint != run.ir.fingerprint;
-  run.rows.push_back(row);
-  misses = didWork ? Misses() : std::move(run);
-  if (didWork)
-    recordHit(row, opsBefore - after.ops);
 }
 
 void Tracer::handle(function_ref<void()> transform,
@@ -272,24 +446,22 @@ void Tracer::handle(function_ref<void()> transform,
     llvm::SaveAndRestore mute(isMuted, true);
     return transform();
   }
-  if (problem && isEvent(action))
-    return;
-  if (run)
-    return runPass(transform, run->getPass());
   if (isa<ApplyPatternAction>(action))
-    return runPattern(transform, action);
+    return problem ? void() : runPattern(transform, action);
+  if (run)
+    return problem || textAtStop ? void() : runPass(transform, *run);
+  if (action.getTag() == greedyIterationTag)
+    return runGreedyIteration(transform);
   if (const auto *start = dyn_cast<uop::ListenToRulesAction>(&action)) {
-    inOurDriver = true;
+    // Our driver has a limit of its own, and could not name the rules.
+    if (pass.cycles)
+      pass.cycles->forbidGrowth();
     for (const std::string &rule : start->rules)
       rowOf(rule);
+    pass.isInOurDriver = true;
     recordStep(std::nullopt);
   } else if (const auto *outcome = dyn_cast<uop::RuleOutcomeAction>(&action)) {
-    Event &event = events[attempts.back()];
-    event.didWork = outcome->fired;
-    if (outcome->fired)
-      ++ruleHits[*rows[event.row].rule];
-    else
-      ++rows[event.row].reasons[outcome->reason.str()];
+    noteOutcome(*outcome);
   }
   transform();
 }

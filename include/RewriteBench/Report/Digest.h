@@ -52,6 +52,8 @@ Tone toneOf(CheckStatus status);
 std::vector<Line> listFindings(ArrayRef<GateFinding> findings);
 std::vector<Line> listProblems(const KernelResult &kernel, bool withCheck);
 std::vector<Line> listProblems(const Report &report);
+/// Those whose result did not say whether they changed the IR.
+std::vector<Line> listDishonestPatterns(const Report &report);
 
 /// The arm's pipeline, and any program or plugin of its own.
 Line describeArm(const Report &report, Arm arm);

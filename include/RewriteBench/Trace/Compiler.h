@@ -24,6 +24,9 @@ struct History {
   std::function<History(size_t step)> lookInto;
 };
 
+/// Fails unless `lowered` has steps.
+Expected<History> historyOfSteps(Lowered lowered);
+
 /// A compiler runs apart from this process, so a crash or a hang is an error
 /// like any other.
 class Compiler {
@@ -36,12 +39,6 @@ public:
   /// does without a compiler that cannot record them.
   virtual Expected<Lowered> lower(StringRef pipeline, const Group &group,
                                   bool recordSteps = false) = 0;
-  /// `lower` records few steps of a large group, since each takes a printing of
-  /// it. This takes the time to record them, for blame.
-  virtual Expected<Lowered> lowerStepByStep(StringRef pipeline,
-                                            const Group &group) {
-    return lower(pipeline, group, /*recordSteps=*/true);
-  }
   /// One sample, in nanoseconds.
   virtual Expected<double> time(StringRef pipeline, const Group &group) = 0;
   /// Times each pass and rule, for about `seconds`.
@@ -53,7 +50,7 @@ public:
   /// Whatever is asked next runs in a fresh process.
   virtual void stop() = 0;
 
-  /// The history may use this compiler. By default it is `lowerStepByStep`'s.
+  /// The history may use this compiler. By default it has `lower`'s steps.
   virtual Expected<History> trace(StringRef pipeline, const Group &group);
   /// What `pipeline` makes of `ir`, in the form that another compiler is most
   /// likely to read. It is not measured.

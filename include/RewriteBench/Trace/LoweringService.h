@@ -20,7 +20,8 @@ struct LoweringRequest {
   std::optional<bool> steps;
   std::optional<double> seconds;
   /// For `lower`: as in `TraceOptions`.
-  std::optional<bool> isBrief;
+  std::optional<bool> keepsTimeline;
+  std::optional<int64_t> stopAt;
 
   static void fields(auto &self, auto field) {
     field("pipeline", self.pipeline);
@@ -28,7 +29,8 @@ struct LoweringRequest {
     field("ir", self.ir);
     field("steps", self.steps);
     field("seconds", self.seconds);
-    field("brief", self.isBrief);
+    field("timeline", self.keepsTimeline);
+    field("stop_at", self.stopAt);
   }
 };
 

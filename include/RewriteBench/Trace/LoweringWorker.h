@@ -60,8 +60,7 @@ public:
   Error validate(StringRef pipeline) override;
   Expected<Lowered> lower(StringRef pipeline, const Group &group,
                           bool recordSteps = false) override;
-  Expected<Lowered> lowerStepByStep(StringRef pipeline,
-                                    const Group &group) override;
+  Expected<History> trace(StringRef pipeline, const Group &group) override;
   Expected<double> time(StringRef pipeline, const Group &group) override;
   Expected<Ledger> profile(StringRef pipeline, const Group &group,
                            double seconds) override;
@@ -70,6 +69,9 @@ public:
 
   /// `pipeline` as `mlir-opt --pass-pipeline` takes it.
   Expected<std::string> spellOut(StringRef pipeline);
+
+  /// `pipeline`, with each registered pipeline replaced by its passes.
+  Expected<std::string> expand(StringRef pipeline);
 
   /// The built-in rules, then those of `files`.
   Expected<std::vector<RuleInfo>>

@@ -15,6 +15,20 @@
 
 namespace mlir::bench {
 
+/// The moments of a run between which the IR may have changed. It costs no
+/// printing, and another run can be stopped at any of them.
+struct Timeline {
+  /// For `TraceOptions::stopAt`.
+  std::vector<int64_t> points;
+  /// The row in the run's ledger of what led up to each.
+  std::vector<int64_t> rows;
+
+  static void fields(auto &self, auto field) {
+    field("points", self.points);
+    field("rows", self.rows);
+  }
+};
+
 /// What a pipeline makes of a group.
 struct Lowered {
   /// The IR as the pipeline left it, and how many ops its function has.
@@ -30,6 +44,8 @@ struct Lowered {
   std::optional<std::map<std::string, int64_t>> ruleHits;
   /// With counts, and no times.
   std::optional<Ledger> ledger;
+  /// Set if it was asked for, and some rewrite has no step.
+  std::optional<Timeline> timeline;
 
   static void fields(auto &self, auto field) {
     field("ir", self.ir);
@@ -39,25 +55,28 @@ struct Lowered {
     field("steps", self.steps);
     field("rule_hits", self.ruleHits);
     field("ledger", self.ledger);
+    field("timeline", self.timeline);
   }
 };
 
+class Tracer;
 class Whereabouts;
 
 struct TraceOptions {
   bool recordSteps = false;
-  /// Told the name of each pass as it begins, and after each recorded rewrite.
+  /// Told the name of each pass as it begins.
   std::function<void(StringRef)> onPass;
   /// Returns what has been printed to standard output since it was last called.
   std::function<std::string()> takeOutput;
-  /// Whether the larger the group is, the fewer rewrites become steps.
-  bool isBrief = false;
   /// Called after each rewrite by a rule, and with no rule wherever a pass may
   /// have changed the IR by other means. The IR need not be valid then.
   std::function<void(StringRef pass, const std::optional<std::string> &rule)>
       onStep;
   /// Kept up to date, for whoever waits for the pipeline.
   Whereabouts *whereabouts = nullptr;
+  bool keepsTimeline = false;
+  /// A point of a timeline. The result then has only the IR as it was there.
+  std::optional<int64_t> stopAt;
 };
 
 class Pipeline {
@@ -76,7 +95,8 @@ public:
   /// Times each pass and rule, for about `seconds`, or with 0 only counts.
   /// Calls `onRun` between runs.
   Expected<Ledger> profile(ModuleOp group, double seconds,
-                           function_ref<void()> onRun);
+                           function_ref<void()> onRun,
+                           Whereabouts *whereabouts = nullptr);
 
   /// Has Z3 judge each integer rewrite, for up to `seconds` each, and counts
   /// the other rewrites. Calls `onProof` after each.
@@ -91,7 +111,12 @@ private:
   /// A copy of `group`, in a context that has forgotten earlier runs.
   static OwningOpRef<ModuleOp> prepareRun(ModuleOp group);
 
+  /// The rows of a finished run. Any doubts about its patterns take another.
+  Ledger takeLedger(Tracer &tracer, ModuleOp group, Whereabouts *whereabouts);
+
   std::unique_ptr<PassManager> passes;
+  /// The passes as text, from before the first run regrouped them.
+  std::string printed;
 };
 
 /// `pipeline` without any `builtin.module(...)` around it, as mlir-opt needs.

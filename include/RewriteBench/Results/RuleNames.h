@@ -1,0 +1,24 @@
+//===- RuleNames.h ----------------------------------------------*- C++ -*-===//
+//
+// A ledger's `rule` is a pattern's name, or one of the names that are made
+// here.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_RESULTS_RULENAMES_H
+#define REWRITEBENCH_RESULTS_RULENAMES_H
+
+#include "RewriteBench/Support/Error.h"
+
+namespace mlir::bench {
+
+constexpr StringLiteral foldRulePrefix = "fold ";
+constexpr StringLiteral simplifyRegionsRule = "simplify regions";
+
+inline bool namesPattern(StringRef rule) {
+  return !rule.starts_with(foldRulePrefix) && rule != simplifyRegionsRule;
+}
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_RESULTS_RULENAMES_H

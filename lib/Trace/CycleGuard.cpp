@@ -1,0 +1,24 @@
+#include "CycleGuard.h"
+
+#include "Survey.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+static constexpr size_t rememberedRewrites = 200;
+/// Rules can also cycle by growing the IR without end.
+static constexpr int64_t maxRewritesForGrowth = 200'000;
+
+bool CycleGuard::isExceededBy(size_t row) {
+  if (rows.size() < rememberedRewrites)
+    rows.push_back(row);
+  rows[count % rememberedRewrites] = row;
+  if (++count < limit)
+    return false;
+  // Unrolling makes many rewrites of few ops, and has ops to show for them. The
+  // limit must double, so that they are seldom counted.
+  if (int64_t raised = limitFor(survey(root).ops);
+      mayGrow && raised >= 2 * limit)
+    limit = std::min(raised, firstLimit + maxRewritesForGrowth);
+  return count >= limit;
+}
