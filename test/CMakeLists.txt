@@ -71,7 +71,7 @@ configure_file(unit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
 set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/Unit)
 add_test(NAME lit COMMAND ${lit_command})
 add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
-add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses
+add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses DriverPasses
   foo-opt FooNone FooRewrite)
 if(TARGET MockCuda)
   add_dependencies(check-rewrite-bench MockCuda)

@@ -38,6 +38,7 @@ config.substitutions += [
     ("%cxx", config.cxx),
     ("%bench", "rewrite-bench --device cpu --sampling-time 0.01"),
     ("%faults", f"--load-pass-plugin {config.build_dir}/lib/libFaultPasses.so"),
+    ("%drivers", f"--load-pass-plugin {config.build_dir}/lib/libDriverPasses.so"),
     ("%mock_cuda", f"env LD_LIBRARY_PATH={config.test_exec_root}/MockCuda"),
     ("%no_toolkit", f"CUDA_HOME={inputs}/empty-toolkit"),
     ("%cmake", config.cmake),

@@ -365,7 +365,7 @@ LogicalResult Tracer::onSimplifyRegions(RewriterBase &rewriter, Work simplify) {
     return failure();
   beginAttempt(rowOf(simplifyRegionsRule.str()), /*root=*/nullptr);
   std::optional<ChangeLog::Tap> tap;
-  if (attempts.back().isOutermost && !rewriter.canRecoverFromRewriteFailure())
+  if (attempts.back().isOutermost)
     tap.emplace(changes, rewriter);
   LogicalResult result = simplify();
   Attempt attempt = endAttempt();
