@@ -93,7 +93,7 @@ rewrite_bench_library(Report
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
-  Report/Ablation.cpp
+  Report/Ablation.cpp Report/Launches.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -118,7 +118,8 @@ rewrite_bench_library(Trial
   Trial/MainWriter.cpp Trial/Marks.cpp Trial/Marshal.cpp Trial/Memory.cpp Trial/Noise.cpp
   Trial/Poison.cpp Trial/Port.cpp Trial/Reference.cpp Trial/Shadow.cpp Trial/Simplify.cpp
   Trial/StandIn.cpp Trial/Values.cpp
-  USES Codegen Onnx Results LINKS ${CMAKE_DL_LIBS})
+  Trial/Calls.cpp Trial/FunctionTimer.cpp Trial/Heap.cpp Trial/Native.cpp Trial/Ordinary.cpp
+  USES Codegen Measure Onnx LINKS ${CMAKE_DL_LIBS})
 
 rewrite_bench_library(Run
   Run/Build.cpp Run/DeviceWorker.cpp Run/FunctionRunner.cpp Run/KernelTimes.cpp Run/Memory.cpp
@@ -128,7 +129,7 @@ rewrite_bench_library(Run
 rewrite_bench_library(Check
   Check/Bisect.cpp Check/Check.cpp Check/Checker.cpp Check/Compare.cpp Check/Judge.cpp
   Check/JudgeFunction.cpp Check/JudgeKernel.cpp Check/Points.cpp Check/Shrink.cpp
-  Check/Reductions.cpp Check/ShrinkFunction.cpp
+  Check/Reductions.cpp Check/ShrinkFunction.cpp Check/TimeFunction.cpp
   USES Run)
 
 rewrite_bench_library(Tune

@@ -11,9 +11,10 @@
 
 namespace mlir::bench {
 
-/// Fills `report.ablation`. The report has the candidate's ledger.
-Error ablate(const Workload &workload, CompareOptions options, Report &report,
-             Observer &observer);
+/// Fills `report.ablation`. The report has the candidate's ledger, and `globs`
+/// are as in `ProfileOptions`.
+Error ablate(const Workload &workload, CompareOptions options,
+             ArrayRef<std::string> globs, Report &report, Observer &observer);
 
 } // namespace mlir::bench
 

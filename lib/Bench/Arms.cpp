@@ -44,6 +44,24 @@ static std::vector<RuleInfo> keepFileRules(std::vector<RuleInfo> rules,
   return rules;
 }
 
+void Arms::applyRules(std::vector<RuleInfo> known, RuleChoice choice) {
+  fileRules = keepFileRules(known, choice);
+  plainCandidate =
+      std::exchange(pipelines.candidate, choice.applyTo(pipelines.candidate));
+  knownRules = std::move(known);
+  ruleChoice = std::move(choice);
+}
+
+std::string Arms::candidateWithout(ArrayRef<RuleInfo> rules) const {
+  RuleChoice choice = ruleChoice;
+  for (const RuleInfo &rule : rules) {
+    choice.enabled.erase(rule.name);
+    if (!rule.isOptIn)
+      choice.disabled.insert(rule.name);
+  }
+  return choice.applyTo(plainCandidate);
+}
+
 /// The candidate has no options on rules yet.
 Error Arms::tryRule(StringRef tried, RuleChoice choice) {
   RuleChoice without = choice;
@@ -65,9 +83,8 @@ Error Arms::tryRule(StringRef tried, RuleChoice choice) {
     RB_TRY(without.set(known, tried.str(), /*on=*/false));
     RB_TRY(choice.set(known, tried.str(), /*on=*/true));
   }
-  fileRules = keepFileRules(std::move(known), choice);
-  pipelines = {without.applyTo(pipelines.candidate),
-               choice.applyTo(pipelines.candidate)};
+  pipelines.baseline = without.applyTo(pipelines.candidate);
+  applyRules(std::move(known), std::move(choice));
   return Error::success();
 }
 
@@ -95,8 +112,7 @@ Error Arms::choosePipelines(const KernelFamily &family,
                      choice.set(known, options.enabledRules, /*on=*/true)));
   if (options.triedRule)
     return withContext("--try-rule", tryRule(*options.triedRule, choice));
-  fileRules = keepFileRules(std::move(known), choice);
-  pipelines.candidate = choice.applyTo(pipelines.candidate);
+  applyRules(std::move(known), std::move(choice));
   return Error::success();
 }
 

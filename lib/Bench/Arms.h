@@ -33,7 +33,12 @@ public:
   /// This build judges, whichever compilers the arms have.
   Judge judge(const Tolerance &tolerance = {}) const;
 
+  /// The candidate's pipeline, with these of `knownRules` turned off too.
+  std::string candidateWithout(ArrayRef<RuleInfo> rules) const;
+
   PerArm<std::string> pipelines;
+  /// The built-in rules, and those of the candidate's files.
+  std::vector<RuleInfo> knownRules;
   /// What --try-rule adds to the candidate.
   std::optional<std::vector<std::string>> triedRules;
   /// The candidate's rules that come from files and are not disabled.
@@ -47,7 +52,11 @@ private:
   Error choosePipelines(const KernelFamily &family, const ArmOptions &options,
                         bool sharesPipeline);
   Error tryRule(StringRef tried, RuleChoice choice);
+  void applyRules(std::vector<RuleInfo> known, RuleChoice choice);
 
+  /// What the candidate's pipeline is made of.
+  std::string plainCandidate;
+  RuleChoice ruleChoice;
   std::shared_ptr<LoweringWorker> own;
   PerArm<std::shared_ptr<Compiler>> compilers;
   uint64_t seed = 0;

@@ -90,6 +90,8 @@ Expected<Report> bench::measureSweepPoint(const Workload &workload,
                                           SweepQuantity quantity,
                                           ArrayRef<Arm> arms,
                                           Observer &observer) {
+  if (quantity == SweepQuantity::Gflops && workload.family().runsAlone())
+    return makeError("only the float operations of uop kernels are counted");
   Phases phases{.takesSamples = quantity == SweepQuantity::Lowering};
   if (!phases.takesSamples)
     phases.timedArms.assign(arms);

@@ -22,7 +22,7 @@ Error Comparison::prepareDevice(ArrayRef<size_t> selected) {
   if (!phases.timedArms.empty()) {
     RB_TRY(workload.family().require(KernelFamily::Feature::Timing));
     if (setup.device == DeviceKind::Sim)
-      return makeError("only uop kernels can be timed, on the CPU or a GPU");
+      return makeError("kernels can be timed only on the CPU or a GPU");
   }
   // A GPU that was asked for by name must exist, even if nothing will run.
   if (!options.verify && phases.timedArms.empty())
@@ -147,7 +147,8 @@ Error Comparison::run(ArrayRef<size_t> selected) {
   llvm::for_each(report.kernels, recordRefutation);
   if (!phases.timedArms.empty() && !report.summary.error)
     seconds.timeKernels = timePhase([&] { workload.family().time(*this); });
-  if (llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
+  if (!phases.isAblation &&
+      llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
     seconds.blame = timePhase([&] {
       Diagnoser diagnoser(workload, arms, options, observer);
       forEachKernel("blaming",
@@ -163,8 +164,13 @@ Expected<Report> bench::runComparison(const Workload &workload,
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(std::vector<size_t> selected,
                 phases.groups ? *phases.groups : workload.select());
+  LoadOptions loading = workload.options;
+  if (Setup &setup = loading.setup; phases.isAblation) {
+    setup.armOpts.baseline = setup.armOpts.candidate;
+    setup.armPlugins.baseline = setup.armPlugins.candidate;
+  }
   RB_TRY_ASSIGN(Arms arms,
-                Arms::create(workload.options, workload.family(), options.arms,
+                Arms::create(loading, workload.family(), options.arms,
                              options.cold, workload.constants));
   Comparison comparison(workload, options, phases, std::move(arms), observer);
   RB_TRY(comparison.run(selected));

@@ -23,6 +23,9 @@ struct Phases {
   /// If set, these groups are taken in place of those that the workload
   /// selects.
   std::optional<std::vector<size_t>> groups;
+  /// The baseline is the candidate less some part, in the candidate's compiler.
+  /// It may well fail, so nothing is blamed.
+  bool isAblation = false;
 };
 
 Expected<Report> runComparison(const Workload &workload,

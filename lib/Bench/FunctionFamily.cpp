@@ -8,8 +8,10 @@
 #include "LoadedModel.h"
 #include "OptInput.h"
 #include "RewriteBench/Check/ShrinkFunction.h"
+#include "RewriteBench/Check/TimeFunction.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Progress.h"
+#include "Verify.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -24,11 +26,13 @@ struct FunctionFamily : KernelFamily {
 
   Error require(Feature feature) const override {
     constexpr std::array refusals{
-        "only uop kernels can be timed, on the CPU or a GPU",
         "only uop kernels can be tuned, on the CPU or a GPU",
         "run takes a model in the uop dialect",
         "--emit llvm and --emit ptx take a model in the uop dialect"};
-    return makeError("{0}", refusals[size_t(feature)]);
+    if (feature == Feature::Timing)
+      return Error::success();
+    return makeError("{0}",
+                     refusals[size_t(feature) - size_t(Feature::Tuning)]);
   }
 
   Expected<Schedule> cut(ModuleOp module, Precision) const override {
@@ -53,6 +57,7 @@ struct FunctionFamily : KernelFamily {
   }
 
   void check(Comparison &comparison) const override;
+  void time(Comparison &comparison) const override;
 
   Group shrink(const Group &group, LoweringWorker &worker,
                const LoadOptions &options,
@@ -96,6 +101,18 @@ Error FunctionFamily::openInputs(Workload &workload, size_t number) const {
   return Error::success();
 }
 
+/// Only launches run on the device that was asked for.
+static void recordHostUnlessLaunched(Comparison &comparison) {
+  Report &report = comparison.report;
+  if (report.device->kind != DeviceKind::Cpu &&
+      llvm::none_of(report.kernels, [](const KernelResult &kernel) {
+        return kernel.check.gpu.has_value();
+      }))
+    if (std::optional<DeviceChoice> host = expectedToOptional(probeDevice(
+            comparison.workload.options.setup.program, DeviceKind::Cpu)))
+      report.device = {DeviceKind::Cpu, host->info.name, std::nullopt, false};
+}
+
 void FunctionFamily::check(Comparison &comparison) const {
   Stopwatch stopwatch;
   Report &report = comparison.report;
@@ -106,19 +123,44 @@ void FunctionFamily::check(Comparison &comparison) const {
           kernel.check = judge.both(
               group, {*kernel.arms.baseline.ir, *kernel.arms.candidate.ir});
       });
-  // Only launches run on the device that was asked for.
-  if (report.device->kind != DeviceKind::Cpu &&
-      llvm::none_of(report.kernels, [](const KernelResult &kernel) {
-        return kernel.check.gpu.has_value();
-      }))
-    if (std::optional<DeviceChoice> host = expectedToOptional(probeDevice(
-            comparison.workload.options.setup.program, DeviceKind::Cpu)))
-      report.device = {DeviceKind::Cpu, host->info.name, std::nullopt, false};
+  recordHostUnlessLaunched(comparison);
   report.summary.modelCheck.reason = "each function is checked alone";
   if (report.models)
     for (ModelSummary &model : *report.models)
       model.modelCheck = report.summary.modelCheck;
   report.summary.seconds.compare = stopwatch.seconds();
+}
+
+void FunctionFamily::time(Comparison &comparison) const {
+  const CompareOptions &options = comparison.options;
+  ArrayRef<Arm> arms = comparison.phases.timedArms;
+  TimerRecord &timer = comparison.report.timer.emplace(
+      TimerRecord{{}, options.launches.on(DeviceKind::Cpu)});
+  Judge judge = comparison.arms.judge(options.tolerance);
+  comparison.forEachKernel(
+      "timing", [&](KernelResult &kernel, const Group &group) {
+        if (kernel.hasGoneWrong())
+          return;
+        FunctionTimingJob job{
+            {}, timer.options, comparison.phases.timesCodegen, options.verify};
+        for (Arm arm : arms)
+          job.outputs.emplace_back(arm, *kernel.arms[arm].ir);
+        Expected<KernelTimes> times = timeFunction(judge, group, job);
+        if (times) {
+          timer.clock = times->clock;
+          recordTimes(std::move(*times), arms, kernel);
+          return;
+        }
+        auto [failure, message] = takeFailure(times.takeError());
+        kernel.failure = failure;
+        if (failure.kind == FailureKind::KernelFault && options.verify)
+          kernel.check = {CheckStatus::Mismatch, message};
+        else
+          kernel.whyUntimed = message;
+      });
+  // Timing has changed how the worker's heap behaves.
+  judge.worker.stop();
+  recordHostUnlessLaunched(comparison);
 }
 
 const KernelFamily &KernelFamily::functions() {

@@ -12,6 +12,17 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+/// Functions in other dialects have no order. Each use of one is a node.
+static Schedule listUses(ArrayRef<Group> groups) {
+  Schedule schedule;
+  for (auto [index, group] : llvm::enumerate(groups)) {
+    schedule.groups.push_back({group.name});
+    for (const std::string &layer : group.layers)
+      schedule.nodes.push_back({Node::Kind::Kernel, {}, index, layer});
+  }
+  return schedule;
+}
+
 static NodeResult describeNode(const Schedule &schedule, size_t index,
                                const Report &report,
                                const NodeOptions &options) {
@@ -41,7 +52,9 @@ static NodeResult describeNode(const Schedule &schedule, size_t index,
 Expected<Report> bench::timeNodes(const Workload &workload,
                                   const NodeOptions &options,
                                   Observer &observer) {
-  const Schedule &schedule = workload.models.front().schedule;
+  Schedule uses = listUses(workload.groups);
+  const Schedule &schedule =
+      workload.family().runsAlone() ? uses : workload.models.front().schedule;
   const std::vector<Node> &nodes = schedule.nodes;
   const std::optional<size_t> &index = options.index;
   if (index && *index >= nodes.size())

@@ -30,6 +30,7 @@ Expected<Report> bench::profile(const Workload &workload,
                               observer));
   RB_TRY(trimIdlePasses(workload, comparing, report, observer));
   if (options.ablates)
-    RB_TRY(ablate(workload, comparing, report, observer));
+    RB_TRY(
+        ablate(workload, comparing, options.ablationGlobs, report, observer));
   return report;
 }

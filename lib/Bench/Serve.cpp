@@ -10,6 +10,7 @@
 #include "RewriteBench/Check/Check.h"
 #include "RewriteBench/Check/Judge.h"
 #include "RewriteBench/Check/ShrinkFunction.h"
+#include "RewriteBench/Check/TimeFunction.h"
 #include "RewriteBench/Trace/LoweringService.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
 #include "RuleCases.h"
@@ -28,6 +29,7 @@ Error bench::serveAsWorker(const DialectRegistry &dialects) {
   serveDevice(server);
   serveCheck(server);
   serveTiming(server);
+  serveFunctionTiming(server, all);
   serveGemm(server);
   serveTrials(server);
   return server.serve();

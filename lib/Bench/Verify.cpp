@@ -93,8 +93,24 @@ void bench::verifyModels(Comparison &comparison) {
     summary.modelCheck = findWorst(*report.models);
 }
 
-static void recordTimes(KernelTimes times, ArrayRef<Arm> arms,
+void bench::recordTimes(KernelTimes times, ArrayRef<Arm> arms,
                         KernelResult &kernel) {
+  kernel.run = {.flops = times.flops,
+                .bytes = times.bytes,
+                .sameCode = arms.size() > 1 ? std::optional(times.sameCode)
+                                            : std::nullopt,
+                .inputs = times.inputs};
+  for (auto [arm, timing] : llvm::zip_equal(arms, times.arms))
+    kernel.arms[arm].run = {std::move(timing)};
+  for (auto [arm, time] : llvm::zip(arms, times.codegenNs))
+    kernel.arms[arm].codegenNs = time;
+  if (times.codegenSamplesNs)
+    for (auto [arm, samples] : llvm::zip_equal(arms, *times.codegenSamplesNs))
+      kernel.arms[arm].codegenSamplesNs = std::move(samples);
+}
+
+static void recordGroupTimes(KernelTimes times, ArrayRef<Arm> arms,
+                             KernelResult &kernel) {
   if (times.error) {
     bool faulted =
         times.failure.value_or(Failure()).kind != FailureKind::Uncompilable;
@@ -106,12 +122,7 @@ static void recordTimes(KernelTimes times, ArrayRef<Arm> arms,
   kernel.plan = times.plan;
   kernel.planFallback = times.fallback;
   kernel.actions = times.actions;
-  kernel.run = {times.flops, times.bytes,
-                arms.size() > 1 ? std::optional(times.sameCode) : std::nullopt};
-  for (auto [arm, timing] : llvm::zip_equal(arms, times.arms))
-    kernel.arms[arm].run = {std::move(timing)};
-  for (auto [arm, time] : llvm::zip(arms, times.codegenNs))
-    kernel.arms[arm].codegenNs = time;
+  recordTimes(std::move(times), arms, kernel);
 }
 
 void bench::timeModels(Comparison &comparison) {
@@ -150,7 +161,7 @@ void bench::timeModels(Comparison &comparison) {
       if (!times.error)
         timer.clock = times.clock;
       KernelResult &kernel = *waiting.extract(places[times.group]).mapped();
-      recordTimes(std::move(times), comparison.phases.timedArms, kernel);
+      recordGroupTimes(std::move(times), comparison.phases.timedArms, kernel);
     }
   }
 }

@@ -8,6 +8,7 @@
 #define REWRITEBENCH_LIB_BENCH_VERIFY_H
 
 #include "Comparison.h"
+#include "RewriteBench/Run/KernelTimes.h"
 
 namespace mlir::bench {
 
@@ -16,6 +17,9 @@ void verifyModels(Comparison &comparison);
 
 /// Times the kernels that have not gone wrong.
 void timeModels(Comparison &comparison);
+
+/// `times` has no error, and is of these `arms`.
+void recordTimes(KernelTimes times, ArrayRef<Arm> arms, KernelResult &kernel);
 
 } // namespace mlir::bench
 

@@ -48,7 +48,25 @@ static Expected<Reply> ask(const Judge &judge, StringRef verb,
   return live->call<Reply>(verb, request, judge.timeout);
 }
 
-static bool restoreCustomForm(Compiler &compiler, std::string &text) {
+Compiler &bench::compilerOf(const Judge &judge, Arm arm) {
+  return judge.compilers ? *(*judge.compilers)[arm] : judge.worker;
+}
+
+Expected<std::string> bench::lowerToRun(const Judge &judge, Arm arm,
+                                        std::string text, bool addsBaseline) {
+  if (addsBaseline) {
+    RB_TRY_ASSIGN(text, compilerOf(judge, Arm::Baseline)
+                            .translate(*judge.functions.baseline, text));
+  }
+  const std::optional<std::string> &passes = judge.functions.lowerWith;
+  RB_TRY(withContext(passes ? "--lower-with" : "the compiler",
+                     compilerOf(judge, arm)
+                         .translate(passes.value_or(""), text)
+                         .moveInto(text)));
+  return text;
+}
+
+bool bench::restoreCustomForm(Compiler &compiler, std::string &text) {
   std::optional<Lowered> printed =
       expectedToOptional(compiler.lower("", Group::ofText(text)));
   if (printed)
@@ -63,24 +81,15 @@ static Expected<CheckResult> judgeTranslated(const Judge &judge,
                                              const Group &group, StringRef ir,
                                              bool lowersOriginal,
                                              bool lowersOutput) {
-  Compiler &trusted = *judge.compilers->baseline,
-           &own = *(*judge.compilers)[judge.arm];
-  auto prepare = [&](Compiler &compiler, std::string text,
-                     bool addsBaseline) -> Expected<std::string> {
-    if (addsBaseline) {
-      RB_TRY_ASSIGN(text, trusted.translate(*judge.functions.baseline, text));
-    }
-    const std::optional<std::string> &passes = judge.functions.lowerWith;
-    RB_TRY(withContext(
-        passes ? "--lower-with" : "the compiler",
-        compiler.translate(passes.value_or(""), text).moveInto(text)));
-    return text;
-  };
+  Compiler &trusted = compilerOf(judge, Arm::Baseline),
+           &own = compilerOf(judge, judge.arm);
   JudgeRequest request = requestOf(judge, group);
   request.functions = {judge.functions.trials};
   RB_TRY_ASSIGN(request.group, trusted.translate("", group.ir));
-  RB_TRY_ASSIGN(request.reference, prepare(trusted, group.ir, lowersOriginal));
-  RB_TRY_ASSIGN(request.lowered, prepare(own, ir.str(), lowersOutput));
+  RB_TRY_ASSIGN(request.reference,
+                lowerToRun(judge, Arm::Baseline, group.ir, lowersOriginal));
+  RB_TRY_ASSIGN(request.lowered,
+                lowerToRun(judge, judge.arm, ir.str(), lowersOutput));
   if (judge.readsGenericForm) {
     request.genericLowered = request.lowered;
     request.genericReference = request.reference;

@@ -13,9 +13,7 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// The function of `module` that stands for `kernel`: the one at the same
-/// place, or else any of that name.
-static FunctionOpInterface findCounterpart(ModuleOp module,
+FunctionOpInterface bench::findCounterpart(ModuleOp module,
                                            FunctionOpInterface kernel) {
   auto pathOf = [](Operation *op) {
     SmallVector<Attribute> names;

@@ -13,6 +13,20 @@
 
 namespace mlir::bench {
 
+/// The function of `module` that stands for `kernel`: the one at the same
+/// place, or else any of that name.
+FunctionOpInterface findCounterpart(ModuleOp module,
+                                    FunctionOpInterface kernel);
+
+/// The compiler that runs the pipelines of `judge.functions` for `arm`.
+Compiler &compilerOf(const Judge &judge, Arm arm);
+/// `text` after the baseline's pipeline, if that is asked for, and then after
+/// `--lower-with` in the compiler of `arm`.
+Expected<std::string> lowerToRun(const Judge &judge, Arm arm, std::string text,
+                                 bool addsBaseline);
+/// Has `compiler` print `text` in its custom form. Returns whether it could.
+bool restoreCustomForm(Compiler &compiler, std::string &text);
+
 /// Consumes `lowered`.
 CheckResult judgeKernel(ModuleOp group, ModuleOp lowered, uint64_t seed,
                         std::optional<int64_t> suspect);

@@ -110,6 +110,11 @@ static std::string withDashes(const std::string &name) {
 
 Error CommandLine::apply(const std::string &name,
                          ArrayRef<std::string> values) {
+  if (StringRef flag = name;
+      flag.consume_back("=") && attached.contains(flag.str())) {
+    RB_TRY(attached[flag.str()](values.front()));
+    return apply(flag.str(), {});
+  }
   auto option = options.find(name);
   if (option == options.end()) {
     std::vector<std::string> names{"--help"};
@@ -136,6 +141,14 @@ CommandLine::parse(ArrayRef<std::string> arguments, size_t least, size_t most) {
   po::options_description all;
   for (const po::options_description &section : sections)
     all.add(section);
+  // Boost would give a flag with an optional value the next word.
+  auto keepAttached = [&](const std::string &word) {
+    auto [name, value] = StringRef(word).ltrim('-').split('=');
+    return word.starts_with('-') && !value.empty() &&
+                   attached.contains(name.str())
+               ? std::pair(name.str() + "=", value.str())
+               : std::pair<std::string, std::string>();
+  };
   std::vector<po::option> parsed;
   try {
     // One dash will do, as in mlir-opt. An abbreviation will not: it would
@@ -145,6 +158,7 @@ CommandLine::parse(ArrayRef<std::string> arguments, size_t least, size_t most) {
                  .options(all)
                  .style((style::unix_style | style::allow_long_disguise) &
                         ~style::allow_guessing)
+                 .extra_parser(keepAttached)
                  .allow_unregistered()
                  .run()
                  .options;

@@ -39,6 +39,11 @@ public:
   void flag(StringRef name, StringRef help, bool &target,
             bool whenGiven = true);
   void flag(StringRef name, StringRef help, std::function<void()> set);
+  /// Lets the flag `name` be written as --name=VALUE too. A value never comes
+  /// from the next word.
+  void attachedValue(StringRef name, Setter set) {
+    attached[name.str()] = std::move(set);
+  }
 
   template <typename T>
   void text(StringRef name, StringRef placeholder, StringRef help, T &target) {
@@ -95,7 +100,7 @@ private:
 
   std::string usage, example;
   std::vector<boost::program_options::options_description> sections;
-  std::map<std::string, Setter> options;
+  std::map<std::string, Setter> options, attached;
   std::vector<std::string> given, withheld;
 };
 

@@ -9,6 +9,7 @@
 #include "Outputs.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -33,8 +34,15 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
   line.text("why", "RULE",
             "count the reasons for which a rule of our driver did not match",
             why);
-  line.flag("ablate", "time the candidate without each rule that fires",
+  line.flag("ablate",
+            "time the candidate without each rule that fires, each family and "
+            "each pass; --ablate=GLOB takes only some",
             options.ablates);
+  line.attachedValue("ablate", [&](StringRef given) {
+    for (StringRef glob : llvm::split(given, ','))
+      options.ablationGlobs.push_back(glob.str());
+    return Error::success();
+  });
   line.number("sampling-time", "SECONDS",
               "time for the ledger, and for each ablation (1)",
               options.comparing.samplingSeconds, Sign::Positive);

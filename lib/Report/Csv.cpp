@@ -74,11 +74,27 @@ static CsvRow rowOf(const Report &report, const KernelResult &kernel) {
   return row;
 }
 
+/// Timing kernels adds two columns, at the end.
+static CsvRow wholeRowOf(const Report &report, const KernelResult &kernel) {
+  CsvRow row = rowOf(report, kernel);
+  if (!report.timer)
+    return row;
+  std::optional<Interval> launches = kernel.run && kernel.run->payback
+                                         ? kernel.run->payback->launchesCi
+                                         : std::nullopt;
+  row.emplace_back("payback_launches_low",
+                   launches ? csvNumber(launches->low) : "");
+  row.emplace_back("payback_launches_high",
+                   launches ? csvNumber(launches->high) : "");
+  return row;
+}
+
 std::string bench::renderCsv(const Report &report) {
   std::string text =
-      llvm::join(llvm::make_first_range(rowOf(report, {})), ",") + "\r\n";
+      llvm::join(llvm::make_first_range(wholeRowOf(report, {})), ",") + "\r\n";
   for (const KernelResult &kernel : report.kernels)
-    text += llvm::join(llvm::make_second_range(rowOf(report, kernel)), ",") +
-            "\r\n";
+    text +=
+        llvm::join(llvm::make_second_range(wholeRowOf(report, kernel)), ",") +
+        "\r\n";
   return text;
 }

@@ -163,6 +163,8 @@ std::vector<Line> bench::listProblems(const KernelResult &kernel,
     lines.push_back({"",
                      "Its commands did not show the fault when they were run.",
                      Tone::Doubtful});
+  if (kernel.whyUntimed)
+    add("untimed", *kernel.whyUntimed, Tone::Doubtful);
   if (kernel.instability)
     add("unstable", *kernel.instability, Tone::Doubtful);
   if (kernel.planFallback)
@@ -174,7 +176,8 @@ std::vector<Line> bench::listProblems(const KernelResult &kernel,
 static bool hasOwnCheck(const Report &report, const KernelResult &kernel) {
   if (report.summary.error && kernel.check.reason == report.summary.error)
     return false;
-  bool failedWhenTimed = report.timer && !kernel.run && !report.summary.error;
+  bool failedWhenTimed = report.timer && !kernel.run && !kernel.whyUntimed &&
+                         !report.summary.error;
   return report.options.verify || failedWhenTimed ||
          kernel.check.status != CheckStatus::Skipped;
 }

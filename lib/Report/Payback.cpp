@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Launches.h"
 #include "RewriteBench/Measure/Timer.h"
 #include "RewriteBench/Report/Analysis.h"
 
@@ -45,9 +46,10 @@ std::optional<Estimate> bench::estimateTotalRun(ArrayRef<KernelResult> kernels,
 
 /// `Figures` has each arm's lowering, codegen and run times.
 template <typename Figures>
-static std::optional<Payback> findPayback(const PerArm<Figures> &arms,
-                                          const RunComparison &run,
-                                          Interval ratio) {
+static std::optional<Payback>
+findPayback(ArrayRef<KernelResult> kernels, const PerArm<Figures> &arms,
+            const RunComparison &run, const Estimate &ratio,
+            size_t comparisons) {
   if (run.sameCode == true)
     return Payback{PaybackStatus::SameCode};
   const auto &[baseline, candidate] = arms;
@@ -56,15 +58,19 @@ static std::optional<Payback> findPayback(const PerArm<Figures> &arms,
     return std::nullopt;
   double cost = *candidate.lowerNs + *candidate.codegenNs - *baseline.lowerNs -
                 *baseline.codegenNs;
-  if (ratio.high < 1) {
-    double gain = *baseline.runNs * (1 - *run.change.ratio);
-    return Payback{
-        PaybackStatus::After,
-        int64_t(std::clamp(std::ceil(cost / std::max(gain, 1e-3)), 0.0, 1e18))};
+  std::optional<Bounded> bounded = boundExtraCost(
+      kernels, cost, /*weighs=*/std::is_same_v<Figures, ArmTotals>);
+  if (ratio.interval(comparisons).high < 1) {
+    Bounded gain = boundGain(*baseline.runNs,
+                             *estimateTotalRun(kernels, Arm::Baseline), ratio);
+    return Payback{PaybackStatus::After, countLaunches(cost, gain.value),
+                   bounded ? std::optional(boundLaunches(*bounded, gain))
+                           : std::nullopt};
   }
-  if (ratio.low > 1)
+  if (ratio.interval(comparisons).low > 1)
     return Payback{PaybackStatus::Never};
-  if (run.change.verdict != Verdict::Same)
+  if (run.change.verdict != Verdict::Same ||
+      (bounded && bounded->interval.low <= 0 && bounded->interval.high > 0))
     return Payback{PaybackStatus::Unclear};
   return cost > 0 ? Payback{PaybackStatus::Never}
                   : Payback{PaybackStatus::After, 0};
@@ -81,7 +87,7 @@ static void compareRuns(ArrayRef<KernelResult> kernels,
   if (!ratio || !arms.baseline.runNs)
     return;
   run.change = describeChange(*ratio, comparisons, minEffect);
-  run.payback = findPayback(arms, run, ratio->interval(comparisons));
+  run.payback = findPayback(kernels, arms, run, *ratio, comparisons);
 }
 
 static void describeLaunches(ArmResult &arm, const RunComparison &work,
@@ -110,6 +116,10 @@ void bench::analyzeRunTimes(Report &report) {
                 *kernel.run);
     total.flops += double(kernel.count) * kernel.run->flops;
     total.bytes += double(kernel.count) * kernel.run->bytes;
+    // The float operations of a function in other dialects are not counted.
+    for (Arm arm : bothArms)
+      if (kernel.run->inputs && kernel.arms[arm].run)
+        kernel.arms[arm].run->gflops.reset();
     if (kernel.run->sameCode)
       total.sameCode = total.sameCode.value_or(true) && *kernel.run->sameCode;
   }

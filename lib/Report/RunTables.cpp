@@ -16,19 +16,43 @@ std::string bench::formatPayback(const std::optional<Payback> &payback) {
     return "-";
   if (!payback->launches)
     return nameOf(payback->status).str();
-  return payback->launches == 0
-             ? "at once"
-             : "after " + plural(*payback->launches, "launch", "launches");
+  std::string text =
+      payback->launches == 0
+          ? "at once"
+          : "after " + plural(*payback->launches, "launch", "launches");
+  if (const std::optional<Interval> &interval = payback->launchesCi;
+      interval && interval->high > 0)
+    text += formatStr(" [{0}, {1}]", int64_t(interval->low),
+                      int64_t(interval->high));
+  return text;
+}
+
+/// Whether these are functions in other dialects, which have inputs to show,
+/// and no count of float operations.
+static bool haveInputs(ArrayRef<KernelResult> kernels) {
+  return llvm::any_of(kernels, [](const KernelResult &kernel) {
+    return kernel.run && kernel.run->inputs;
+  });
+}
+
+static std::string abbreviateInputs(const RunComparison &run) {
+  constexpr size_t mostChars = 60;
+  std::string text = run.inputs.value_or("-");
+  return text.size() <= mostChars
+             ? text
+             : StringRef(text).take_front(mostChars).rsplit(',').first.str() +
+                   ", ...)";
 }
 
 Table bench::tabulatePayback(ArrayRef<KernelResult> kernels) {
+  bool showsInputs = haveInputs(kernels);
   Table table{{{"kernel"},
                {"baseline", true},
                {"candidate", true},
                {"change", true},
                {"95% interval", true},
                {"verdict"},
-               {"GFLOP/s", true},
+               {showsInputs ? "inputs" : "GFLOP/s", !showsInputs},
                {"codegen", true},
                {"pays back"}}};
   for (const KernelResult &kernel : kernels) {
@@ -44,7 +68,9 @@ Table bench::tabulatePayback(ArrayRef<KernelResult> kernels) {
          {formatChangeInterval(change.ratioCi)},
          {change.verdict ? nameOf(*change.verdict).str() : "-",
           toneOf(change.verdict)},
-         {formatRate(candidate.run ? candidate.run->gflops : std::nullopt)},
+         {showsInputs ? abbreviateInputs(*kernel.run)
+                      : formatRate(candidate.run ? candidate.run->gflops
+                                                 : std::nullopt)},
          {formatDuration(baseline.codegenNs) + " -> " +
           formatDuration(candidate.codegenNs)},
          {formatPayback(kernel.run->payback)}});
@@ -120,6 +146,7 @@ Table bench::tabulateNodes(const Report &report) {
       llvm::sum_of(llvm::map_range(nodes, [](const NodeResult &node) {
         return meanOf(node.repeatsNs).value_or(0);
       }));
+  bool showsInputs = haveInputs(report.kernels);
   Table table{{{"index", true},
                {"kernel"},
                {"layer"},
@@ -128,15 +155,16 @@ Table bench::tabulateNodes(const Report &report) {
                {"share", true},
                {"median", true},
                {"stdev", true},
-               {"GFLOP/s", true},
+               {showsInputs ? "inputs" : "GFLOP/s", !showsInputs},
                {"GB/s", true}}};
   if (hasBoth)
     table.columns.insert(table.columns.begin() + 4, {"baseline", true});
-  llvm::StringMap<const ArmRun *> runs;
+  llvm::StringMap<std::pair<const ArmRun *, const RunComparison *>> runs;
   for (const KernelResult &kernel : report.kernels)
     for (Arm arm : bothArms)
-      if (const std::optional<ArmRun> &run = kernel.arms[arm].run)
-        runs[kernel.name] = &*run;
+      if (const std::optional<ArmRun> &run = kernel.arms[arm].run;
+          run && kernel.run)
+        runs[kernel.name] = {&*run, &*kernel.run};
   for (const NodeResult &node : nodes) {
     std::optional<double> mean = meanOf(node.repeatsNs);
     std::vector<Table::Cell> row{{formatCount(node.index)},
@@ -147,10 +175,11 @@ Table bench::tabulateNodes(const Report &report) {
       row.push_back({formatDuration(meanOf(node.baselineRepeatsNs))});
     row.insert(row.end(), {{formatDuration(mean)},
                            {mean ? formatShare(*mean, total) : "-"}});
-    if (const ArmRun *run = runs.lookup(node.kernel.value_or("")))
+    if (auto [run, work] = runs.lookup(node.kernel.value_or("")); run)
       row.insert(row.end(), {{formatDuration(run->times.median)},
                              {formatDuration(run->times.stdev)},
-                             {formatRate(run->gflops)},
+                             {showsInputs ? abbreviateInputs(*work)
+                                          : formatRate(run->gflops)},
                              {formatRate(run->gbps)}});
     row.resize(table.columns.size());
     table.rows.push_back(std::move(row));

@@ -69,6 +69,11 @@ Error bench::validateReport(const Report &report) {
       return makeError(
           "the launches of '{0}' are not whole repeats, alike in both arms",
           kernel.name);
+    for (Arm arm : bothArms)
+      if (const auto &samples = kernel.arms[arm].codegenSamplesNs;
+          samples && !Timing{1, *samples}.isWellFormed())
+        return makeError("the codegen samples of '{0}' are not times",
+                         kernel.name);
     if (kernel.uses && llvm::any_of(*kernel.uses, [&](const auto &use) {
           return use.second < 1 || use.second > kernel.count;
         }))

@@ -205,8 +205,13 @@ const runColumns = [
   {
     title: "pays back",
     value: (k) => (k.run?.payback ? (k.run.payback.launches ?? Infinity) : null),
-    format: (launches, k) => (launches === Infinity ? k.run.payback.status : `after ${launches}`),
+    format: (launches, k) => {
+      const { status, launches_ci: interval } = k.run.payback;
+      if (launches === Infinity) return status;
+      return `after ${launches}${interval ? ` [${interval.join(", ")}]` : ""}`;
+    },
   },
+  ...(report.kernels.some((k) => k.run?.inputs) ? [{ title: "timed on", value: (k) => k.run?.inputs }] : []),
 ];
 
 const columns = [

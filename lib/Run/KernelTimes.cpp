@@ -38,9 +38,8 @@ bench::timeKernels(StringRef program, TimingJob job, Seconds timeout,
   return results;
 }
 
-Timeable bench::makeTimeable(WorkerServer &server, Program &program,
-                             ArrayRef<DeviceTensor> tensors) {
-  auto keepAlive = [&server, silence = Stopwatch()]() mutable {
+std::function<Error()> bench::makeKeepAlive(WorkerServer &server) {
+  return [&server, silence = Stopwatch()]() mutable {
     // An event restarts the timeout, but also wakes another process.
     if (silence.seconds() > 0.5) {
       server.sendEvent(nullptr);
@@ -48,50 +47,89 @@ Timeable bench::makeTimeable(WorkerServer &server, Program &program,
     }
     return Error::success();
   };
-  return {[&program, tensors] { return program.enqueue(tensors); }, keepAlive};
 }
 
-static Expected<std::vector<BuiltGroup>> build(const TimingJob &request,
-                                               const OpenJob &job) {
+Timeable bench::makeTimeable(WorkerServer &server, Program &program,
+                             ArrayRef<DeviceTensor> tensors) {
+  return {[&program, tensors] { return program.enqueue(tensors); },
+          makeKeepAlive(server)};
+}
+
+namespace {
+struct SampledGroup {
+  BuiltGroup built;
+  /// For each arm, the times of its later compilations.
+  std::vector<std::vector<double>> compileNs;
+};
+} // namespace
+
+static Expected<std::vector<SampledGroup>>
+build(WorkerServer &server, const TimingJob &request, const OpenJob &job) {
   std::vector<GroupSource> sources;
   sources.reserve(request.kernels.size());
   for (const TimingJob::Kernel &kernel : request.kernels)
     sources.push_back({job.schedule.groups[kernel.group].ir,
                        {kernel.arms.begin(), kernel.arms.end()}});
   CompileOptions options = request.job.compile;
-  if (request.timesCodegen)
-    options.cacheDir.clear();
   RB_TRY_ASSIGN(std::vector<BuiltGroup> built,
                 buildGroups(sources, job.device->target(), options));
-  if (!request.timesCodegen)
-    return built;
-  // Whichever arm comes first warms the compiler for the other.
-  for (GroupSource &source : sources)
-    std::ranges::reverse(source.arms);
-  RB_TRY_ASSIGN(std::vector<BuiltGroup> again,
-                buildGroups(sources, job.device->target(), options));
-  for (auto [group, second] : llvm::zip_equal(built, again))
-    for (auto [arm, other] :
-         llvm::zip_equal(group.arms, llvm::reverse(second.arms)))
-      arm.codegenNs = std::min(arm.codegenNs, other.codegenNs);
-  return built;
+  std::vector<SampledGroup> groups;
+  groups.reserve(built.size());
+  for (BuiltGroup &group : built)
+    groups.push_back(
+        {group, std::vector<std::vector<double>>(group.arms.size())});
+  options.cacheDir.clear();
+  for (int64_t round = 0; request.timesCodegen && round < codegenSamples;
+       ++round) {
+    server.sendEvent(nullptr);
+    RB_TRY_ASSIGN(built, buildGroups(sources, job.device->target(), options));
+    for (auto [source, again, group] :
+         llvm::zip_equal(sources, built, groups)) {
+      if (round % 2 == 1)
+        std::ranges::reverse(again.arms);
+      for (auto [arm, samples] : llvm::zip_equal(again.arms, group.compileNs))
+        samples.push_back(arm.codegenNs);
+      // Whichever arm comes first warms the compiler for the other.
+      std::ranges::reverse(source.arms);
+    }
+  }
+  return groups;
 }
 
-/// The lesser of two times. A GPU's driver compiles PTX as it loads it.
-static Expected<double> timeLoading(Device &device, const Binary &binary) {
-  double least = HUGE_VAL;
-  for (int attempt = 0; attempt < 2; ++attempt) {
-    Stopwatch stopwatch;
-    RB_TRY_ASSIGN(std::unique_ptr<Program> program, device.load(binary));
-    least = std::min(least, stopwatch.seconds() * 1e9);
+/// A GPU's driver compiles PTX as it loads it, which its clock does not see.
+static Expected<double> timeLoading(Device &device, LaunchClock &clock,
+                                    const Binary &binary) {
+  std::unique_ptr<Program> program;
+  auto load = [&] { return device.load(binary).moveInto(program); };
+  if (device.target().kind == DeviceKind::Cpu)
+    return clock.time(load);
+  Stopwatch stopwatch;
+  RB_TRY(load());
+  return stopwatch.seconds() * 1e9;
+}
+
+/// Adds the time of a load to that of each compilation.
+static Error recordCodegen(Device &device, LaunchClock &clock,
+                           const SampledGroup &group, KernelTimes &times) {
+  std::vector<std::vector<double>> samples = group.compileNs;
+  for (int64_t round = 0; round < codegenSamples; ++round) {
+    for (size_t turn = 0; turn < samples.size(); ++turn) {
+      size_t arm = round % 2 == 0 ? turn : samples.size() - 1 - turn;
+      RB_TRY_ASSIGN(double loading,
+                    timeLoading(device, clock, *group.built.arms[arm].binary));
+      samples[arm][round] += loading;
+    }
   }
-  return least;
+  llvm::transform(samples, std::back_inserter(times.codegenNs), median);
+  times.codegenSamplesNs = std::move(samples);
+  return Error::success();
 }
 
 static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
                                        LaunchClock &clock, uint64_t group,
-                                       const BuiltGroup &built,
+                                       const SampledGroup &sampled,
                                        const TimingJob &request) {
+  const BuiltGroup &built = sampled.built;
   KernelTimes times{.group = group,
                     .sameCode = true,
                     .flops = built.flops,
@@ -112,11 +150,9 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
     RB_TRY_ASSIGN(programs.emplace_back(), job.device->load(*arm.binary));
     subjects.push_back(makeTimeable(server, *programs.back(), buffers.tensors));
     times.sameCode &= arm.binary->image == built.arms.front().binary->image;
-    if (request.timesCodegen) {
-      RB_TRY_ASSIGN(double loading, timeLoading(*job.device, *arm.binary));
-      times.codegenNs.push_back(arm.codegenNs + loading);
-    }
   }
+  if (request.timesCodegen)
+    RB_TRY(recordCodegen(*job.device, clock, sampled, times));
   RB_TRY_ASSIGN(times.arms, timeLaunches(clock, subjects, request.timer));
   times.clock = ClockRecord::of(clock);
   return times;
@@ -131,7 +167,8 @@ void bench::serveTiming(WorkerServer &server) {
         RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));
         RB_TRY_ASSIGN(std::unique_ptr<LaunchClock> clock,
                       job.device->createClock());
-        RB_TRY_ASSIGN(std::vector<BuiltGroup> built, build(request, job));
+        RB_TRY_ASSIGN(std::vector<SampledGroup> built,
+                      build(server, request, job));
         server.sendEvent(true);
         for (auto [kernel, group] : llvm::zip_equal(request.kernels, built)) {
           RB_TRY_ASSIGN(

@@ -49,9 +49,6 @@ private:
   /// a wrong result was not the one meant, and is dropped, unless all do.
   Expected<std::optional<Finding>>
   compare(const Attempt &attempt, SmallVector<Binding> &bindings, Tally &tally);
-  /// Returns false if nothing can be told from this trial.
-  Expected<bool> excuseNoise(const Trial &trial, const Outcome &expected,
-                             Differences &differences);
 
   FunctionOpInterface original, trusted;
   std::unique_ptr<Reference> reference;
@@ -145,20 +142,6 @@ static Expected<CheckResult> judgeNewType(FunctionOpInterface before,
   return makeError("{0}", text);
 }
 
-Expected<bool> TrialExaminer::excuseNoise(const Trial &trial,
-                                          const Outcome &expected,
-                                          Differences &differences) {
-  int runs = !reference->mayVary() ? 0 : expected.steps > 10'000'000 ? 10 : 32;
-  for (int run = 0; run < runs && !differences.empty(); ++run) {
-    Noise noise(trial.seed, run);
-    RB_TRY_ASSIGN(Outcome noisy,
-                  reference->runWithNoise(trial, expected.steps, noise));
-    if (!differences.excuse(noisy, Noise::margin / noise.strength()))
-      return false;
-  }
-  return true;
-}
-
 Expected<std::optional<Finding>>
 TrialExaminer::compare(const Attempt &attempt, SmallVector<Binding> &bindings,
                        Tally &tally) {
@@ -174,7 +157,8 @@ TrialExaminer::compare(const Attempt &attempt, SmallVector<Binding> &bindings,
       return std::nullopt;
     }
     Differences differences(expected, actual, tolerance);
-    RB_TRY_ASSIGN(bool tells, excuseNoise(trial, expected, differences));
+    RB_TRY_ASSIGN(bool tells,
+                  reference->excuseNoise(trial, expected, differences));
     if (!tells)
       return std::nullopt;
     if (!differences.empty()) {

@@ -66,6 +66,20 @@ static Error checkValid(const llvm::Module &module) {
   return makeError("its LLVM IR is invalid: {0}", firstLineOf(problem));
 }
 
+Expected<std::unique_ptr<llvm::Module>>
+trial::translateForHost(ModuleOp lowered, llvm::LLVMContext &context) {
+  context.setDiscardValueNames(true);
+  DiagnosticCollector diagnostics(lowered.getContext());
+  std::unique_ptr<llvm::Module> module =
+      translateModuleToLLVMIR(lowered, context, "trial");
+  if (!module)
+    return makeError("it cannot be translated to LLVM IR: {0}",
+                     firstLineOf(toString(diagnostics.takeError())));
+  RB_TRY(JitCode::prepare(*module));
+  llvm::StripDebugInfo(*module);
+  return module;
+}
+
 Expected<Executable> Executable::compile(const LoweredFunction &function,
                                          const Interface &interface,
                                          Build build) {
@@ -75,15 +89,8 @@ Expected<Executable> Executable::compile(const LoweredFunction &function,
   RB_TRY_ASSIGN(executable.memory, Memory::get());
 
   llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  DiagnosticCollector diagnostics(function.module.get().getContext());
-  std::unique_ptr<llvm::Module> module =
-      translateModuleToLLVMIR(function.module.get(), context, "trial");
-  if (!module)
-    return makeError("it cannot be translated to LLVM IR: {0}",
-                     firstLineOf(toString(diagnostics.takeError())));
-  RB_TRY(JitCode::prepare(*module));
-  llvm::StripDebugInfo(*module);
+  RB_TRY_ASSIGN(std::unique_ptr<llvm::Module> module,
+                translateForHost(function.module.get(), context));
   for (llvm::Function &defined : *module)
     if (!defined.isDeclaration()) {
       defined.setLinkage(llvm::Function::InternalLinkage);
@@ -147,6 +154,13 @@ static Descriptor descriptorAt(Address address, const Port &port) {
   return buffer;
 }
 
+Array trial::seedGlobal(const Global &global, const Trial &trial) {
+  Array value = global.port.allocate(global.port.shape);
+  Random random{trial.seed, llvm::xxh3_64bits(global.name)};
+  fillPlainly(value, random);
+  return value;
+}
+
 void Executable::initialiseVariables(const Trial &trial) const {
   for (const Variable &variable : variables) {
     memory->allocate(variable.size, variable.alignment);
@@ -159,12 +173,9 @@ void Executable::initialiseVariables(const Trial &trial) const {
   }
   // Some other function is there to write to these.
   forEachGlobal([&](const Global &global, const Variable &variable) {
-    if (variable.isInitialised)
-      return;
-    Array value = global.port.allocate(global.port.shape);
-    Random random{trial.seed, llvm::xxh3_64bits(global.name)};
-    fillPlainly(value, random);
-    scatter(value, global.port, descriptorAt(variable.address, global.port));
+    if (!variable.isInitialised)
+      scatter(seedGlobal(global, trial), global.port,
+              descriptorAt(variable.address, global.port));
   });
 }
 

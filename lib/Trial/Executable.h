@@ -14,6 +14,10 @@
 #include "Lower.h"
 #include "Marshal.h"
 
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
 namespace mlir::bench::trial {
 
 /// What the reference and each subject have in common.
@@ -22,6 +26,13 @@ struct Interface {
   std::vector<Global> globals;
   Externals externals;
 };
+
+/// LLVM IR for the host, with no debug information.
+Expected<std::unique_ptr<llvm::Module>>
+translateForHost(ModuleOp lowered, llvm::LLVMContext &context);
+
+/// What a global that has no initial value holds in `trial`.
+Array seedGlobal(const Global &global, const Trial &trial);
 
 class Executable {
 public:

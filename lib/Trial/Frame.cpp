@@ -78,7 +78,8 @@ void FrameWriter::store(llvm::Value *value, SmallVector<Slot> &slots) {
     return;
   }
   auto [address, stored] = place(value->getType(), slots);
-  builder.CreateStore(builder.CreateZExt(value, stored), address);
+  builder.CreateAlignedStore(builder.CreateZExt(value, stored), address,
+                             llvm::Align(1));
 }
 
 Frame trial::addEntry(llvm::Function &callee, StringRef name) {

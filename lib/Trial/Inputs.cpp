@@ -212,6 +212,15 @@ void TrialSource::confine(unsigned argument, Array &array,
   }
 }
 
+void TrialSource::applyGiven(Trial &trial, Random &random) const {
+  for (auto [argument, one] : llvm::enumerate(given)) {
+    if (one.value)
+      trial.arguments[argument] = *one.value;
+    else if (one.range)
+      confine(argument, trial.arguments[argument], random);
+  }
+}
+
 Trial TrialSource::draw(int64_t number, const Trial *valid) const {
   Random random{seed, uint64_t(number)};
   Trial trial{.seed = random.next(), .padding = random.between(0, 3)};
@@ -279,15 +288,55 @@ Trial TrialSource::draw(int64_t number, const Trial *valid) const {
   }
   if (number > 3 && !takesCorners && ports.size() > 1 && random.oneIn(2))
     relate(trial, random);
-  for (auto [argument, one] : llvm::enumerate(given)) {
-    if (one.value)
-      trial.arguments[argument] = *one.value;
-    else if (one.range)
-      confine(argument, trial.arguments[argument], random);
-  }
+  applyGiven(trial, random);
   if (number > 3 && !aliases.empty() && random.oneIn(4)) {
     trial.alias = random.among(aliases);
     trial.arguments[trial.alias->first] = trial.arguments[trial.alias->second];
   }
+  return trial;
+}
+
+Shape TrialSource::ordinaryExtents(int64_t extent) const {
+  Shape drawn;
+  for (std::optional<int64_t> known : extents.known)
+    drawn.push_back(known.value_or(extent));
+  extents.derive(drawn);
+  return drawn;
+}
+
+SmallVector<int64_t> TrialSource::countOrdinaryElements(int64_t extent) const {
+  Random random{seed};
+  Shape drawn = ordinaryExtents(extent);
+  return llvm::map_to_vector(
+      llvm::seq<unsigned>(ports.size()), [&](unsigned argument) {
+        return llvm::product_of(shapeOf(argument, drawn, random));
+      });
+}
+
+bool TrialSource::hasFreeExtents() const {
+  return llvm::any_of(extents.classes, [&](ArrayRef<unsigned> classes) {
+    return llvm::any_of(
+        classes, [&](unsigned number) { return !extents.known[number]; });
+  });
+}
+
+Trial TrialSource::drawOrdinary(
+    int64_t extent, Style floats,
+    ArrayRef<std::optional<int64_t>> scalars) const {
+  Random random{seed};
+  Trial trial{.seed = random.next()};
+  Shape drawn = ordinaryExtents(extent);
+  for (auto [argument, port, scalar] : llvm::enumerate(ports, scalars)) {
+    Array &array = trial.arguments.emplace_back(
+        port.element, shapeOf(argument, drawn, random));
+    ArrayRef<unsigned> classes = extents.classes[argument];
+    if (scalar)
+      array.set(0, APInt(64, classes.empty() ? *scalar : drawn[classes[0]])
+                       .sextOrTrunc(port.element.bits));
+    else
+      fill(argument, port.element.isFloat() ? floats : Style::Plain, trial,
+           random);
+  }
+  applyGiven(trial, random);
   return trial;
 }

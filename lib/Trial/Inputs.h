@@ -38,6 +38,16 @@ public:
   /// near, for a function that few inputs suit.
   Trial draw(int64_t number, const Trial *valid = nullptr) const;
 
+  /// A trial with small values, of style `floats` where they are floats. Each
+  /// extent that nothing fixes is `extent`. `scalars` may have a value for each
+  /// integer argument, which holds unless that is given, or is an extent.
+  Trial drawOrdinary(int64_t extent, Style floats,
+                     ArrayRef<std::optional<int64_t>> scalars) const;
+  /// How many elements each argument of such a trial has.
+  SmallVector<int64_t> countOrdinaryElements(int64_t extent) const;
+  /// Whether `extent` matters to it.
+  bool hasFreeExtents() const;
+
   /// Whether all trials have the same arguments.
   bool isFixed() const;
 
@@ -46,11 +56,13 @@ public:
 
 private:
   Shape drawExtents(int64_t number, Random &random) const;
+  Shape ordinaryExtents(int64_t extent) const;
   Shape shapeOf(unsigned argument, ArrayRef<int64_t> drawn,
                 Random &random) const;
   void fill(unsigned argument, Style style, Trial &trial, Random &random) const;
   void relate(Trial &trial, Random &random) const;
   void confine(unsigned argument, Array &array, Random &random) const;
+  void applyGiven(Trial &trial, Random &random) const;
 
   uint64_t seed = 0;
   std::vector<Port> ports;

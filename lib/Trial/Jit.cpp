@@ -16,7 +16,7 @@ namespace {
 struct JitHost {
   static Expected<JitHost *> get();
 
-  std::unique_ptr<llvm::TargetMachine> quick, thorough;
+  std::unique_ptr<llvm::TargetMachine> quick, thorough, native;
   std::unique_ptr<orc::LLJIT> linker;
   uint64_t libraries = 0;
 };
@@ -30,12 +30,14 @@ Expected<JitHost *> JitHost::get() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   RB_TRY_ASSIGN(auto target, orc::JITTargetMachineBuilder::detectHost());
+  target.setRelocationModel(llvm::Reloc::PIC_);
+  target.setCodeModel(llvm::CodeModel::Small);
+  target.setCodeGenOptLevel(llvm::CodeGenOptLevel::Aggressive);
+  RB_TRY_ASSIGN(host.native, target.createTargetMachine());
   // The instructions for bf16 flush subnormals to zero.
   if (target.getTargetTriple().isX86())
     target.addFeatures({"-avx512bf16", "-avxneconvert"});
   target.getOptions().AllowFPOpFusion = llvm::FPOpFusion::Strict;
-  target.setRelocationModel(llvm::Reloc::PIC_);
-  target.setCodeModel(llvm::CodeModel::Small);
   target.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
   RB_TRY_ASSIGN(host.quick, target.createTargetMachine());
   target.setCodeGenOptLevel(llvm::CodeGenOptLevel::Default);
@@ -64,7 +66,23 @@ Expected<JitCode> JitCode::compile(llvm::Module &module, bool optimises,
                             "loop-mssa(loop-rotate,licm),adce)"
                           : "function(instsimplify,adce)");
   RB_TRY_ASSIGN(auto object, orc::SimpleCompiler(target)(module));
+  llvm::StringMap<void *> symbols;
+  for (StringRef name : helpers)
+    if (void *address = fallback(name))
+      symbols[name] = address;
+  return link(object->getBuffer(), symbols);
+}
 
+Expected<std::string> JitCode::compileForSpeed(llvm::Module &module) {
+  llvm::TargetMachine &target = *cantFail(JitHost::get())->native;
+  runLlvmPasses(module, target, "default<O3>");
+  RB_TRY_ASSIGN(auto object, orc::SimpleCompiler(target)(module));
+  return object->getBuffer().str();
+}
+
+Expected<JitCode> JitCode::link(StringRef object,
+                                const llvm::StringMap<void *> &symbols) {
+  JitHost &host = *cantFail(JitHost::get());
   Expected<orc::JITDylib &> library =
       host.linker->createJITDylib(std::to_string(host.libraries++));
   if (!library)
@@ -73,15 +91,14 @@ Expected<JitCode> JitCode::compile(llvm::Module &module, bool optimises,
   code.library.reset(&*library, [&host](orc::JITDylib *done) {
     consumeError(host.linker->getExecutionSession().removeJITDylib(*done));
   });
-  // Code generation calls these, and older compilers' libraries lack them.
-  orc::SymbolMap helpers;
-  for (StringRef name : {"__truncsfbf2", "__truncdfbf2"})
-    if (void *address = fallback(name))
-      helpers[host.linker->mangleAndIntern(name)] = {
-          orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
-  if (!helpers.empty())
-    RB_TRY(library->define(orc::absoluteSymbols(std::move(helpers))));
-  RB_TRY(host.linker->addObjectFile(*library, std::move(object)));
+  orc::SymbolMap given;
+  for (const auto &[name, address] : symbols)
+    given[host.linker->mangleAndIntern(name)] = {
+        orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+  if (!given.empty())
+    RB_TRY(library->define(orc::absoluteSymbols(std::move(given))));
+  RB_TRY(host.linker->addObjectFile(
+      *library, llvm::MemoryBuffer::getMemBufferCopy(object)));
   return code;
 }
 

@@ -8,6 +8,7 @@
 #define REWRITEBENCH_LIB_TRIAL_JIT_H
 
 #include "RewriteBench/Support/Error.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <memory>
 
@@ -28,6 +29,15 @@ public:
   /// What is left undefined comes from this process, or else from `fallback`.
   static Expected<JitCode> compile(llvm::Module &module, bool optimises,
                                    function_ref<void *(StringRef)> fallback);
+
+  /// Code generation calls these, and older compilers' libraries lack them.
+  static constexpr StringLiteral helpers[] = {"__truncsfbf2", "__truncdfbf2"};
+
+  /// The object file that `clang -O3 -march=native` would make of `module`.
+  static Expected<std::string> compileForSpeed(llvm::Module &module);
+  /// What `symbols` leave undefined comes from this process.
+  static Expected<JitCode> link(StringRef object,
+                                const llvm::StringMap<void *> &symbols);
 
   Expected<void *> lookup(StringRef name) const;
 

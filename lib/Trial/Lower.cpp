@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -198,6 +199,25 @@ static void promiseOnlyToRead(ModuleOp module) {
                           StringAttr::get(module.getContext(), "read"));
 }
 
+/// A bufferization that leaves the signature alone wraps each result in a
+/// `to_tensor`. Ours refuses that op unless it promises to have no aliases,
+/// which do not matter to a tensor that is only returned.
+static void allowReturnedTensors(ModuleOp module) {
+  module.walk([](bufferization::ToTensorOp wrapper) {
+    if (llvm::all_of(wrapper->getUsers(), llvm::IsaPred<func::ReturnOp>))
+      wrapper.setRestrict(true);
+  });
+}
+
+/// It also unwraps each argument, which ours would copy for each `to_buffer`.
+static void shareUnwrappedArguments(ModuleOp module) {
+  module.walk([](bufferization::ToBufferOp unwrapper) {
+    auto argument = dyn_cast<BlockArgument>(unwrapper.getTensor());
+    if (argument && isa<func::FuncOp>(argument.getOwner()->getParentOp()))
+      unwrapper.setReadOnly(true);
+  });
+}
+
 /// Copying before each write keeps bufferization's analysis out of the
 /// reference, but is quadratic in a loop. On a long chain it is the analysis
 /// that is slow.
@@ -250,11 +270,10 @@ Error trial::checkIsLowered(Operation *container) {
   return makeError("upstream's passes cannot lower '{0}'", left->getName());
 }
 
-Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
-                                               Role role,
-                                               const TrialOptions &options) {
-  LoweredFunction lowered{extractModule(function, kernelSymbol)};
-  ModuleOp module = *lowered.module;
+/// A module in which a copy of `function` is `kernelSymbol`.
+static OwningOpRef<ModuleOp> prepareModule(FunctionOpInterface function) {
+  OwningOpRef<ModuleOp> owner = extractModule(function, kernelSymbol);
+  ModuleOp module = *owner;
   for (StringRef dialect : {"affine", "arith", "cf", "func", "index", "linalg",
                             "llvm", "memref", "scf", "tensor"})
     module.getContext()->getOrLoadDialect(dialect);
@@ -264,6 +283,53 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
       convertToFuncOp(other);
   // A pass may take a private function to have no other callers.
   cast<SymbolOpInterface>(module.lookupSymbol(kernelSymbol)).setPublic();
+  return owner;
+}
+
+static bool needsBuffers(const llvm::StringSet<> &contents) {
+  return contents.contains("on tensors") || contents.contains("ml_program");
+}
+
+static Error lowerToLoops(ModuleOp module) {
+  applyOnce(module, [](RewritePatternSet &patterns) {
+    vector::populateVectorScanLoweringPatterns(patterns);
+  });
+  RB_TRY(runStages(module, toLoops));
+  applyOnce(module, arith::populateCeilFloorDivExpandOpsPatterns);
+  return Error::success();
+}
+
+Expected<OwningOpRef<ModuleOp>>
+trial::lowerPlainly(FunctionOpInterface function) {
+  OwningOpRef<ModuleOp> owner = prepareModule(function);
+  ModuleOp module = *owner;
+  dropMemorySpaces(module);
+  RB_TRY(runStages(module, toLinalg));
+  decompose(module);
+  RB_TRY(runStages(module, outOfAffine));
+  if (needsBuffers(contentsOf(module))) {
+    promiseOnlyToRead(module);
+    allowReturnedTensors(module);
+    shareUnwrappedArguments(module);
+    // Bufferization leaves it to these passes to drop the copy of a tile onto
+    // itself.
+    RB_TRY(runPasses(module, bufferize + "},canonicalize,cse,canonicalize"));
+  }
+  // Otherwise each transfer goes through a buffer on the stack, and in a loop
+  // the stack overflows.
+  RB_TRY(runStages(module, {{"vector.transfer_read vector.transfer_write",
+                             "convert-vector-to-scf{full-unroll}"}}));
+  RB_TRY(lowerToLoops(module));
+  RB_TRY(runPasses(module, toLLVM + ",reconcile-unrealized-casts"));
+  RB_TRY(checkIsLowered(module));
+  return owner;
+}
+
+Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
+                                               Role role,
+                                               const TrialOptions &options) {
+  LoweredFunction lowered{prepareModule(function)};
+  ModuleOp module = *lowered.module;
   if (contentsOf(module).contains("gpu")) {
     RB_TRY_ASSIGN(lowered.launches, outlineLaunches(module, options));
   }
@@ -284,12 +350,12 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
   if (role == Role::Reference)
     guardAccesses(module);
 
-  if (llvm::StringSet<> contents = contentsOf(module);
-      contents.contains("on tensors") || contents.contains("ml_program")) {
+  if (llvm::StringSet<> contents = contentsOf(module); needsBuffers(contents)) {
     bool copies = !contents.contains("bufferization") &&
                   !contents.contains("func.call") &&
                   (lowered.work < 2000 || isLongChain(module));
     promiseOnlyToRead(module);
+    allowReturnedTensors(module);
     RB_TRY(
         runPasses(module, bufferize + (copies ? "copy-before-write}" : "}")));
   }
@@ -298,13 +364,9 @@ Expected<LoweredFunction> trial::lowerFunction(FunctionOpInterface function,
         port && !global.getConstant())
       lowered.globals.push_back({global.getName().str(), *port});
 
-  applyOnce(module, [](RewritePatternSet &patterns) {
-    vector::populateVectorScanLoweringPatterns(patterns);
-  });
   if (lowered.work > 1e7)
     orderLoopsForCache(module);
-  RB_TRY(runStages(module, toLoops));
-  applyOnce(module, arith::populateCeilFloorDivExpandOpsPatterns);
+  RB_TRY(lowerToLoops(module));
   // Every block is well aligned, and the slack for more would hide an overrun.
   module.walk([](memref::AllocOp allocation) {
     if (allocation.getAlignment() <= Memory::leastAlignment)

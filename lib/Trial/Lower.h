@@ -39,6 +39,10 @@ struct LoweredFunction {
 Expected<LoweredFunction> lowerFunction(FunctionOpInterface function, Role role,
                                         const TrialOptions &options);
 
+/// Lowers a copy as a user would, to be timed: with no guards, and with nothing
+/// hidden from upstream's folds.
+Expected<OwningOpRef<ModuleOp>> lowerPlainly(FunctionOpInterface function);
+
 /// Runs a pipeline without the verifier. An error is one line.
 Error runPasses(ModuleOp module, const Twine &text);
 

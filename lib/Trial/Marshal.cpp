@@ -85,6 +85,14 @@ void trial::scatter(const Array &array, const Port &port,
       });
 }
 
+void trial::overwrite(const Array &array, const Port &port,
+                      const Descriptor &buffer) {
+  forEachStretch(
+      port, buffer, [&](Address address, size_t start, size_t length) {
+        return std::memcpy(Memory::at(address), &array.bytes[start], length);
+      });
+}
+
 std::optional<Array> trial::gather(const Memory &memory, const Port &port,
                                    const Descriptor &buffer, bool isOpen,
                                    uint8_t state) {

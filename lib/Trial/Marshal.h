@@ -31,6 +31,8 @@ std::optional<Descriptor> allocateBuffer(Memory &memory, const Port &port,
                                          ArrayRef<int64_t> sizes,
                                          int64_t padding = 0);
 void scatter(const Array &array, const Port &port, const Descriptor &buffer);
+/// As `scatter`, for code that has no shadows.
+void overwrite(const Array &array, const Port &port, const Descriptor &buffer);
 /// Null unless all of the buffer has `state`. With `isOpen`, a library's memory
 /// has every state.
 std::optional<Array> gather(const Memory &memory, const Port &port,

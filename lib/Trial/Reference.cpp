@@ -185,6 +185,34 @@ Expected<Outcome> Reference::runWithNoise(const Trial &trial, int64_t steps,
                      {trial, binding, leastBudget + 4 * steps, nullptr, noise});
 }
 
+Expected<bool> Reference::excuseNoise(const Trial &trial,
+                                      const Outcome &expected,
+                                      Differences &differences) {
+  int runs = !mayVary() ? 0 : expected.steps > 10'000'000 ? 10 : 32;
+  for (int run = 0; run < runs && !differences.empty(); ++run) {
+    Noise noise(trial.seed, run);
+    RB_TRY_ASSIGN(Outcome disturbed,
+                  runWithNoise(trial, expected.steps, noise));
+    if (!differences.excuse(disturbed, Noise::margin / noise.strength()))
+      return false;
+  }
+  return true;
+}
+
+Expected<Outcome> Reference::runLong(const Trial &trial, int64_t extraSteps) {
+  if (!optimised) {
+    Outcome outcome = plain.run({trial, binding, budget});
+    if (!outcome.fault || outcome.fault->kind != Fault::Kind::TooLong)
+      return outcome;
+    RB_TRY_ASSIGN(optimised, Executable::compile(lowered, interface,
+                                                 {Role::Reference, true}));
+  }
+  Outcome outcome = optimised->run({trial, binding, budget + extraSteps});
+  if (!outcome.fault)
+    budget = std::max(budget, outcome.steps);
+  return outcome;
+}
+
 std::optional<StringRef> Reference::findUnknownCallee() const {
   for (const Stub &stub : plain.links.stubs)
     if (stub.kind == Stub::Kind::Unknown)

@@ -8,6 +8,7 @@
 #ifndef REWRITEBENCH_LIB_TRIAL_REFERENCE_H
 #define REWRITEBENCH_LIB_TRIAL_REFERENCE_H
 
+#include "Differences.h"
 #include "Executable.h"
 
 #include <map>
@@ -27,14 +28,16 @@ public:
   std::optional<Fault>
   forEachTrial(function_ref<bool(const Trial &, const Outcome &)> visit);
 
-  /// Whether two right runs of one trial can differ.
-  bool mayVary() const {
-    return lowered.hasFloats || plain.links.isOpen || !plain.launches.empty();
-  }
+  /// Runs a trial of the caller's, which may take `extraSteps` more than the
+  /// others.
+  Expected<Outcome> runLong(const Trial &trial, int64_t extraSteps);
+
   ArrayRef<GpuLaunch> launches() const { return plain.launches; }
-  /// Runs `trial`, which took `steps`, again with `noise`.
-  Expected<Outcome> runWithNoise(const Trial &trial, int64_t steps,
-                                 const Noise &noise);
+  ArrayRef<Stub> stubs() const { return plain.links.stubs; }
+  /// Drops the differences that rounding explains. Returns false if nothing can
+  /// be told from this trial.
+  Expected<bool> excuseNoise(const Trial &trial, const Outcome &expected,
+                             Differences &differences);
 
   /// The first function that it calls and that gets seeded answers.
   std::optional<StringRef> findUnknownCallee() const;
@@ -46,21 +49,28 @@ public:
   Interface interface;
   /// The function whose signature that is.
   FunctionOpInterface declaration;
+  TrialSource source;
 
 private:
   static constexpr int64_t heavyBudget = 400'000;
 
   Error bind(FunctionOpInterface original, FunctionOpInterface function);
   Error calibrate();
+  /// Whether two right runs of one trial can differ.
+  bool mayVary() const {
+    return lowered.hasFloats || plain.links.isOpen || !plain.launches.empty();
+  }
+  /// Runs `trial`, which took `steps`, again with `noise`.
+  Expected<Outcome> runWithNoise(const Trial &trial, int64_t steps,
+                                 const Noise &noise);
   /// Each arm, and each step of a bisection, asks for the same runs. So the
   /// outcomes of long ones are kept.
   Outcome runOrRecall(const Executable &code, const Executable::Call &call);
 
   LoweredFunction lowered;
   Executable plain;
-  std::optional<Executable> noisy;
+  std::optional<Executable> noisy, optimised;
   Binding binding;
-  TrialSource source;
   /// The steps after which a trial is given up.
   int64_t budget = 0;
   /// By the trial's seed and the number of the noise.

@@ -7,6 +7,8 @@
 // DEFINE:     --kernel sum --candidate 'uop-rules,convert-elementwise-to-linalg,%{passes}' | FileCheck %s
 // CHECK: blame sum {{.*}}: rule 'FloatSum'
 
+// REDEFINE: %{passes} = one-shot-bufferize
+// RUN: %{check}
 // REDEFINE: %{passes} = one-shot-bufferize{bufferize-function-boundaries},buffer-deallocation-pipeline
 // RUN: %{check}
 // REDEFINE: %{passes} = %{bufferize},drop-equivalent-buffer-results,buffer-results-to-out-params{modify-public-functions},%{loops},convert-to-llvm,reconcile-unrealized-casts

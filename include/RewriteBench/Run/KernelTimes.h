@@ -12,6 +12,10 @@
 
 namespace mlir::bench {
 
+/// How often each arm's code generation is timed. Each arm goes first in half
+/// of those.
+constexpr int64_t codegenSamples = 6;
+
 struct TimingJob {
   struct Kernel {
     uint64_t group = 0;
@@ -81,6 +85,10 @@ struct KernelTimes {
 Expected<std::vector<KernelTimes>>
 timeKernels(StringRef program, TimingJob job, Seconds timeout,
             function_ref<void(double)> onProgress);
+
+/// A function to call often, which tells the main process that the worker is
+/// alive.
+std::function<Error()> makeKeepAlive(WorkerServer &server);
 
 /// `program` on `tensors`. Between launches, it tells the main process that the
 /// worker is alive. Our kernels overwrite their output, so nothing else is
