@@ -63,11 +63,13 @@ static Bounds boundsOfCastFrom(Type type) {
 /// A template, since the rules spend much of their time here.
 template <typename Lookup>
 static Bounds compute(Value value, Lookup lookup) {
-  if (auto range = value.getDefiningOp<RangeOp>())
+  Operation *source = value.getDefiningOp();
+  if (auto range = dyn_cast_if_present<RangeOp>(source))
     return {0, int64_t(range.getExtent()) - 1};
-  if (std::optional<int64_t> constant = getIntegerConstant(value))
-    return Bounds::exactly(*constant);
-  auto op = value.getDefiningOp<AluOp>();
+  if (isa_and_present<ConstOp>(source))
+    if (std::optional<int64_t> constant = getIntegerConstant(value))
+      return Bounds::exactly(*constant);
+  auto op = dyn_cast_if_present<AluOp>(source);
   if (!op)
     return {};
 
@@ -113,30 +115,31 @@ void BoundsAnalysis::assume(Value value, Bounds bounds) {
 
 Bounds BoundsAnalysis::get(Value value) {
   assert(value.getType().isIndex() && "only indices have bounds");
+  if (auto found = known.find(value); found != known.end())
+    return found->second;
   constexpr size_t maxNear = 256;
   SmallVector<Value, 16> stack{value};
+  Bounds result;
   while (!stack.empty()) {
     Value top = stack.back();
-    if (known.contains(top)) {
-      stack.pop_back();
-      continue;
-    }
     size_t depth = stack.size();
     bool isDistant = distant && depth + known.size() > maxNear;
-    if (Operation *op = top.getDefiningOp(); op && !isDistant)
-      for (Value operand : op->getOperands())
-        if (operand.getType().isIndex() && !known.contains(operand))
-          stack.push_back(operand);
+    // An operand that is not known yet goes on the stack, and `top` is tried
+    // again after it.
+    auto lookup = [&](Value operand) {
+      if (auto found = known.find(operand); found != known.end())
+        return found->second;
+      if (isa<IndexType>(operand.getType()))
+        stack.push_back(operand);
+      return Bounds();
+    };
+    Bounds bounds = isDistant ? distant->get(top) : compute(top, lookup);
     if (stack.size() > depth)
       continue;
     stack.pop_back();
-    Bounds bounds =
-        isDistant ? distant->get(top) : compute(top, [&](Value operand) {
-          return known.lookup(operand);
-        });
     Bounds narrowed = bounds.intersect(assumed.lookup(top));
     // An assumption that cannot hold teaches nothing.
-    known[top] = narrowed.min <= narrowed.max ? narrowed : bounds;
+    known[top] = result = narrowed.min <= narrowed.max ? narrowed : bounds;
   }
-  return known.lookup(value);
+  return result;
 }

@@ -194,20 +194,24 @@ TypedAttr uop::getUniformConstant(Value value) {
   auto constant = value.getDefiningOp<ConstOp>();
   if (!constant)
     return {};
-  auto dense = dyn_cast<DenseElementsAttr>(constant.getValue());
+  // `getValue` would look up the attribute's interface again.
+  TypedAttr attr = constant.getProperties().value;
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attr);
   if (!dense)
-    return constant.getValue();
+    return attr;
   return dense.isSplat() ? cast<TypedAttr>(dense.getSplatValue<Attribute>())
                          : TypedAttr();
 }
 
 std::optional<int64_t> uop::getIntegerConstant(Value value) {
-  if (auto integer =
-          dyn_cast_if_present<IntegerAttr>(getUniformConstant(value)))
-    return integer.getType().isUnsignedInteger()
-               ? int64_t(integer.getUInt())
-               : integer.getValue().getSExtValue();
-  return std::nullopt;
+  auto integer = dyn_cast_if_present<IntegerAttr>(getUniformConstant(value));
+  if (!integer)
+    return std::nullopt;
+  APInt bits = integer.getValue();
+  // No unsigned type has 64 bits.
+  return bits.getBitWidth() < 64 && integer.getType().isUnsignedInteger()
+             ? int64_t(bits.getZExtValue())
+             : bits.getSExtValue();
 }
 
 Value uop::createUniform(OpBuilder &builder, Location loc, Type type,

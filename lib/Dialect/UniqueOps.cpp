@@ -18,11 +18,17 @@ UniqueOps::Key::Key(Block *block, TypeID kind, Type type, ValueRange operands)
     parts[2 + index] = operands[index].getAsOpaquePointer();
 }
 
+// Reading the operands through a `ValueRange` takes several times as long.
 UniqueOps::Key::Key(Operation *op)
-    : Key(isa<ConstOp>(op)
-              ? Key(op->getBlock(), cast<ConstOp>(op).getValue())
-              : Key(op->getBlock(), op->getName().getTypeID(),
-                    op->getResult(0).getType(), op->getOperands())) {}
+    : parts{op->getBlock(), op->getName().getTypeID().getAsOpaquePointer()} {
+  if (auto constant = dyn_cast<ConstOp>(op))
+    parts[2] = constant.getProperties().value.getAsOpaquePointer();
+  if (isa<CastOp>(op))
+    parts[3] = op->getResult(0).getType().getAsOpaquePointer();
+  const void **next = &parts[2];
+  for (OpOperand &operand : op->getOpOperands().take_front(3))
+    *next++ = operand.get().getAsOpaquePointer();
+}
 
 unsigned UniqueOps::Key::hash() const {
   uint64_t hash = 0;

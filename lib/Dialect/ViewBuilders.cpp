@@ -6,6 +6,8 @@ using namespace mlir;
 using namespace mlir::uop;
 
 bool uop::isViewable(Operation *op) {
+  if (isa<LoadOp, ValidOp, IotaOp>(op))
+    return true;
   if (auto constant = dyn_cast<ConstOp>(op))
     return getUniformConstant(constant) != nullptr;
   // A view cannot describe a tensor without elements.
@@ -13,7 +15,7 @@ bool uop::isViewable(Operation *op) {
     return !llvm::is_contained(shapeOf(op->getOperand(0)), 0);
   if (auto gather = dyn_cast<GatherOp>(op))
     return isa<MemRefType>(gather.getSource().getType());
-  return isa<AluOp, LoadOp, ValidOp, IotaOp>(op);
+  return isa<AluOp>(op);
 }
 
 ViewStack uop::getOperandViews(Operation *op, ArrayRef<View> views) {

@@ -14,31 +14,28 @@ using namespace mlir;
 using namespace mlir::uop;
 
 /// Whether `op(x, constant)` is x for every x.
-static bool isRightIdentity(AluKind kind, TypedAttr constant) {
+static bool isRightIdentity(Operation *op, TypedAttr constant) {
   if (auto attr = dyn_cast<FloatAttr>(constant)) {
     APFloat c = attr.getValue();
-    return (kind == AluKind::Add && c.isNegZero()) ||
-           (kind == AluKind::Sub && c.isPosZero()) ||
-           ((kind == AluKind::Mul || kind == AluKind::Div) &&
-            c.isExactlyValue(1)) ||
-           (kind == AluKind::Max && c.isNegInfinity()) ||
-           (kind == AluKind::Min && c.isPosInfinity());
+    return (isa<AddOp>(op) && c.isNegZero()) ||
+           (isa<SubOp>(op) && c.isPosZero()) ||
+           (isa<MulOp, DivOp>(op) && c.isExactlyValue(1)) ||
+           (isa<MaxOp>(op) && c.isNegInfinity()) ||
+           (isa<MinOp>(op) && c.isPosInfinity());
   }
   APInt c = cast<IntegerAttr>(constant).getValue();
-  if (kind == AluKind::And)
+  if (isa<AndOp>(op))
     return c.isAllOnes();
-  if (kind == AluKind::Mul || kind == AluKind::Div)
+  if (isa<MulOp, DivOp>(op))
     return c.isOne();
-  return c.isZero() &&
-         llvm::is_contained(
-             {AluKind::Add, AluKind::Sub, AluKind::Or, AluKind::Xor}, kind);
+  return c.isZero() && isa<AddOp, SubOp, OrOp, XorOp>(op);
 }
 
 /// Whether the integer `op(x, constant)` is that constant for every x.
-static bool isAbsorbing(AluKind kind, int64_t constant) {
-  if (kind == AluKind::Or)
+static bool isAbsorbing(Operation *op, int64_t constant) {
+  if (isa<OrOp>(op))
     return constant == -1;
-  return constant == 0 && (kind == AluKind::Mul || kind == AluKind::And);
+  return constant == 0 && isa<MulOp, AndOp>(op);
 }
 
 /// Whether every value of `narrow` comes back unchanged from `wide`.
@@ -85,8 +82,8 @@ static void addConstantRules(RuleSet &rules) {
       "fold-constants", "f(c, d) -> its value  unless f is a math library call",
       [](AluOp op, PatternRewriter &rewriter) {
         SmallVector<TypedAttr, 3> operands;
-        for (Value operand : op->getOperands())
-          if (!operands.emplace_back(getUniformConstant(operand)))
+        for (OpOperand &operand : op->getOpOperands())
+          if (!operands.emplace_back(getUniformConstant(operand.get())))
             return rewriter.notifyMatchFailure(op, "an operand varies");
         Type type = op->getResult(0).getType();
         TypedAttr value =
@@ -99,38 +96,37 @@ static void addConstantRules(RuleSet &rules) {
         return success();
       });
 
-  rules.add<AluOp, AddOp, MulOp, MaxOp, MinOp, AndOp, OrOp, XorOp, EqOp, NeOp>(
-      "constant-to-right", "f(c, x) -> f(x, c)  if f commutes",
-      [](AluOp op, PatternRewriter &rewriter) {
-        if (!op->getOperand(0).getDefiningOp<ConstOp>() ||
+  rules.add<Operation *, AddOp, MulOp, MaxOp, MinOp, AndOp, OrOp, XorOp, EqOp,
+            NeOp>("constant-to-right", "f(c, x) -> f(x, c)  if f commutes",
+                  [](Operation *op, PatternRewriter &rewriter) {
+                    if (!op->getOperand(0).getDefiningOp<ConstOp>() ||
+                        op->getOperand(1).getDefiningOp<ConstOp>())
+                      return rewriter.notifyMatchFailure(
+                          op, "the operands are in order");
+                    rewriter.modifyOpInPlace(op, [&] {
+                      op->setOperands({op->getOperand(1), op->getOperand(0)});
+                    });
+                    return success();
+                  });
 
-            op->getOperand(1).getDefiningOp<ConstOp>())
-          return rewriter.notifyMatchFailure(op, "the operands are in order");
-        rewriter.modifyOpInPlace(op, [&] {
-          op->setOperands({op->getOperand(1), op->getOperand(0)});
-        });
-        return success();
-      });
+  rules.add<Operation *, AddOp, SubOp, MulOp, DivOp, MaxOp, MinOp, AndOp, OrOp,
+            XorOp>("drop-identity",
+                   "x + 0, x * 1, x & true, max(x, -inf), ... -> x",
+                   [](Operation *op, PatternRewriter &rewriter) {
+                     TypedAttr rhs = getUniformConstant(op->getOperand(1));
+                     if (!rhs || !isRightIdentity(op, rhs))
+                       return rewriter.notifyMatchFailure(
+                           op, "the right operand is no identity");
+                     rewriter.replaceOp(op, op->getOperand(0));
+                     return success();
+                   });
 
-  rules
-      .add<AluOp, AddOp, SubOp, MulOp, DivOp, MaxOp, MinOp, AndOp, OrOp, XorOp>(
-          "drop-identity", "x + 0, x * 1, x & true, max(x, -inf), ... -> x",
-          [](AluOp op, PatternRewriter &rewriter) {
-            TypedAttr rhs = getUniformConstant(op->getOperands().back());
-            if (!rhs || !isRightIdentity(op.getAluKind(), rhs))
-              return rewriter.notifyMatchFailure(
-                  op, "the right operand is no identity");
-            rewriter.replaceOp(op, op->getOperand(0));
-            return success();
-          });
-
-  rules.add<AluOp, MulOp, AndOp, OrOp>(
+  rules.add<Operation *, MulOp, AndOp, OrOp>(
       "absorb",
       "x * 0 -> 0;  x & false -> false;  x | true -> true  for integers",
-      [](AluOp op, PatternRewriter &rewriter) {
-        std::optional<int64_t> rhs =
-            getIntegerConstant(op->getOperands().back());
-        if (!rhs || !isAbsorbing(op.getAluKind(), *rhs))
+      [](Operation *op, PatternRewriter &rewriter) {
+        std::optional<int64_t> rhs = getIntegerConstant(op->getOperand(1));
+        if (!rhs || !isAbsorbing(op, *rhs))
           return rewriter.notifyMatchFailure(
               op, "the right operand does not absorb");
         rewriter.replaceOp(op, op->getOperand(1));
@@ -139,10 +135,10 @@ static void addConstantRules(RuleSet &rules) {
 }
 
 static void addIdentityRules(RuleSet &rules) {
-  rules.add<AluOp, MaxOp, MinOp, AndOp, OrOp>(
+  rules.add<Operation *, MaxOp, MinOp, AndOp, OrOp>(
       "idempotent", "max(x, x), min(x, x), x & x, x | x -> x",
-      [](AluOp op, PatternRewriter &rewriter) {
-        if (!llvm::all_equal(op->getOperands()))
+      [](Operation *op, PatternRewriter &rewriter) {
+        if (op->getOperand(0) != op->getOperand(1))
           return rewriter.notifyMatchFailure(op, "the operands differ");
         rewriter.replaceOp(op, op->getOperand(0));
         return success();

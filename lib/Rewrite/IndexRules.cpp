@@ -190,17 +190,19 @@ static LogicalResult modOfMod(Match &m) {
 
 /// Whether `op` ends a sum, so that a rule reads each sum once and whole.
 static bool endsSum(Operation *op) {
-  return op->getResult(0).getType().isIndex() &&
-         !llvm::all_of(op->getUsers(), llvm::IsaPred<AddOp, SubOp>);
+  Value sum = op->getResult(0);
+  return isa<IndexType>(sum.getType()) &&
+         !llvm::all_of(sum.getUsers(), llvm::IsaPred<AddOp, SubOp>);
 }
 
-static LogicalResult combineLikeTerms(AluOp op, PatternRewriter &rewriter) {
+static LogicalResult combineLikeTerms(Operation *op,
+                                      PatternRewriter &rewriter) {
   if (!endsSum(op))
     return rewriter.notifyMatchFailure(op, "not the end of a sum");
   std::optional<LinearForm> sum = LinearForm::of(op->getResult(0));
   if (!sum || !sum->combined)
     return rewriter.notifyMatchFailure(op, "no two terms are alike");
-  rewriter.replaceOp(op, sum->build(rewriter, op.getLoc()));
+  rewriter.replaceOp(op, sum->build(rewriter, op->getLoc()));
   return success();
 }
 
@@ -256,7 +258,7 @@ void uop::addIndexRules(RuleSet &rules) {
       "mod-of-mod",
       "(a * (x % m) + y) % n -> (a * x + y) % n  if n divides a * m",
       byConstant<modOfMod>);
-  rules.add<AluOp, AddOp, SubOp>(
+  rules.add<Operation *, AddOp, SubOp>(
       "combine-like-terms", "a * x + b * x -> (a + b) * x", combineLikeTerms);
   rules.add<AddOp>("div-mod-recombine",
                    "a * n * (x / n) + a * (x % n) -> a * x", recombine);

@@ -14,12 +14,12 @@ static bool multiply(int64_t a, int64_t b, int64_t &product) {
 
 std::optional<LinearForm> LinearForm::of(Value index) {
   LinearForm form;
-  if (!index.getType().isIndex() || !form.add(index, 1))
+  if (!isa<IndexType>(index.getType()) || !form.add(index, 1))
     return std::nullopt;
   return form;
 }
 
-void LinearForm::addTerm(Value value, int64_t coefficient) {
+bool LinearForm::addTerm(Value value, int64_t coefficient) {
   Term *like = llvm::find_if(
       terms, [&](const Term &term) { return term.value == value; });
   if (like == terms.end()) {
@@ -27,49 +27,55 @@ void LinearForm::addTerm(Value value, int64_t coefficient) {
   } else {
     combined = true;
   }
-  like->coefficient += coefficient;
-  if (like->coefficient == 0) {
+  int64_t sum = like->coefficient += coefficient;
+  if (sum == 0) {
     terms.erase(like);
     combined = true;
   }
+  return isModest(sum);
 }
 
 bool LinearForm::add(Value index, int64_t coefficient) {
   // Sums that share operands have exponentially many paths.
   constexpr int maxSteps = 1024;
-  SmallVector<Term, 8> stack{{index, coefficient}};
-  for (int step = 0; !stack.empty(); ++step) {
-    auto [value, scale] = stack.pop_back_val();
-    if (step == maxSteps || !isModest(scale))
-      return false;
+  // The right operands of the sums that we are in.
+  SmallVector<Term, 8> pending;
+  Term next{index, coefficient};
+  for (int step = 0; step < maxSteps && isModest(next.coefficient); ++step) {
+    auto [value, scale] = next;
     Operation *op = value.getDefiningOp();
-    std::optional<int64_t> factor = isa_and_present<MulOp>(op)
-                                        ? getIntegerConstant(op->getOperand(1))
-                                        : std::nullopt;
-    int64_t product = 0;
-    if (std::optional<int64_t> number = getIntegerConstant(value)) {
+    if (isa_and_present<AddOp, SubOp>(op)) {
+      pending.push_back({op->getOperand(1), isa<SubOp>(op) ? -scale : scale});
+      next.value = op->getOperand(0);
+      continue;
+    }
+    if (isa_and_present<NegOp>(op)) {
+      next = {op->getOperand(0), -scale};
+      continue;
+    }
+    if (auto factor = isa_and_present<MulOp>(op)
+                          ? getIntegerConstant(op->getOperand(1))
+                          : std::nullopt) {
+      next.value = op->getOperand(0);
+      if (!multiply(*factor, scale, next.coefficient))
+        return false;
+      continue;
+    }
+    if (auto number = isa_and_present<ConstOp>(op) ? getIntegerConstant(value)
+                                                   : std::nullopt) {
       combined |= constant != 0;
+      int64_t product = 0;
       if (!multiply(*number, scale, product) || !isModest(constant + product))
         return false;
       constant += product;
-    } else if (isa_and_present<AddOp, SubOp>(op)) {
-      stack.push_back({op->getOperand(1), isa<SubOp>(op) ? -scale : scale});
-      stack.push_back({op->getOperand(0), scale});
-    } else if (isa_and_present<NegOp>(op)) {
-      stack.push_back({op->getOperand(0), -scale});
-    } else if (factor) {
-      if (!multiply(*factor, scale, product))
-        return false;
-      stack.push_back({op->getOperand(0), product});
-    } else {
-      addTerm(value, scale);
-      if (!llvm::all_of(terms, [](const Term &term) {
-            return isModest(term.coefficient);
-          }))
-        return false;
+    } else if (!addTerm(value, scale)) {
+      return false;
     }
+    if (pending.empty())
+      return true;
+    next = pending.pop_back_val();
   }
-  return true;
+  return false;
 }
 
 std::pair<LinearForm, LinearForm>
@@ -119,7 +125,7 @@ Value LinearForm::build(PatternRewriter &rewriter, Location loc) const {
 template <typename Op>
 std::optional<Division> uop::matchDivision(Value value) {
   auto op = value.getDefiningOp<Op>();
-  if (!op || !value.getType().isIndex())
+  if (!op || !isa<IndexType>(value.getType()))
     return std::nullopt;
   std::optional<int64_t> divisor = getIntegerConstant(op.getRhs());
   if (!divisor || *divisor <= 0 || !isModest(*divisor))

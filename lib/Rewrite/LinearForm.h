@@ -44,7 +44,7 @@ struct LinearForm {
   bool combined = false;
 
 private:
-  void addTerm(Value value, int64_t coefficient);
+  [[nodiscard]] bool addTerm(Value value, int64_t coefficient);
 };
 
 /// An index `dividend / divisor` or `dividend % divisor`, with divisor > 0.

@@ -57,23 +57,38 @@ static std::optional<bool> decide(Value condition, BoundsAnalysis &analysis) {
   return std::nullopt;
 }
 
+static bool implies(Value premise, Value conclusion,
+                    PatternRewriter &rewriter) {
+  SmallVector<Value> conditions = conjunctsOf(premise);
+  if (llvm::is_contained(conditions, conclusion))
+    return true;
+  if (!conclusion.getDefiningOp<LtOp>())
+    return false;
+  BoundsAnalysis analysis = boundsUnder(conditions, rewriter);
+  return decide(conclusion, analysis) == true;
+}
+
 static bool isPositiveZero(Value value) {
   if (auto real = dyn_cast_if_present<FloatAttr>(getUniformConstant(value)))
     return real.getValue().isPosZero();
   return getIntegerConstant(value) == 0;
 }
 
-/// Rewrites one div or mod of `index` whose dividend `analysis` confines to a
+/// Rewrites one div or mod of `index` whose dividend `gate` confines to a
 /// single period.
 static std::optional<LinearForm> simplifyOneTerm(const LinearForm &index,
-                                                 BoundsAnalysis &analysis) {
+                                                 Value gate,
+                                                 PatternRewriter &rewriter) {
+  std::optional<BoundsAnalysis> analysis;
   for (auto [value, coefficient] : index.terms) {
     std::optional<Division> mod = matchDivision<ModOp>(value);
     std::optional<Division> division = mod ? mod : matchDivision<DivOp>(value);
     if (!division)
       continue;
+    if (!analysis)
+      analysis = boundsUnder(conjunctsOf(gate), rewriter);
     std::optional<int64_t> period =
-        analysis.get(division->dividend).commonQuotient(division->divisor);
+        analysis->get(division->dividend).commonQuotient(division->divisor);
     if (!period)
       continue;
     Bounds shift = Bounds::exactly(*period) * Bounds::exactly(coefficient) *
@@ -105,20 +120,15 @@ void uop::addMaskRules(RuleSet &rules) {
 
   rules.add<AndOp>("drop-implied-condition", "a & b -> a  if a implies b",
                    [](AndOp op, PatternRewriter &rewriter) {
-                     for (auto [kept, other] :
-                          {std::pair<Value, Value>(op.getLhs(), op.getRhs()),
-                           std::pair<Value, Value>(op.getRhs(), op.getLhs())}) {
-                       SmallVector<Value> conditions = conjunctsOf(kept);
-                       BoundsAnalysis analysis =
-                           boundsUnder(conditions, rewriter);
-                       if (decide(other, analysis) == true ||
-                           llvm::is_contained(conditions, other)) {
-                         rewriter.replaceOp(op, kept);
-                         return success();
-                       }
-                     }
-                     return rewriter.notifyMatchFailure(
-                         op, "neither side implies the other");
+                     Value lhs = op.getLhs(), rhs = op.getRhs();
+                     if (implies(lhs, rhs, rewriter))
+                       rewriter.replaceOp(op, lhs);
+                     else if (implies(rhs, lhs, rewriter))
+                       rewriter.replaceOp(op, rhs);
+                     else
+                       return rewriter.notifyMatchFailure(
+                           op, "neither side implies the other");
+                     return success();
                    });
 
   rules.add<LoadAtOp>(
@@ -145,9 +155,8 @@ void uop::addMaskRules(RuleSet &rules) {
             op.getGate() ? LinearForm::of(op.getIndex()) : std::nullopt;
         if (!index)
           return rewriter.notifyMatchFailure(op, "there is no gate");
-        BoundsAnalysis analysis =
-            boundsUnder(conjunctsOf(op.getGate()), rewriter);
-        std::optional<LinearForm> simpler = simplifyOneTerm(*index, analysis);
+        std::optional<LinearForm> simpler =
+            simplifyOneTerm(*index, op.getGate(), rewriter);
         if (!simpler)
           return rewriter.notifyMatchFailure(op,
                                              "the gate decides no div or mod");

@@ -7,6 +7,7 @@
 #ifndef REWRITEBENCH_LIB_REWRITE_MEMO_H
 #define REWRITEBENCH_LIB_REWRITE_MEMO_H
 
+#include "CreateOp.h"
 #include "RewriteBench/Dialect/Bounds.h"
 #include "RewriteBench/Dialect/UOps.h"
 #include "RewriteBench/Dialect/UniqueOps.h"
@@ -17,7 +18,11 @@ namespace mlir::uop {
 class MemoRewriter final : public PatternRewriter {
 public:
   MemoRewriter(MLIRContext *context, bool isEnabled)
-      : PatternRewriter(context), isEnabled(isEnabled) {}
+      : PatternRewriter(context), isEnabled(isEnabled) {
+    // Enough for most kernels.
+    if (isEnabled)
+      ops.reserve(90);
+  }
 
   /// Null unless `rewriter` belongs to a sweep that takes operands first.
   static MemoRewriter *of(PatternRewriter &rewriter) {
@@ -41,6 +46,17 @@ public:
     ops.erase(op);
   }
   void startOpModification(Operation *op) override { forget(op); }
+
+  /// Saves the walk over regions that the base class sets up for every op.
+  void eraseOp(Operation *op) override {
+    if (op->getNumRegions() > 0 || op->getNumResults() != 1 ||
+        !op->getResult(0).use_empty())
+      return PatternRewriter::eraseOp(op);
+    if (getInsertionPoint() == op->getIterator())
+      setInsertionPointAfter(op);
+    cast<RewriterBase::Listener>(getListener())->notifyOperationErased(op);
+    op->erase();
+  }
 
   BoundsAnalysis bounds;
   /// None of these comes after the op that is being rewritten.
@@ -68,7 +84,8 @@ inline Value createIndex(PatternRewriter &rewriter, Location loc,
   IntegerAttr attr = rewriter.getIndexAttr(value);
   Value known =
       MemoRewriter::find(rewriter, {rewriter.getInsertionBlock(), attr});
-  return known ? known : ConstOp::create(rewriter, loc, attr.getType(), attr);
+  return known ? known
+               : createOp<ConstOp>(rewriter, loc, attr.getType(), {}, {attr});
 }
 
 template <typename Op>
@@ -78,7 +95,7 @@ Value createIndexOp(PatternRewriter &rewriter, Location loc, Value lhs,
                                               TypeID::get<Op>(),
                                               lhs.getType(),
                                               {lhs, rhs}});
-  return known ? known : Op::create(rewriter, loc, lhs.getType(), lhs, rhs);
+  return known ? known : createOp<Op>(rewriter, loc, lhs.getType(), {lhs, rhs});
 }
 
 } // namespace mlir::uop

@@ -11,7 +11,7 @@ struct RuleDriver::Patterns {
   std::vector<std::string> names;
   FrozenRewritePatternSet frozen;
   /// The greedy driver sorts the patterns anew in each run. The sweep does not.
-  PatternApplicator applicator{frozen};
+  PatternTable table;
 };
 
 namespace {
@@ -96,7 +96,7 @@ RuleDriver::RuleDriver(MLIRContext *context, ArrayRef<const Rule *> rules)
       add(std::make_unique<RootedPattern>(root, rule->createPattern(context)));
   }
   patterns->frozen = FrozenRewritePatternSet(std::move(set));
-  patterns->applicator.applyDefaultCostModel();
+  patterns->table = PatternTable(patterns->frozen);
 }
 
 static LogicalResult applyGreedily(Operation *root,
@@ -126,7 +126,7 @@ LogicalResult RuleDriver::run(Operation *root, Order order,
     root->getContext()->executeAction<ListenToRulesAction>(
         [&] { listener = &announcer; }, {}, patterns->names);
   if (failed(kind == DriverKind::Sweep
-                 ? applyInSweeps(root, patterns->applicator, order, listener)
+                 ? applyInSweeps(root, patterns->table, order, listener)
                  : applyGreedily(root, patterns->frozen, order, listener)))
     return root->emitError("the rules did not converge");
   return success();

@@ -10,6 +10,7 @@
 #include "Sweep.h"
 
 #include "Memo.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 
 using namespace mlir;
 using namespace mlir::uop;
@@ -17,10 +18,10 @@ using namespace mlir::uop;
 namespace {
 class Sweep : public RewriterBase::Listener {
 public:
-  Sweep(Operation *top, PatternApplicator &applicator, Order order,
+  Sweep(Operation *top, const PatternTable &patterns, Order order,
         Listener *observer)
-      : top(top), applicator(applicator),
-        isForward(order == Order::OperandsFirst), observer(observer),
+      : top(top), patterns(patterns), isForward(order == Order::OperandsFirst),
+        isWatched(top->getContext()->hasActionHandler()), observer(observer),
         rewriter(top->getContext(), isForward) {
     rewriter.setListener(this);
   }
@@ -32,6 +33,7 @@ private:
   LogicalResult visitBlock(Block &block);
   bool cleanUp(Operation *op);
   bool rewrite(Operation *op);
+  LogicalResult attemptAsAction(const RewritePattern &pattern, Operation *op);
   bool isOverBudget();
   void tidy(Block &block);
   /// The op on the finished side of the gap before `next`.
@@ -72,8 +74,8 @@ private:
   }
 
   Operation *top;
-  PatternApplicator &applicator;
-  bool isForward;
+  const PatternTable &patterns;
+  bool isForward, isWatched;
   Listener *observer;
   MemoRewriter rewriter;
   /// The op being rewritten, and its neighbour on the side that is done.
@@ -84,12 +86,17 @@ private:
 } // namespace
 
 static bool isDead(Operation *op) {
-  return op->getNumResults() > 0 && op->use_empty() && isOpTriviallyDead(op);
+  if (op->getNumResults() != 1)
+    return op->getNumResults() > 0 && isOpTriviallyDead(op);
+  // Each of our ops that has a result is pure.
+  return op->getResult(0).use_empty() &&
+         (isa_and_present<UOpDialect>(op->getDialect()) ||
+          isOpTriviallyDead(op));
 }
 
 /// Erases `op` if it is dead, or is a constant that there already is.
 bool Sweep::cleanUp(Operation *op) {
-  if (isForward && isa<ConstOp>(op) && !op->use_empty())
+  if (isForward && isa<ConstOp>(op) && !op->getResult(0).use_empty())
     if (Operation *first = rewriter.ops.insert(op); first != op)
       rewriter.replaceAllUsesWith(op->getResult(0), first->getResult(0));
   if (!isDead(op))
@@ -98,22 +105,30 @@ bool Sweep::cleanUp(Operation *op) {
   return true;
 }
 
+/// Raises the action that MLIR's drivers raise. A handler may skip it.
+LogicalResult Sweep::attemptAsAction(const RewritePattern &pattern,
+                                     Operation *op) {
+  LogicalResult result = failure();
+  if (observer)
+    observer->notifyPatternBegin(pattern, op);
+  top->getContext()->executeAction<ApplyPatternAction>(
+      [&] {
+        result = pattern.matchAndRewrite(op, rewriter);
+        if (observer)
+          observer->notifyPatternEnd(pattern, result);
+      },
+      {op}, pattern);
+  return result;
+}
+
 bool Sweep::rewrite(Operation *op) {
-  if (!observer)
-    return succeeded(applicator.matchAndRewrite(op, rewriter));
-  return succeeded(applicator.matchAndRewrite(
-      op, rewriter,
-      [&](const Pattern &pattern) {
-        observer->notifyPatternBegin(pattern, op);
-        return true;
-      },
-      [&](const Pattern &pattern) {
-        observer->notifyPatternEnd(pattern, failure());
-      },
-      [&](const Pattern &pattern) {
-        observer->notifyPatternEnd(pattern, success());
-        return success();
-      }));
+  for (const RewritePattern *pattern : patterns.lookup(op->getName())) {
+    rewriter.setInsertionPoint(op);
+    if (succeeded(isWatched ? attemptAsAction(*pattern, op)
+                            : pattern->matchAndRewrite(op, rewriter)))
+      return true;
+  }
+  return false;
 }
 
 // The ops are counted only once it matters.
@@ -155,7 +170,7 @@ LogicalResult Sweep::visitBlock(Block &block) {
       continue;
     isReplacingRoot = false;
     if (!rewrite(op)) {
-      if (failed(visitRegions(op)))
+      if (op->getNumRegions() > 0 && failed(visitRegions(op)))
         return failure();
       finished = op;
       continue;
@@ -189,8 +204,8 @@ LogicalResult Sweep::run() {
   return success();
 }
 
-LogicalResult uop::applyInSweeps(Operation *root, PatternApplicator &applicator,
+LogicalResult uop::applyInSweeps(Operation *root, const PatternTable &patterns,
                                  Order order,
                                  RewriterBase::Listener *listener) {
-  return Sweep(root, applicator, order, listener).run();
+  return Sweep(root, patterns, order, listener).run();
 }

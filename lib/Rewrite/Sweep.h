@@ -8,8 +8,8 @@
 #ifndef REWRITEBENCH_LIB_REWRITE_SWEEP_H
 #define REWRITEBENCH_LIB_REWRITE_SWEEP_H
 
+#include "PatternTable.h"
 #include "RewriteBench/Rewrite/RuleDriver.h"
-#include "mlir/Rewrite/PatternApplicator.h"
 
 namespace mlir::uop {
 
@@ -19,7 +19,7 @@ constexpr int64_t maxRewrites = 1'000'000;
 
 /// Applies patterns, shares constants and erases dead ops. `listener` may be
 /// null.
-LogicalResult applyInSweeps(Operation *root, PatternApplicator &applicator,
+LogicalResult applyInSweeps(Operation *root, const PatternTable &patterns,
                             Order order, RewriterBase::Listener *listener);
 
 } // namespace mlir::uop

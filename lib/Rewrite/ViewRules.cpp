@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "CreateOp.h"
 #include "RewriteBench/Dialect/ViewBuilders.h"
 #include "RewriteBench/Rewrite/Rules.h"
 
@@ -26,7 +27,7 @@ static Value createView(PatternRewriter &rewriter, Location loc, Type type,
   OpBuilder::InsertionGuard guard(rewriter);
   rewriter.setInsertionPoint(rewriter.getInsertionBlock(),
                              placeAfter(input, rewriter));
-  return ViewOp::create(rewriter, loc, type, input, views);
+  return createOp<ViewOp>(rewriter, loc, type, input, {views});
 }
 
 /// What `view` is once it has passed its input's op.
@@ -73,12 +74,28 @@ static Value mergeInPlace(ViewOp view, PatternRewriter &rewriter) {
   return view;
 }
 
+/// As `pushThrough`. Most loads read their buffer in order, and then the views
+/// stay as they are.
+static Value pushIntoLoad(ViewOp view, PatternRewriter &rewriter) {
+  auto load = view.getInput().getDefiningOp<LoadOp>();
+  if (load.getViews().size() > 1 ||
+      !toViews(load.getViews()).front().isContiguous())
+    return pushThrough(view, rewriter);
+  if (view.getType() == load.getType() &&
+      isIdentity(view.asViews(), shapeOf(load)))
+    return load;
+  return createOp<LoadOp>(rewriter, load.getLoc(), view.getType(),
+                          load.getBuffer(), {view.getViews()});
+}
+
 template <typename Leaf>
 static LogicalResult absorb(ViewOp view, PatternRewriter &rewriter) {
   auto leaf = view.getInput().getDefiningOp<Leaf>();
   if (!leaf || !isViewable(leaf))
     return rewriter.notifyMatchFailure(view, "the input is another kind of op");
-  rewriter.replaceOp(view, pushThrough(view, rewriter));
+  rewriter.replaceOp(view, std::is_same_v<Leaf, LoadOp>
+                               ? pushIntoLoad(view, rewriter)
+                               : pushThrough(view, rewriter));
   return success();
 }
 
@@ -89,14 +106,15 @@ static LogicalResult passThrough(ViewOp view, PatternRewriter &rewriter) {
   Operation *op = view.getInput().getDefiningOp<Op>();
   if (!op || !isViewable(op))
     return rewriter.notifyMatchFailure(view, "the input is another kind of op");
-  if (!llvm::all_of(op->getUsers(), llvm::IsaPred<ViewOp>))
+  Value result = view.getInput();
+  if (!llvm::all_of(result.getUsers(), llvm::IsaPred<ViewOp>))
     return rewriter.notifyMatchFailure(view, "a user has no view yet");
 
   rewriter.setInsertionPoint(op);
   llvm::SmallDenseMap<Attribute, Value> copies;
-  for (Operation *user : llvm::to_vector<4>(op->getUsers())) {
+  for (Operation *user : llvm::to_vector<4>(result.getUsers())) {
     auto sibling = cast<ViewOp>(user);
-    if (sibling.use_empty()) {
+    if (sibling.getResult().use_empty()) {
       rewriter.eraseOp(sibling);
       continue;
     }
@@ -108,7 +126,7 @@ static LogicalResult passThrough(ViewOp view, PatternRewriter &rewriter) {
       rewriter.replaceOp(sibling, copy);
   }
   // Any movement beneath it that the views have passed goes too.
-  while (op && op->use_empty()) {
+  while (op && op->getResult(0).use_empty()) {
     Operation *input = op->getOperand(0).getDefiningOp<MovementOp>();
     rewriter.eraseOp(std::exchange(op, input));
   }

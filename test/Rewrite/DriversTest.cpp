@@ -2,6 +2,8 @@
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Frontend/RandomGraph.h"
+#include "RewriteBench/Rewrite/RuleDriver.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -67,4 +69,59 @@ TEST(Drivers, LowerADeepStackOfViews) {
   for (auto [deep, shallow] :
        llvm::zip_equal(lowerRepeated(10'000, step), lowerRepeated(1000, step)))
     EXPECT_LE(deep, 12 * shallow);
+}
+
+namespace {
+/// Notes its name at each attempt, and fails.
+struct NotingPattern : RewritePattern {
+  NotingPattern(MLIRContext *context, PatternBenefit benefit, std::string &log)
+      : RewritePattern(MatchAnyOpTypeTag(), benefit, context), log(log) {}
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &) const override {
+    if (isa<uop::NegOp>(op))
+      log += char('0' + getBenefit().getBenefit());
+    return failure();
+  }
+  std::string &log;
+};
+} // namespace
+
+TEST(Drivers, TryRulesByBenefitWhetherOrNotTheyAreWatched) {
+  std::unique_ptr<MLIRContext> context = createContext();
+  OwningOpRef<ModuleOp> module = must(parseModule(*context, R"(
+    func.func @f(%x: f32) -> f32 {
+      %0 = uop.neg %x : f32
+      return %0 : f32
+    })",
+                                                  "test"));
+  std::string log;
+  auto ruleOf = [&](unsigned benefit, std::vector<StringRef> roots) {
+    return uop::Rule{.name = "rule",
+                     .createPattern =
+                         [&log, benefit](MLIRContext *own) {
+                           return std::make_unique<NotingPattern>(own, benefit,
+                                                                  log);
+                         },
+                     .roots = std::move(roots)};
+  };
+  std::array rules{ruleOf(1, {}), ruleOf(2, {"uop.neg"}), ruleOf(3, {}),
+                   ruleOf(4, {"uop.add"}), ruleOf(5, {"uop.neg"})};
+  uop::RuleDriver driver(context.get(), llvm::to_vector_of<const uop::Rule *>(
+                                            llvm::make_pointer_range(rules)));
+  auto attemptsOf = [&](uop::DriverKind kind) {
+    EXPECT_TRUE(
+        succeeded(driver.run(*module, uop::Order::OperandsFirst, kind)));
+    return std::exchange(log, "");
+  };
+  EXPECT_EQ(attemptsOf(uop::DriverKind::Greedy), "5321");
+  EXPECT_EQ(attemptsOf(uop::DriverKind::Sweep), "5321");
+
+  context->registerActionHandler(
+      [&](function_ref<void()> transform, const tracing::Action &action) {
+        if (isa<ApplyPatternAction>(action) &&
+            isa<uop::NegOp>(cast<Operation *>(action.getContextIRUnits()[0])))
+          log += '>';
+        transform();
+      });
+  EXPECT_EQ(attemptsOf(uop::DriverKind::Sweep), ">5>3>2>1");
 }

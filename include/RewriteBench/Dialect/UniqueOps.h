@@ -34,6 +34,7 @@ public:
   /// Must precede any change to `op`.
   void erase(Operation *op);
   void clear() { entries.clear(); }
+  void reserve(size_t count) { entries.reserve(count); }
 
 private:
   /// Keeping no key makes the table a third of the size.

@@ -30,11 +30,11 @@ struct Rule {
 
 class RuleSet {
 public:
-  /// `Root` is an op or an op interface.
+  /// `Root` is an op, an op interface, or `Operation *`.
   template <typename Root>
   using Body = LogicalResult (*)(Root, PatternRewriter &);
 
-  /// A rule on an interface is tried on `Only` those ops, if any are given.
+  /// A rule on several kinds of op is tried on `Only` those, if any are given.
   template <typename Root, typename... Only>
   void add(StringRef name, StringRef equation, Body<Root> body) {
     add(name, equation, [body](MLIRContext *context) {
@@ -79,6 +79,18 @@ private:
 
   std::string family;
   std::vector<Rule> rules;
+};
+
+template <>
+struct RuleSet::Pattern<Operation *> : RewritePattern {
+  Pattern(MLIRContext *context, Body<Operation *> body)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
+        body(body) {}
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return body(op, rewriter);
+  }
+  Body<Operation *> body;
 };
 
 void addViewRules(RuleSet &rules);
