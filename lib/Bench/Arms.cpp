@@ -89,10 +89,10 @@ Error Arms::tryRule(StringRef tried, RuleChoice choice) {
 }
 
 Error Arms::choosePipelines(const KernelFamily &family,
-                            const ArmOptions &options, bool sharesPipeline) {
+                            const ArmOptions &options, bool isShared) {
   PerArm<std::optional<std::string>> given{options.baseline, options.candidate};
   for (Arm arm : bothArms) {
-    if (arm == Arm::Baseline && sharesPipeline)
+    if (arm == Arm::Baseline && isShared)
       continue;
     std::string &text = pipelines[arm];
     text = given[arm].value_or(
@@ -128,12 +128,13 @@ Error Arms::startCompilers(const Setup &setup, bool cold,
   if (areOpts)
     return createOptCompilers(setup, constants).moveInto(compilers);
   compilers = {own, own};
-  if (!comparesCompilers(setup))
+  if (!against && !comparesCompilers(setup))
     return Error::success();
-  auto other = std::make_shared<LoweringWorker>(
-      createWorker(setup, setup.program, cold, constants, Arm::Baseline));
+  auto other = std::make_shared<LoweringWorker>(createWorker(
+      setup, against.value_or(setup.program), cold, constants, Arm::Baseline));
   compilers.baseline = other;
-  return withContext("--baseline-plugin", other->start());
+  return withContext(against ? "cannot use --against" : "--baseline-plugin",
+                     other->start());
 }
 
 Expected<Arms> Arms::create(const LoadOptions &loading,
@@ -147,30 +148,23 @@ Expected<Arms> Arms::create(const LoadOptions &loading,
   arms.seed = loading.seed;
   arms.kernelTimeout = Seconds(setup.kernelTimeoutSeconds);
   arms.hasFunctions = family.runsAlone();
+  arms.against = options.against;
   RB_TRY(arms.startCompilers(setup, cold, constants));
-  bool sharesPipeline =
-      options.against ||
-      (comparesCompilers(setup) && !options.baseline && !options.triedRule);
-  RB_TRY(arms.choosePipelines(family, options, sharesPipeline));
+  bool shares = sharesPipeline(setup, options);
+  RB_TRY(arms.choosePipelines(family, options, shares));
   if (arms.areOpts)
     RB_TRY(withContext(
         "the options on rules need uop's passes",
         arms.compiler(Arm::Candidate).validate(arms.pipelines.candidate)));
   arms.functionCheck = {trialOptionsOf(loading), loading.lowerWith};
-  if (loading.lowerWith)
-    for (Arm arm : bothArms)
+  // Another build is never asked to run that.
+  for (Arm arm : bothArms)
+    if (loading.lowerWith && (arm == Arm::Candidate || !arms.against))
       RB_TRY(
           withContext("cannot parse --lower-with '" + *loading.lowerWith + "'",
                       arms.compiler(arm).validate(*loading.lowerWith)));
 
-  if (options.against) {
-    auto other = std::make_shared<LoweringWorker>(
-        createWorker(setup, *options.against, cold, constants, Arm::Baseline));
-    RB_TRY(withContext("cannot use --against", other->start()));
-    arms.compilers.baseline = other;
-    arms.against = options.against;
-  }
-  if (sharesPipeline) {
+  if (shares) {
     arms.pipelines.baseline = arms.pipelines.candidate;
     RB_TRY(withContext(
         arms.against ? "the --against build cannot parse the candidate"

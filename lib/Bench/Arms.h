@@ -50,7 +50,7 @@ private:
   Error startCompilers(const Setup &setup, bool cold,
                        const SharedConstants &constants);
   Error choosePipelines(const KernelFamily &family, const ArmOptions &options,
-                        bool sharesPipeline);
+                        bool isShared);
   Error tryRule(StringRef tried, RuleChoice choice);
   void applyRules(std::vector<RuleInfo> known, RuleChoice choice);
 

@@ -63,7 +63,7 @@ Error bench::checkOptions(const CompareOptions &options) {
 static Error checkCanCountRewrites(const Setup &setup, const Gates &gates) {
   bool gatesGrowth = gates.maxGrowthPercent &&
                      gates.maxGrowthPercent->contains(rewritesMetric.name);
-  if ((gates.maxRewrites || gatesGrowth) && setup.optOf(Arm::Candidate))
+  if ((gates.maxRewrites || gatesGrowth) && usesOpt(setup))
     return makeError("{0}: the rewrites of an *-opt program cannot be counted",
                      gatesGrowth ? "--max-growth" : "--max-rewrites");
   return Error::success();

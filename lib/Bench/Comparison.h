@@ -12,6 +12,8 @@
 
 namespace mlir::bench {
 
+class SamplingBudget;
+
 /// The parts of a comparison that only some entry points want.
 struct Phases {
   bool takesSamples = false;
@@ -26,6 +28,8 @@ struct Phases {
   /// The baseline is the candidate less some part, in the candidate's compiler.
   /// It may well fail, so nothing is blamed.
   bool isAblation = false;
+  /// Set if the comparison shares the time for samples with others.
+  SamplingBudget *sharedBudget = nullptr;
 };
 
 Expected<Report> runComparison(const Workload &workload,
@@ -38,9 +42,17 @@ class WarningsOnly : public Observer {
 public:
   explicit WarningsOnly(Observer &outer) : outer(outer) {}
   void onWarning(StringRef message) override { outer.onWarning(message); }
+  void onOverrun(double seconds, StringRef reason) override {
+    if (seconds < 1.25 * announced)
+      return;
+    announced = seconds;
+    outer.onOverrun(seconds,
+                    (reason + "; later comparisons may take as long").str());
+  }
 
 private:
   Observer &outer;
+  double announced = 0;
 };
 
 /// A comparison that is under way, as its phases see it.

@@ -34,6 +34,11 @@ bool bench::comparesCompilers(const Setup &setup) {
   });
 }
 
+bool bench::sharesPipeline(const Setup &setup, const ArmOptions &arms) {
+  return arms.against ||
+         (comparesCompilers(setup) && !arms.baseline && !arms.triedRule);
+}
+
 /// Looks without loading the library, which may be for another MLIR.
 static bool exportsSymbol(StringRef path, StringRef name) {
   auto file =
@@ -94,24 +99,14 @@ bench::createOptCompilers(const Setup &setup,
                           const SharedConstants &constants) {
   auto counts = std::make_shared<CopyCounts>();
   PerArm<std::shared_ptr<Compiler>> compilers;
+  bool areAlike = setup.optOf(Arm::Baseline) == setup.optOf(Arm::Candidate) &&
+                  setup.armPlugins.baseline == setup.armPlugins.candidate;
   for (Arm arm : bothArms) {
     OptProgram program = createOptProgram(setup, arm);
-    RB_TRY(program.check());
+    if (arm == Arm::Baseline || !areAlike)
+      RB_TRY(program.check());
     compilers[arm] =
         std::make_shared<OptCompiler>(std::move(program), constants, counts);
   }
   return compilers;
-}
-
-Expected<std::shared_ptr<Compiler>> bench::createCompiler(const Setup &setup,
-                                                          Arm arm) {
-  RB_TRY(checkCompilers(setup));
-  if (usesOpt(setup)) {
-    RB_TRY_ASSIGN(auto compilers, createOptCompilers(setup, {}));
-    return compilers[arm];
-  }
-  auto worker = std::make_shared<LoweringWorker>(
-      createWorker(setup, setup.program, /*cold=*/false, {}, arm));
-  RB_TRY(worker->start());
-  return worker;
 }

@@ -22,6 +22,9 @@ Error checkCompilers(const Setup &setup);
 bool usesOpt(const Setup &setup);
 /// Whether each arm has a program or plugins of its own.
 bool comparesCompilers(const Setup &setup);
+/// Whether the arms differ only in their compilers, and both run the
+/// candidate's pipeline.
+bool sharesPipeline(const Setup &setup, const ArmOptions &arms);
 
 /// A worker that has the plugins of `arm`, unless those are for a program.
 LoweringWorker createWorker(const Setup &setup, StringRef program,
@@ -32,10 +35,7 @@ LoweringWorker createWorker(const Setup &setup, StringRef program,
 /// The program of `arm`, with its arguments and plugins. Nothing is run.
 OptProgram createOptProgram(const Setup &setup, Arm arm);
 
-/// The one or the other, once it has been seen to start.
-Expected<std::shared_ptr<Compiler>> createCompiler(const Setup &setup, Arm arm);
-
-/// The programs of both arms, likewise.
+/// The programs of both arms, once they have been seen to start.
 Expected<PerArm<std::shared_ptr<Compiler>>>
 createOptCompilers(const Setup &setup, const SharedConstants &constants);
 

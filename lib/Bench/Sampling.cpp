@@ -8,7 +8,9 @@
 #include "KernelFamily.h"
 #include "RewriteBench/Measure/Sampler.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Support/Progress.h"
+#include "SamplingBudget.h"
 #include <random>
 
 using namespace mlir;
@@ -68,12 +70,13 @@ public:
     std::function<void(Samples)> keep;
   };
 
-  explicit PairSampler(Comparison &comparison) : comparison(comparison) {}
+  PairSampler(Comparison &comparison, SamplingBudget &budget)
+      : comparison(comparison), budget(budget) {}
 
   void add(Subject subject) { subjects.push_back(std::move(subject)); }
   void addLoweringTime(KernelResult &kernel);
   /// Samples the subjects that were added since it last did.
-  void sample();
+  void sample(bool forGate = false);
 
   const Measurer loweringTime{{}, &Compiler::time};
 
@@ -81,8 +84,14 @@ private:
   void replaceWorker() override { comparison.arms.stop(); }
   Expected<double> time(size_t subject, Arm arm) override;
   double now() override { return stopwatch.seconds(); }
+  void expect(const SamplingForecast &forecast) override;
+  void prepareCompilers(ArrayRef<const KernelResult *> kernels);
 
   Comparison &comparison;
+  SamplingBudget &budget;
+  /// What the present samples are of, for the notice of an overrun.
+  std::string work;
+  bool isForGate = false;
   std::vector<Subject> subjects;
   Stopwatch stopwatch;
   std::mt19937_64 seeds{comparison.workload.options.seed};
@@ -108,21 +117,71 @@ Expected<double> PairSampler::time(size_t index, Arm arm) {
   return makeError("{0}", *subject.kernel->error);
 }
 
-void PairSampler::sample() {
-  const Arms &arms = comparison.arms;
-  std::vector<const Group *> groups;
-  for (const Subject &subject : subjects)
-    if (subject.measurer == &loweringTime &&
-        subject.pipelines == &arms.pipelines)
-      groups.push_back(&comparison.workload.groups[subject.kernel->index]);
-  for (Arm arm : bothArms)
-    arms.compiler(arm).expectSamples(arms.pipelines[arm], groups);
+void PairSampler::expect(const SamplingForecast &forecast) {
+  budget.expect(forecast.seconds, [&] {
+    if (isForGate)
+      return "a gate on time is still unclear, and needs more samples of " +
+             work;
+    return formatStr("an interval needs {0} workers, and each takes about {1} "
+                     "to start and to time {2}",
+                     forecast.workers,
+                     formatDuration(forecast.secondsEach * 1e9), work);
+  });
+}
 
-  std::vector<SampledSubject> results = samplePairs(
-      *this, subjects.size(), {comparison.options.samplingSeconds, seeds()},
-      [&](double fraction) {
-        comparison.observer.onProgress("sampling", fraction);
-      });
+/// An `*-opt` program first finds how many copies of a kernel a sample needs.
+void PairSampler::prepareCompilers(ArrayRef<const KernelResult *> kernels) {
+  const Arms &arms = comparison.arms;
+  auto prepare = [&](ArrayRef<const Group *> groups) {
+    for (Arm arm : bothArms)
+      arms.compiler(arm).expectSamples(arms.pipelines[arm], groups);
+  };
+  Stopwatch preparing;
+  std::vector<const Group *> groups;
+  for (const KernelResult *kernel : kernels) {
+    prepare(groups.emplace_back(&comparison.workload.groups[kernel->index]));
+    if (preparing.seconds() > comparison.options.samplingSeconds / 2)
+      budget.expect(preparing.seconds() / double(groups.size()) *
+                        double(kernels.size()),
+                    [&] { return "that is the time to prepare " + work; });
+  }
+  prepare(groups);
+}
+
+/// A round has two samples of the candidate, each after an untimed run unless
+/// it is cold. Only a ledger says how long those take.
+static double leastRoundSeconds(const KernelResult *kernel, bool cold) {
+  return kernel->ledger ? kernel->ledger->unprofiledNs * 1e-9 * (cold ? 2 : 4)
+                        : 0;
+}
+
+void PairSampler::sample(bool forGate) {
+  if (subjects.empty())
+    return;
+  std::vector<const KernelResult *> kernels;
+  double roundSeconds = 0;
+  for (const Subject &subject : subjects) {
+    if (subject.measurer != &loweringTime ||
+        subject.pipelines != &comparison.arms.pipelines)
+      continue;
+    kernels.push_back(subject.kernel);
+    roundSeconds += leastRoundSeconds(subject.kernel, comparison.options.cold);
+  }
+  isForGate = forGate;
+  work = plural(kernels.size(), "kernel");
+  if (usesOpt(comparison.workload.options.setup))
+    work += " in *-opt programs";
+
+  double start = now();
+  prepareCompilers(kernels);
+  std::vector<SampledSubject> results =
+      samplePairs(*this, subjects.size(),
+                  {comparison.options.samplingSeconds, seeds(), now() - start,
+                   roundSeconds},
+                  [&](double fraction) {
+                    comparison.observer.onProgress("sampling", fraction);
+                  });
+  budget.finishStep(now() - start);
   for (auto [subject, result] : llvm::zip_equal(subjects, results)) {
     if (subject.kernel->error)
       subject.kernel->samples.reset();
@@ -153,7 +212,9 @@ void bench::sampleMetrics(Comparison &comparison) {
     isDefault &= report.pipelines[arm] == uop.defaultPipeline(arm, "all");
   }
 
-  PairSampler sampler(comparison);
+  SamplingBudget own(comparison.options.samplingSeconds, comparison.observer);
+  SamplingBudget *shared = comparison.phases.sharedBudget;
+  PairSampler sampler(comparison, shared ? *shared : own);
   for (KernelResult &kernel : report.kernels) {
     if (kernel.error)
       continue;
@@ -179,6 +240,6 @@ void bench::sampleMetrics(Comparison &comparison) {
     for (KernelResult &kernel : report.kernels)
       if (kernel.samples && straddlesGate(report, kernel))
         sampler.addLoweringTime(kernel);
-    sampler.sample();
+    sampler.sample(/*forGate=*/true);
   }
 }

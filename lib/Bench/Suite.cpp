@@ -12,8 +12,8 @@
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Results/RuleNames.h"
-#include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
+#include "SamplingBudget.h"
 #include "Split.h"
 #include "SuiteKernels.h"
 
@@ -22,12 +22,6 @@ using namespace mlir::bench;
 
 /// A worker keeps every kernel that it is sent, and a report has their steps.
 static constexpr size_t maxBatchSize = 500;
-
-/// Whether the arms differ in their compilers, and both run a test's pipeline.
-static bool sharesPipelines(const Setup &setup, const ArmOptions &arms) {
-  return !arms.baseline && !arms.triedRule &&
-         (arms.against || comparesCompilers(setup));
-}
 
 static Expected<Arms> createArmsWithoutPasses(const LoadOptions &loading,
                                               ArmOptions options) {
@@ -81,7 +75,7 @@ public:
   SuiteRun(const Workload &whole, ArrayRef<KernelOrigin> origins,
            const CompareOptions &options, Report &report, Observer &observer)
       : whole(whole), origins(origins), options(options), report(report),
-        observer(observer) {}
+        observer(observer), budget(options.samplingSeconds, observer) {}
 
   Error measure(ArrayRef<size_t> selected);
 
@@ -101,6 +95,7 @@ private:
   const CompareOptions &options;
   Report &report;
   BatchObserver observer;
+  SamplingBudget budget;
   /// Whether the suite has more kernels than a batch.
   bool isLarge = false;
 };
@@ -111,7 +106,7 @@ bool FailureTriage::lowersWhole(Arm arm, const TestPart &part) {
   if (!isNew)
     return entry->second;
   arms.stop();
-  Group whole{"part", hashContents(part.text), part.text};
+  Group whole = Group::ofText(part.text);
   return entry->second = !errorToBool(arms.lower(arm, whole).takeError());
 }
 
@@ -170,8 +165,7 @@ void SuiteRun::explainFaults(const Workload &workload, const Arms &arms,
                              const CompareOptions &comparing,
                              ArrayRef<size_t> batch, Report &part) {
   Stopwatch stopwatch;
-  FailureTriage triage(arms,
-                       sharesPipelines(whole.options.setup, options.arms));
+  FailureTriage triage(arms, sharesPipeline(whole.options.setup, options.arms));
   Diagnoser diagnoser(workload, arms, comparing, observer);
   std::vector<KernelResult> kept;
   for (KernelResult &kernel : part.kernels) {
@@ -234,14 +228,14 @@ Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
   RB_TRY_ASSIGN(Workload workload, loadBatch(batch));
   CompareOptions comparing = options;
   comparing.arms.candidate = origins[batch.front()].treatment.pipeline;
-  bool shares = sharesPipelines(whole.options.setup, options.arms);
+  bool shares = sharesPipeline(whole.options.setup, options.arms);
   if (!shares && !options.arms.triedRule)
     comparing.arms.baseline = options.arms.baseline.value_or("");
   comparing.samplingSeconds *= share;
   comparing.shard.reset();
   // Steps, and a second run that finds unstable output, each cost as much as
   // the counts do. Only a comparison of two compilers depends on the latter.
-  Phases phases{.takesSamples = !options.countsOnly};
+  Phases phases{.takesSamples = !options.countsOnly, .sharedBudget = &budget};
   if (!options.countsOnly || !isLarge || shares)
     phases.ledgerSeconds = 0.25 * share;
   Report part;
@@ -278,8 +272,10 @@ Error SuiteRun::measure(ArrayRef<size_t> selected) {
     batches[entry->second].push_back(index);
     ++kernels;
   }
+  size_t later = batches.size();
   for (ArrayRef<size_t> batch : batches) {
     double share = double(batch.size()) / kernels;
+    budget.beginBatch(share, --later);
     RB_TRY(withContext(origins[batch.front()].tests.front(),
                        measureBatch(batch, share)));
     observer.done += share;
@@ -307,7 +303,7 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
   RB_TRY(checkCanProve(options, loading.setup));
   // Whatever is wrong with the options must not pass for a fault of each test.
   RB_TRY_ASSIGN(Arms arms, createArmsWithoutPasses(loading, options.arms));
-  bool shares = sharesPipelines(loading.setup, options.arms);
+  bool shares = sharesPipeline(loading.setup, options.arms);
   RB_TRY_ASSIGN(SuiteKernels suite,
                 readSuite(paths, loading, arms, shares, observer));
   arms.stop();

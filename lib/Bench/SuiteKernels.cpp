@@ -94,7 +94,7 @@ SuiteReader::validate(const std::string &pipeline) {
 
 OmissionReason SuiteReader::whyUnread(StringRef part) const {
   auto parses = [&](Arm arm) {
-    Group whole{"part", hashContents(part), part.str()};
+    Group whole = Group::ofText(part.str());
     return !errorToBool(arms.compiler(arm).lower("", whole).takeError());
   };
   if (!sharesPipelines)

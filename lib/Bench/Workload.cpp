@@ -1,5 +1,6 @@
 #include "RewriteBench/Bench/Workload.h"
 
+#include "Compilers.h"
 #include "LoadedModel.h"
 #include "RewriteBench/Support/Files.h"
 #include "llvm/ADT/StringSet.h"
@@ -109,7 +110,7 @@ static RunOptions recordOptions(const LoadOptions &loading,
   if (loading.tuned)
     recorded.tuned = true;
   const Setup &setup = loading.setup;
-  if (setup.optOf(Arm::Baseline) && setup.optOf(Arm::Candidate)) {
+  if (usesOpt(setup)) {
     recorded.opts = {*setup.optOf(Arm::Baseline), *setup.optOf(Arm::Candidate)};
     recorded.optArguments = setup.optArguments;
   }

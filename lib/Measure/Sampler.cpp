@@ -7,55 +7,149 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+namespace {
+class SamplingRun {
+public:
+  SamplingRun(SampleSource &source, size_t subjects,
+              const SamplingOptions &options);
+
+  std::vector<SampledSubject> run(function_ref<void(double)> onProgress);
+
+private:
+  void useWorker(double deadline);
+  void goRound();
+  Error sampleOnce(size_t subject, bool baselineFirst);
+  double elapsed() { return source.now() - start; }
+  double estimateWorkerCost();
+  void forecast();
+
+  SampleSource &source;
+  const SamplingOptions &options;
+  /// The time that is left for us, counted from `start`.
+  double budget, start;
+  int fewestWorkers, mostWorkers;
+  std::vector<SampledSubject> results;
+  SmallVector<size_t> live;
+  std::mt19937_64 random;
+
+  /// The workers that have finished their first round, and what it took them.
+  int workers = 0;
+  double firstRoundsSeconds = 0;
+  /// The first round that is under way.
+  struct FirstRound {
+    double start;
+    size_t samples = 0;
+    /// When both arms had a sample, and so had started.
+    double warmAt = 0;
+  };
+  std::optional<FirstRound> current;
+};
+} // namespace
+
+/// ABBA or BAAB.
+static constexpr size_t samplesPerSubject = 4;
+
+SamplingRun::SamplingRun(SampleSource &source, size_t subjects,
+                         const SamplingOptions &options)
+    : source(source), options(options),
+      budget(std::max(options.seconds - options.spentSeconds, 0.0)),
+      start(source.now()),
+      // Where rounds are slow, fewer of them still give a useful interval.
+      fewestWorkers(int(std::ceil(std::clamp(options.seconds * 1.5, 5., 15.)))),
+      // Starting a worker takes some tens of milliseconds.
+      mostWorkers(int(std::clamp(options.seconds * 4, 5., 40.))),
+      results(subjects), live(llvm::to_vector(llvm::seq(subjects))),
+      random(options.seed) {}
+
+/// The time to start a worker and to go round once.
+double SamplingRun::estimateWorkerCost() {
+  if (workers > 0)
+    return firstRoundsSeconds / workers;
+  double seconds = current ? elapsed() - current->start : 0;
+  // A few quick samples say little about the rest.
+  constexpr double leastSeconds = 0.5;
+  if (current && current->samples > bothArms.size() &&
+      seconds > std::max(budget / 2, leastSeconds)) {
+    double each = (elapsed() - current->warmAt) /
+                  double(current->samples - bothArms.size());
+    seconds +=
+        each * double(results.size() * samplesPerSubject - current->samples);
+  }
+  return std::max(seconds, options.roundSeconds);
+}
+
+void SamplingRun::forecast() {
+  double each = estimateWorkerCost(), now = elapsed();
+  double end = current ? std::max(current->start + each, now) : now;
+  end += each * std::max(fewestWorkers - workers - (current ? 1 : 0), 0);
+  source.expect(
+      {options.spentSeconds + std::max(end, budget), fewestWorkers, each});
+}
+
 /// Adds two pairs to the last worker's samples.
-static Error sampleOnce(SampleSource &source, size_t subject,
-                        bool baselineFirst, Samples &samples) {
+Error SamplingRun::sampleOnce(size_t subject, bool baselineFirst) {
   Arm outer = baselineFirst ? Arm::Baseline : Arm::Candidate;
   Arm inner = baselineFirst ? Arm::Candidate : Arm::Baseline;
   for (Arm arm : {outer, inner, inner, outer}) {
     RB_TRY_ASSIGN(double time, source.time(subject, arm));
     // A clock that did not advance must not make a ratio infinite.
-    samples[arm].back().push_back(std::max(time, 1.0));
+    results[subject].samples[arm].back().push_back(std::max(time, 1.0));
+    if (!current)
+      continue;
+    if (++current->samples == bothArms.size())
+      current->warmAt = elapsed();
+    forecast();
   }
   return Error::success();
+}
+
+void SamplingRun::goRound() {
+  llvm::shuffle(live.begin(), live.end(), random);
+  for (size_t subject : live)
+    if (Error error = sampleOnce(subject, random() % 2 == 0))
+      results[subject] = {{}, toString(std::move(error))};
+  llvm::erase_if(
+      live, [&](size_t subject) { return results[subject].error.has_value(); });
+}
+
+/// Goes round once, and then as often as fits before `deadline`.
+void SamplingRun::useWorker(double deadline) {
+  double roundStart = elapsed();
+  current = {roundStart};
+  source.replaceWorker();
+  for (size_t subject : live)
+    for (Arm arm : bothArms)
+      results[subject].samples[arm].emplace_back();
+  goRound();
+  ++workers;
+  firstRoundsSeconds += elapsed() - roundStart;
+  roundStart = std::max(roundStart, current->warmAt);
+  current.reset();
+  forecast();
+  // The next round is taken to last as long as the one before it.
+  while (!live.empty() && 2 * elapsed() - roundStart < deadline) {
+    roundStart = elapsed();
+    goRound();
+  }
+}
+
+std::vector<SampledSubject>
+SamplingRun::run(function_ref<void(double)> onProgress) {
+  if (!live.empty())
+    forecast();
+  while (
+      !live.empty() && workers < mostWorkers &&
+      (workers < fewestWorkers || elapsed() + estimateWorkerCost() < budget)) {
+    useWorker(budget * (workers + 1) / mostWorkers);
+    double byTime = elapsed() < budget ? elapsed() / budget : 1;
+    onProgress(std::min(double(workers) / fewestWorkers, byTime));
+  }
+  return std::move(results);
 }
 
 std::vector<SampledSubject>
 bench::samplePairs(SampleSource &source, size_t subjects,
                    const SamplingOptions &options,
                    function_ref<void(double)> onProgress) {
-  // Starting a worker takes some tens of milliseconds.
-  constexpr double workersPerSecond = 4, fewestWorkers = 5, mostWorkers = 40;
-  int workers = int(std::clamp(options.seconds * workersPerSecond,
-                               fewestWorkers, mostWorkers));
-  // Where rounds are slow, fewer of them still give a useful interval.
-  constexpr double neededPerSecond = 1.5;
-  double needed = std::max(options.seconds * neededPerSecond, fewestWorkers);
-
-  std::vector<SampledSubject> results(subjects);
-  auto live = llvm::to_vector(llvm::seq(subjects));
-  std::mt19937_64 random(options.seed);
-  double start = source.now();
-  for (int worker = 0; worker < workers && !live.empty(); ++worker) {
-    if (worker >= needed && source.now() > start + options.seconds)
-      break;
-    source.replaceWorker();
-    for (size_t subject : live) {
-      results[subject].samples.baseline.emplace_back();
-      results[subject].samples.candidate.emplace_back();
-    }
-    double deadline = start + options.seconds * (worker + 1) / workers;
-    do {
-      llvm::shuffle(live.begin(), live.end(), random);
-      for (size_t subject : live)
-        if (Error error = sampleOnce(source, subject, random() % 2 == 0,
-                                     results[subject].samples))
-          results[subject] = {{}, toString(std::move(error))};
-      llvm::erase_if(live, [&](size_t subject) {
-        return results[subject].error.has_value();
-      });
-    } while (!live.empty() && source.now() < deadline);
-    onProgress(double(worker + 1) / workers);
-  }
-  return results;
+  return SamplingRun(source, subjects, options).run(onProgress);
 }

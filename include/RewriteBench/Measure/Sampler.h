@@ -11,6 +11,15 @@
 
 namespace mlir::bench {
 
+/// How long a call of `samplePairs` is going to take.
+struct SamplingForecast {
+  double seconds;
+  /// The fewest workers that it takes, and how long each needs to start and to
+  /// go round the subjects once.
+  int workers;
+  double secondsEach;
+};
+
 /// Whatever times one arm on one subject.
 class SampleSource {
 public:
@@ -21,12 +30,18 @@ public:
   virtual Expected<double> time(size_t subject, Arm arm) = 0;
   /// Seconds since any fixed moment.
   virtual double now() = 0;
+  /// Comes before the first sample, and again as samples tell more.
+  virtual void expect(const SamplingForecast &) {}
 };
 
 struct SamplingOptions {
   /// Exceeded only so that each of enough workers goes round the subjects once.
   double seconds = 10;
   uint64_t seed = 0;
+  /// How much of `seconds` has gone on preparations.
+  double spentSeconds = 0;
+  /// What going round the subjects once is known to take, at least.
+  double roundSeconds = 0;
 };
 
 struct SampledSubject {
