@@ -38,6 +38,50 @@ std::vector<double> bench::workerRatios(const Samples &samples) {
   return workerMedians(ratios);
 }
 
+std::vector<double> bench::pairedWorkerTimes(const Samples &samples, Arm arm) {
+  std::vector<std::vector<double>> levels = samples.baseline;
+  for (auto [pairs, candidate] : llvm::zip_equal(levels, samples.candidate))
+    for (auto [level, time] : llvm::zip_equal(pairs, candidate))
+      level = std::sqrt(level * time);
+  std::vector<double> times = workerMedians(levels);
+  for (auto [time, ratio] : llvm::zip_equal(times, workerRatios(samples)))
+    time *= std::pow(ratio, arm == Arm::Baseline ? -0.5 : 0.5);
+  return times;
+}
+
+static std::vector<double> logarithmsOf(ArrayRef<double> values) {
+  std::vector<double> logs;
+  for (double value : values)
+    logs.push_back(std::log(value));
+  return logs;
+}
+
+// Four workers of five often agree closely by chance, so a limit that depended
+// only on their spread would make intervals too narrow.
+std::vector<double> bench::pullInDisturbed(ArrayRef<double> perWorker) {
+  constexpr size_t fewestWorkers = 5;
+  constexpr double leastLimit = 0.15, deviations = 4;
+  std::vector<double> values = perWorker.vec();
+  if (values.size() < fewestWorkers)
+    return values;
+  std::vector<double> others = logarithmsOf(values);
+  double middle = median(others);
+  auto findFurthest = [&] {
+    return llvm::max_element(others, [&](double a, double b) {
+      return std::abs(a - middle) < std::abs(b - middle);
+    });
+  };
+  auto furthest = findFurthest();
+  double &suspect = values[furthest - others.begin()];
+  others.erase(furthest);
+  double limit =
+      std::max({leastLimit, std::abs(*findFurthest() - middle),
+                deviations * std::sqrt(statistics::sample_variance(others))});
+  suspect =
+      std::clamp(suspect, std::exp(middle - limit), std::exp(middle + limit));
+  return values;
+}
+
 /// The variance of normal data, judged with the `tail` values at each end
 /// pulled in, so that one disturbed worker cannot widen an interval without
 /// limit.
@@ -56,11 +100,10 @@ static double robustVariance(std::vector<double> values, size_t tail) {
          (1 - 2 * share - 2 * z * pdf(normal, z) + 2 * share * z * z);
 }
 
-Estimate::Estimate(ArrayRef<double> perWorker, Method) {
+Estimate::Estimate(ArrayRef<double> perWorker, Method method) {
   assert(perWorker.size() >= 2 && "one worker has no spread");
-  std::vector<double> logs;
-  for (double value : perWorker)
-    logs.push_back(std::log(value));
+  std::vector<double> logs = logarithmsOf(
+      method == Method::First ? perWorker.vec() : pullInDisturbed(perWorker));
   size_t tail = logs.size() / 10;
   logValue = median(logs);
   // A median's variance is pi/2 times a mean's for normal data, and less for
@@ -68,6 +111,13 @@ Estimate::Estimate(ArrayRef<double> perWorker, Method) {
   logError = std::sqrt(std::numbers::pi / 2 * robustVariance(logs, tail) /
                        double(logs.size()));
   degreesOfFreedom = double(logs.size() - 2 * tail - 1);
+}
+
+Estimate Estimate::movedTo(double value) const {
+  Estimate result = *this;
+  result.logValue = std::log(value);
+  result.logError = std::hypot(logError, result.logValue - logValue);
+  return result;
 }
 
 Estimate Estimate::over(const Estimate &denominator) const {

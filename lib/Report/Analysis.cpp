@@ -13,11 +13,11 @@ Change bench::describeChange(const Estimate &ratio, size_t comparisons,
 }
 
 static void analyzeKernel(KernelResult &kernel, size_t comparisons,
-                          double minEffectPercent) {
+                          double minEffectPercent, Method method) {
   if (kernel.viewStage)
-    kernel.viewStage->change =
-        describeChange(Estimate(workerRatios(kernel.viewStage->samples)),
-                       comparisons, minEffectPercent);
+    kernel.viewStage->change = describeChange(
+        Estimate(workerRatios(kernel.viewStage->samples), method), comparisons,
+        minEffectPercent);
   if (kernel.metrics)
     for (Measurement &measurement : *kernel.metrics)
       analyzeMeasurement(measurement, comparisons, minEffectPercent);
@@ -27,7 +27,7 @@ static void analyzeKernel(KernelResult &kernel, size_t comparisons,
   if (!kernel.samples)
     return;
   Measurement time{.samples = kernel.samples};
-  analyzeMeasurement(time, comparisons, minEffectPercent);
+  analyzeMeasurement(time, comparisons, minEffectPercent, method);
   kernel.change = time.change;
   for (Arm arm : bothArms) {
     kernel.arms[arm].lowerNs = time.values[arm];
@@ -58,40 +58,75 @@ std::vector<double> bench::weightedTimes(const KernelResult &kernel, Arm arm) {
   return times;
 }
 
+/// Each kernel may have been disturbed in another worker, which would leave
+/// few of the workers' sums undisturbed.
+static std::vector<double> prepareForSum(ArrayRef<double> perWorker,
+                                         Method method) {
+  return method == Method::First ? perWorker.vec() : pullInDisturbed(perWorker);
+}
+
+/// The quotient of the two sums that are shown beside the ratio.
+static double divideTotals(ArrayRef<KernelResult> kernels) {
+  PerArm<std::optional<double>> totals;
+  for (const KernelResult &kernel : kernels) {
+    if (!kernel.samples)
+      continue;
+    Measurement time{.values = {kernel.arms.baseline.lowerNs,
+                                kernel.arms.candidate.lowerNs}};
+    if (!time.values.baseline) {
+      time.samples = kernel.samples;
+      analyzeMeasurement(time, 1, 0);
+    }
+    for (Arm arm : bothArms)
+      addWeighted(totals[arm], time.values[arm], kernel.count);
+  }
+  return *totals.candidate / *totals.baseline;
+}
+
 std::optional<Estimate>
-bench::estimateTotalRatio(ArrayRef<KernelResult> kernels, Method) {
-  auto baselineTimes = [](const KernelResult &kernel) {
-    return weightedTimes(kernel, Arm::Baseline);
+bench::estimateTotalRatio(ArrayRef<KernelResult> kernels, Method method) {
+  auto baselineTimes = [&](const KernelResult &kernel) {
+    return prepareForSum(weightedTimes(kernel, Arm::Baseline), method);
   };
   // Scaling the baseline's time by the ratio keeps the samples paired.
   std::vector<double> ratios =
       sumPerWorker(kernels, [&](const KernelResult &kernel) {
         std::vector<double> times = baselineTimes(kernel);
-        for (auto [time, ratio] :
-             llvm::zip_equal(times, workerRatios(*kernel.samples)))
+        for (auto [time, ratio] : llvm::zip_equal(
+                 times, prepareForSum(workerRatios(*kernel.samples), method)))
           time *= ratio;
         return times;
       });
+  if (ratios.empty())
+    return std::nullopt;
   for (auto [ratio, baseline] :
        llvm::zip_equal(ratios, sumPerWorker(kernels, baselineTimes)))
     ratio /= baseline;
-  return ratios.empty() ? std::nullopt : std::optional(Estimate(ratios));
+  Estimate total(ratios, method);
+  return method == Method::First ? total : total.movedTo(divideTotals(kernels));
 }
 
-static Estimate estimateGeomean(ArrayRef<KernelResult> kernels) {
+static Estimate estimateGeomean(ArrayRef<KernelResult> kernels, Method method) {
   std::vector<double> means =
-      sumPerWorker(kernels, [](const KernelResult &kernel) {
-        std::vector<double> logs = workerRatios(*kernel.samples);
+      sumPerWorker(kernels, [&](const KernelResult &kernel) {
+        std::vector<double> logs =
+            prepareForSum(workerRatios(*kernel.samples), method);
         for (double &ratio : logs)
           ratio = std::log(ratio);
         return logs;
       });
-  auto timed = double(llvm::count_if(kernels, [](const KernelResult &kernel) {
-    return kernel.samples.has_value();
-  }));
+  double timed = 0, sumOfLogs = 0;
+  for (const KernelResult &kernel : kernels) {
+    if (kernel.samples) {
+      ++timed;
+      sumOfLogs += std::log(*kernel.change.ratio);
+    }
+  }
   for (double &mean : means)
     mean = std::exp(mean / timed);
-  return Estimate(means);
+  Estimate geomean(means, method);
+  return method == Method::First ? geomean
+                                 : geomean.movedTo(std::exp(sumOfLogs / timed));
 }
 
 static void sumArms(ArrayRef<KernelResult> kernels, PerArm<ArmTotals> &sums) {
@@ -118,7 +153,7 @@ static void analyzeModel(ModelSummary &model, const Report &report) {
                      .samples = kernel.samples,
                      .error = kernel.error});
   sumArms(own, model.totals);
-  std::optional<Estimate> total = estimateTotalRatio(own);
+  std::optional<Estimate> total = estimateTotalRatio(own, methodOf(report));
   model.change =
       total ? describeChange(*total, 1, report.options.minEffectPercent)
             : Change();
@@ -160,10 +195,21 @@ ExitCode bench::chooseExitCode(const Summary &summary,
   return code;
 }
 
+ExitCode bench::exitCodeOf(const Report &report,
+                           ArrayRef<GateFinding> findings) {
+  ExitCode code = chooseExitCode(report.summary, findings);
+  if (report.suite)
+    for (const Omission &omission : report.suite->leftOut)
+      if (omission.reason == OmissionReason::LostInCandidate)
+        code = combine(code, ExitCode::PipelineFailed);
+  return code;
+}
+
 void bench::analyze(Report &report) {
   double minEffect = report.options.minEffectPercent;
+  Method method = methodOf(report);
   for (KernelResult &kernel : report.kernels)
-    analyzeKernel(kernel, report.kernels.size(), minEffect);
+    analyzeKernel(kernel, report.kernels.size(), minEffect, method);
   auto rank = [](const KernelResult &kernel) {
     return std::tuple(!kernel.error, -kernel.change.ratio.value_or(0),
                       kernel.index);
@@ -188,20 +234,16 @@ void bench::analyze(Report &report) {
   for (const KernelResult &kernel : report.kernels)
     if (kernel.samples)
       keeper.checkKernelTime(kernel, "the candidate",
-                             Estimate(workerRatios(*kernel.samples)),
+                             Estimate(workerRatios(*kernel.samples), method),
                              report.kernels.size());
   summary.change = summary.geomean = {};
-  if (std::optional<Estimate> total = estimateTotalRatio(report.kernels)) {
+  if (std::optional<Estimate> total =
+          estimateTotalRatio(report.kernels, method)) {
     summary.change = describeChange(*total, 1, minEffect);
     summary.geomean =
-        describeChange(estimateGeomean(report.kernels), 1, minEffect);
+        describeChange(estimateGeomean(report.kernels, method), 1, minEffect);
     keeper.checkTotalTime("the candidate", *total);
   }
   summary.gates = std::move(keeper.findings);
-  ExitCode code = chooseExitCode(summary, summary.gates);
-  if (report.suite)
-    for (const Omission &omission : report.suite->leftOut)
-      if (omission.reason == OmissionReason::LostInCandidate)
-        code = combine(code, ExitCode::PipelineFailed);
-  summary.exitCode = int64_t(code);
+  summary.exitCode = int64_t(exitCodeOf(report, summary.gates));
 }

@@ -135,7 +135,7 @@ std::string bench::renderLnt(const Report &report) {
             kernel.check.status == CheckStatus::Match ? 0 : 1;
       if (kernel.samples)
         test["compile_time"] = json::Array(
-            llvm::map_range(workerMedians((*kernel.samples)[arm]),
+            llvm::map_range(pairedWorkerTimes(*kernel.samples, arm),
                             [](double time) { return time * 1e-9; }));
       tests.push_back(std::move(test));
     }

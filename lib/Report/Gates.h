@@ -32,6 +32,8 @@ struct GateKeeper {
 };
 
 ExitCode exitCodeOf(const GateFinding &finding);
+/// That of an analysed report, with `findings` in place of its own.
+ExitCode exitCodeOf(const Report &report, ArrayRef<GateFinding> findings);
 
 } // namespace mlir::bench
 

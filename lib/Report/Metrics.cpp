@@ -60,13 +60,13 @@ static Change describeExactChange(const PerArm<std::optional<double>> &values) {
 }
 
 void bench::analyzeMeasurement(Measurement &measurement, size_t comparisons,
-                               double minEffectPercent, Method) {
+                               double minEffectPercent, Method method) {
   if (!measurement.samples) {
     measurement.change = describeExactChange(measurement.values);
     return;
   }
   const Samples &samples = *measurement.samples;
-  measurement.change = describeChange(Estimate(workerRatios(samples)),
+  measurement.change = describeChange(Estimate(workerRatios(samples), method),
                                       comparisons, minEffectPercent);
   // Under drift, each arm's own median may come from a different spell of the
   // machine. So the two values are scaled to have the paired ratio.
@@ -74,7 +74,7 @@ void bench::analyzeMeasurement(Measurement &measurement, size_t comparisons,
   for (auto [level, candidate] :
        llvm::zip_equal(levels, workerMedians(samples.candidate)))
     level = std::sqrt(level * candidate);
-  Estimate level(levels);
+  Estimate level(levels, method);
   for (Arm arm : bothArms) {
     double scale =
         std::pow(*measurement.change.ratio, arm == Arm::Baseline ? -0.5 : 0.5);

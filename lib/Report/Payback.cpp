@@ -79,40 +79,68 @@ findPayback(ArrayRef<KernelResult> kernels, const PerArm<Figures> &arms,
 template <typename Figures>
 static void compareRuns(ArrayRef<KernelResult> kernels,
                         const PerArm<Figures> &arms, size_t comparisons,
-                        double minEffect, RunComparison &run) {
+                        double minEffect, Method method, RunComparison &run) {
   run.change = {};
   run.payback.reset();
-  std::optional<Estimate> ratio =
-      estimateTotalRatio(asRounds(kernels, {Arm::Baseline, Arm::Candidate}));
+  std::optional<Estimate> ratio = estimateTotalRatio(
+      asRounds(kernels, {Arm::Baseline, Arm::Candidate}), method);
   if (!ratio || !arms.baseline.runNs)
     return;
+  if (method != Method::First && arms.baseline.runNs > 0 &&
+      arms.candidate.runNs > 0)
+    ratio = ratio->movedTo(*arms.candidate.runNs / *arms.baseline.runNs);
   run.change = describeChange(*ratio, comparisons, minEffect);
   run.payback = findPayback(kernels, arms, run, *ratio, comparisons);
 }
 
-static void describeLaunches(ArmResult &arm, const RunComparison &work,
-                             bool takesMean) {
-  if (!arm.run)
+/// Each arm's own time may come from a different spell of the machine. This
+/// keeps their product, and makes their quotient the paired ratio.
+static void pairRunTimes(KernelResult &kernel) {
+  auto &[baseline, candidate] = kernel.arms;
+  if (!hasRounds(baseline) || !hasRounds(candidate))
     return;
-  arm.run->times = Distribution::of(arm.run->timing.samplesNs);
-  double time = takesMean ? arm.run->times.mean : arm.run->times.median;
-  arm.runNs = time;
-  arm.run->gflops = time > 0 ? std::optional(work.flops / time) : std::nullopt;
-  arm.run->gbps = time > 0 ? std::optional(work.bytes / time) : std::nullopt;
+  double level = std::sqrt(*baseline.runNs * *candidate.runNs);
+  if (level == 0)
+    return;
+  Samples rounds = *asRounds(kernel, {Arm::Baseline, Arm::Candidate}).samples;
+  double ratio = Estimate(workerRatios(rounds)).value();
+  baseline.runNs = level / std::sqrt(ratio);
+  candidate.runNs = level * std::sqrt(ratio);
+}
+
+static void describeLaunches(KernelResult &kernel, bool takesMean,
+                             Method method) {
+  for (Arm arm : bothArms) {
+    if (std::optional<ArmRun> &run = kernel.arms[arm].run) {
+      run->times = Distribution::of(run->timing.samplesNs);
+      kernel.arms[arm].runNs = takesMean ? run->times.mean : run->times.median;
+    }
+  }
+  if (method != Method::First && !takesMean)
+    pairRunTimes(kernel);
+  for (Arm arm : bothArms) {
+    if (std::optional<ArmRun> &run = kernel.arms[arm].run) {
+      auto rateOf = [time = *kernel.arms[arm].runNs](double work) {
+        return time > 0 ? std::optional(work / time) : std::nullopt;
+      };
+      run->gflops = rateOf(kernel.run->flops);
+      run->gbps = rateOf(kernel.run->bytes);
+    }
+  }
 }
 
 void bench::analyzeRunTimes(Report &report) {
   Summary &summary = report.summary;
   double minEffect = report.options.minEffectPercent;
+  Method method = methodOf(report);
   if (!report.timer)
     return;
   RunComparison &total = summary.run.emplace();
   for (KernelResult &kernel : report.kernels) {
     if (!kernel.run)
       continue;
-    for (Arm arm : bothArms)
-      describeLaunches(kernel.arms[arm], *kernel.run, report.nodes.has_value());
-    compareRuns(kernel, kernel.arms, report.kernels.size(), minEffect,
+    describeLaunches(kernel, report.nodes.has_value(), method);
+    compareRuns(kernel, kernel.arms, report.kernels.size(), minEffect, method,
                 *kernel.run);
     total.flops += double(kernel.count) * kernel.run->flops;
     total.bytes += double(kernel.count) * kernel.run->bytes;
@@ -136,5 +164,5 @@ void bench::analyzeRunTimes(Report &report) {
       addWeighted(summary.totals[arm].codegenNs, kernel.arms[arm].codegenNs, 1);
     }
   }
-  compareRuns(report.kernels, summary.totals, 1, minEffect, total);
+  compareRuns(report.kernels, summary.totals, 1, minEffect, method, total);
 }

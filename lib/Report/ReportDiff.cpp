@@ -93,13 +93,21 @@ static std::vector<std::string> listWarnings(const Report &before,
   return warnings;
 }
 
+/// The sum of the times that are shown for `arm`.
+static Estimate estimateTime(ArrayRef<KernelResult> kernels, Arm arm) {
+  std::optional<double> total;
+  for (const KernelResult &kernel : kernels)
+    if (kernel.samples)
+      addWeighted(total, kernel.arms[arm].lowerNs, kernel.count);
+  auto times = [arm](const KernelResult &kernel) {
+    return pullInDisturbed(weightedTimes(kernel, arm));
+  };
+  return Estimate(sumPerWorker(kernels, times)).movedTo(*total);
+}
+
 static Estimate slowdown(ArrayRef<KernelResult> before,
                          ArrayRef<KernelResult> now, Arm arm) {
-  auto times = [arm](const KernelResult &kernel) {
-    return weightedTimes(kernel, arm);
-  };
-  return Estimate(sumPerWorker(now, times))
-      .over(Estimate(sumPerWorker(before, times)));
+  return estimateTime(now, arm).over(estimateTime(before, arm));
 }
 
 static void compareArm(const Matches &matches, Arm arm, double minEffect,
@@ -223,10 +231,16 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
   for (const Line &line : listProblems(now.report))
     if (line.tone == Tone::Bad && line.label != nameOf(GateStatus::Exceeded))
       diff.problems.push_back(line.label + ": " + line.text);
+  if (now.report.suite)
+    for (const Omission &omission : now.report.suite->leftOut)
+      if (omission.reason == OmissionReason::LostInCandidate)
+        diff.problems.push_back(formatStr("{0}: {1} ({2})",
+                                          nameOf(omission.reason),
+                                          omission.test, omission.detail));
   if (const CheckResult &model = now.report.summary.modelCheck;
       model.status == CheckStatus::Mismatch)
     diff.problems.push_back("mismatch: " + model.reason.value_or(""));
   diff.gates = std::move(keeper.findings);
-  diff.exitCode = int64_t(chooseExitCode(now.report.summary, diff.gates));
+  diff.exitCode = int64_t(exitCodeOf(now.report, diff.gates));
   return diff;
 }

@@ -14,6 +14,7 @@ public:
 
   void replaceWorker() override {
     ++workers;
+    clock += startSeconds;
     biases.clear();
     for (size_t i = 0; i < ratios.size(); ++i)
       biases.push_back(std::exp(0.02 * normal(engine)));
@@ -32,16 +33,26 @@ public:
     return time;
   }
   double now() override { return clock; }
+  void expect(const SamplingForecast &forecast) override {
+    forecasts.emplace_back(clock, forecast.seconds);
+  }
 
-  std::vector<SampledSubject> sample() {
-    return samplePairs(*this, ratios.size(), {10, engine()}, [](double) {});
+  std::vector<SampledSubject> sample(SamplingOptions options = {}) {
+    options.seed = engine();
+    return samplePairs(*this, ratios.size(), options, [](double) {});
+  }
+  /// The last forecast that was made by `time`.
+  double forecastAt(double time) const {
+    auto later = llvm::upper_bound(forecasts, std::pair(time, HUGE_VAL));
+    return std::prev(later)->second;
   }
 
   std::vector<double> ratios, biases;
   std::vector<Arm> order;
   std::mt19937_64 engine;
   std::normal_distribution<double> normal;
-  double clock = 0;
+  std::vector<std::pair<double, double>> forecasts;
+  double clock = 0, startSeconds = 0;
   int workers = 0;
 };
 } // namespace
@@ -69,6 +80,37 @@ TEST(Sampler, TakesMirroredPairsInBothOrdersWithinItsTime) {
   EXPECT_NEAR(machine.clock, 10, 0.2);
   EXPECT_EQ(results[0].samples.workers(), size_t(machine.workers));
   EXPECT_TRUE(results[0].samples.isWellFormed());
+}
+
+TEST(Sampler, KeepsToItsTimeWhereTheFewestWorkersFit) {
+  for (double startSeconds : {0.0, 0.05, 0.2, 0.4}) {
+    for (size_t subjects : {1, 10, 20}) {
+      FakeMachine machine(1, std::vector<double>(subjects, 1));
+      machine.startSeconds = startSeconds;
+      machine.sample({.seconds = 12, .spentSeconds = 2});
+      EXPECT_NEAR(machine.clock, 9.7, 0.4) << startSeconds << " " << subjects;
+      EXPECT_GE(machine.workers, 15);
+      EXPECT_EQ(machine.forecastAt(9), 12);
+    }
+  }
+}
+
+TEST(Sampler, ForeseesAnOverrunBeforeItsTimeIsUp) {
+  // Slow starts, slow rounds, and one round that outlasts the time.
+  for (auto [startSeconds, subjects] :
+       {std::pair(2.0, 1), std::pair(0.0, 300), std::pair(0.1, 3000)}) {
+    FakeMachine machine(1, std::vector<double>(subjects, 1));
+    machine.startSeconds = startSeconds;
+    machine.sample();
+    EXPECT_GT(machine.clock, 25);
+    EXPECT_NEAR(machine.forecastAt(6) / machine.clock, 1, 0.25) << subjects;
+  }
+}
+
+TEST(Sampler, ForeseesASlowKernelBeforeItsFirstSample) {
+  FakeMachine machine(1, {5000});
+  machine.sample({.seconds = 1, .roundSeconds = 10});
+  EXPECT_EQ(machine.forecastAt(0), 50);
 }
 
 TEST(Sampler, AFailureCostsOnlyItsSubject) {
@@ -118,4 +160,65 @@ TEST(Statistics, OneDisturbedWorkerDoesNotHideASlowdown) {
     ratio = 1.08 + 0.001 * double(worker);
   ratios.back() = 5;
   EXPECT_GT(Estimate(ratios).interval(40).low, 1.08);
+}
+
+/// Ratios around `truth`, whose logarithms have the deviation `noise`.
+static std::vector<double> drawRatios(std::mt19937_64 &engine, int workers,
+                                      double truth, double noise) {
+  std::normal_distribution<double> normal(0, noise);
+  std::vector<double> ratios(workers);
+  for (double &ratio : ratios)
+    ratio = truth * std::exp(normal(engine));
+  return ratios;
+}
+
+TEST(Statistics, OneDisturbedWorkerOfFewDoesNotHideASlowdown) {
+  constexpr int trials = 100, kernels = 37;
+  std::mt19937_64 engine(1);
+  for (int workers = 5; workers <= 9; ++workers) {
+    int caught = 0, covered = 0;
+    for (double disturbance : {0.1, 0.67, 1.25, 2.0, 50.0}) {
+      for (int trial = 0; trial < trials; ++trial) {
+        std::vector<double> ratios = drawRatios(engine, workers, 1.5, 0.015);
+        ratios[trial % workers] *= disturbance;
+        Estimate ratio(ratios);
+        caught += judge(ratio, kernels, 0.02) == Verdict::Slower ? 1 : 0;
+        auto [low, high] = ratio.interval();
+        covered += low <= 1.5 && 1.5 <= high ? 1 : 0;
+      }
+    }
+    EXPECT_GE(caught, 5 * trials * 99 / 100) << workers;
+    EXPECT_GE(covered, 5 * trials * 95 / 100) << workers;
+  }
+}
+
+TEST(Statistics, FewWorkersKeepTheCoverageAndTheRateOfFalseAlarms) {
+  constexpr int trials = 2000;
+  std::mt19937_64 engine(1);
+  for (int workers = 5; workers <= 9; ++workers) {
+    for (double noise : {0.01, 0.04, 0.1, 0.3}) {
+      int covered = 0, alarms = 0, alarmsWithAllWorkers = 0;
+      for (int trial = 0; trial < trials; ++trial) {
+        std::vector<double> ratios = drawRatios(engine, workers, 1, noise);
+        auto raisesAlarm = [&](Method method) {
+          return judge(Estimate(ratios, method), 1, 0.02) < Verdict::Same ? 1
+                                                                          : 0;
+        };
+        auto [low, high] = Estimate(ratios).interval();
+        covered += low <= 1 && 1 <= high ? 1 : 0;
+        alarms += raisesAlarm(Method::Latest);
+        alarmsWithAllWorkers += raisesAlarm(Method::First);
+      }
+      SCOPED_TRACE(formatStr("{0} workers, noise {1}", workers, noise));
+      EXPECT_NEAR(double(covered) / trials, 0.96, 0.02);
+      EXPECT_LE(alarms, trials / 20);
+      if (noise < 0.05)
+        EXPECT_EQ(alarms, alarmsWithAllWorkers);
+    }
+  }
+}
+
+TEST(Statistics, TwoDisturbedWorkersOfFiveLeaveADoubt) {
+  EXPECT_EQ(judge(Estimate({1.5, 1.51, 1.49, 1, 0.9}), 1, 0.02),
+            Verdict::Unclear);
 }

@@ -43,7 +43,8 @@ class Estimate {
 public:
   explicit Estimate(ArrayRef<double> perWorker, Method method = Method::Latest);
 
-  /// An estimate of `value`, with the same relative error.
+  /// Takes `value`, which estimates the same thing in another way. The error
+  /// grows by how much the two disagree.
   Estimate movedTo(double value) const;
 
   /// The quotient of two estimates from unrelated runs.
