@@ -61,6 +61,35 @@ def repeatability() -> None:
     print(f"  intervals that contain the ten-run median: {mean(covered):.1%}")
 
 
+def few_workers() -> None:
+    """Identical arms in five workers, and then with a slowdown and a disturbance written in."""
+    options = ["--baseline", "uop-graph-rewrite", "--sampling-time", "1"]
+    reports = [measure(seed, *options) for seed in range(10)]
+    kernels = [kernel for report in reports for kernel in report["kernels"]]
+    covered = mean(k["ratio_ci"][0] <= 1 <= k["ratio_ci"][1] for k in kernels)
+    print(f"  intervals that contain 1: {covered:.1%}")
+    print(f"  runs with an alarm: {sum(map(raises_alarm, reports))} of 10")
+    for index, kernel in enumerate(kernels):
+        workers = kernel["samples"]["candidate_ns"]
+        for worker, times in enumerate(workers):
+            factor = 1.5 * (3 if worker == index % len(workers) else 1)
+            times[:] = [sample * factor for sample in times]
+    slower = 0
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "disturbed.json")
+        for report in reports:
+            path.write_text(json.dumps(report))
+            again = json.loads(subprocess.check_output([TOOL, "report", path, "--json", "-"]))
+            slower += again["summary"]["verdicts"]["slower"]
+    print(f"  50% slower, with one worker tripled: {slower} of {len(kernels)} are called slower")
+
+
+def sampling_time() -> None:
+    for seconds in (2, 5, 10):
+        spent = measure(0, "--sampling-time", str(seconds))["summary"]["seconds"]["sample"]
+        print(f"  --sampling-time {seconds} samples for {spent:.2f} s")
+
+
 def known_cost() -> None:
     report = measure(0, *FAULTS, "--candidate", "uop-lower-direct,test-fault{spin=20}")
     added = [
@@ -180,6 +209,8 @@ def sum_of_kernels() -> None:
 EXPERIMENTS: dict[str, Callable[[], None]] = {
     "same-arms": same_arms,
     "repeatability": repeatability,
+    "few-workers": few_workers,
+    "sampling-time": sampling_time,
     "known-cost": known_cost,
     "quiet-gate": quiet_gate,
     "busy-gate": busy_gate,

@@ -11,8 +11,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from tinygrad_peer import time_lowering
-
 DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
 
 Kernel = dict[str, Any]
@@ -24,20 +22,21 @@ def measure(tool: str, *options: str) -> list[Kernel]:
     return kernels
 
 
-def median_ratio(kernels: list[Kernel]) -> float:
-    return float(median(k["ratio"] for k in kernels if k["name"].startswith("r_")))
+def describe_ratios(kernels: list[Kernel]) -> str:
+    ratios = [k["ratio"] for k in kernels if k["name"].startswith("r_")]
+    return f"{median(ratios):.2f} (at most {max(ratios):.2f})"
 
 
 def compare_drivers(tool: str) -> None:
     print("Over the reductions, the median ratio of rewrite to direct:")
     for driver in ("sweep", "greedy"):
         views, whole = (
-            median_ratio(
+            describe_ratios(
                 measure(tool, "--stage", stage, "--candidate", f"{arm}{{driver={driver}}}")
             )
             for stage, arm in [("views", "uop-views-rewrite"), ("all", "uop-graph-rewrite")]
         )
-        print(f"  {driver}: {views:.2f} for the views, {whole:.2f} for the whole lowering")
+        print(f"  {driver}: {views} for the views, {whole} for the whole lowering")
 
 
 def compare_builds(tool: str, other: str) -> None:
@@ -53,6 +52,8 @@ def compare_builds(tool: str, other: str) -> None:
 
 
 def compare_tinygrad(tool: str) -> None:
+    from tinygrad_peer import time_lowering
+
     kernels = measure(tool)
     theirs = [[time_lowering(k["ir"]) for _ in range(6)] for k in kernels]
     # Our samples come both before and after theirs, so that drift hits both.
@@ -73,11 +74,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--against", metavar="OLD_BINARY")
+    parser.add_argument("--no-tinygrad", action="store_true", help="needs no packages then")
     args = parser.parse_args()
     compare_drivers(args.tool)
     if args.against:
         compare_builds(args.tool, args.against)
-    compare_tinygrad(args.tool)
+    if not args.no_tinygrad:
+        compare_tinygrad(args.tool)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,9 @@ namespace mlir::uop {
 class PatternTable {
 public:
   PatternTable() = default;
-  /// `patterns` must all be native, and must outlive the table.
-  explicit PatternTable(const FrozenRewritePatternSet &patterns) {
+  /// `set` must have only native patterns.
+  explicit PatternTable(FrozenRewritePatternSet set)
+      : patterns(std::move(set)) {
     for (const RewritePattern &pattern : patterns.getMatchAnyOpNativePatterns())
       add(forAnyOp, &pattern);
     for (const auto &[name, own] : patterns.getOpSpecificNativePatterns()) {
@@ -34,6 +35,7 @@ public:
     auto found = byName.find(name);
     return found == byName.end() ? forAnyOp : found->second;
   }
+  const FrozenRewritePatternSet &all() const { return patterns; }
 
 private:
   using List = std::vector<const RewritePattern *>;
@@ -46,6 +48,7 @@ private:
       list.insert(llvm::upper_bound(list, pattern, precedes), pattern);
   }
 
+  FrozenRewritePatternSet patterns;
   DenseMap<OperationName, List> byName;
   List forAnyOp;
 };

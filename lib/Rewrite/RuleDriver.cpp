@@ -9,8 +9,6 @@ using namespace mlir::uop;
 struct RuleDriver::Patterns {
   /// Patterns refer to their names, which must not move.
   std::vector<std::string> names;
-  FrozenRewritePatternSet frozen;
-  /// The greedy driver sorts the patterns anew in each run. The sweep does not.
   PatternTable table;
 };
 
@@ -95,8 +93,7 @@ RuleDriver::RuleDriver(MLIRContext *context, ArrayRef<const Rule *> rules)
     for (StringRef root : rule->roots)
       add(std::make_unique<RootedPattern>(root, rule->createPattern(context)));
   }
-  patterns->frozen = FrozenRewritePatternSet(std::move(set));
-  patterns->table = PatternTable(patterns->frozen);
+  patterns->table = PatternTable(std::move(set));
 }
 
 static LogicalResult applyGreedily(Operation *root,
@@ -127,7 +124,7 @@ LogicalResult RuleDriver::run(Operation *root, Order order,
         [&] { listener = &announcer; }, {}, patterns->names);
   if (failed(kind == DriverKind::Sweep
                  ? applyInSweeps(root, patterns->table, order, listener)
-                 : applyGreedily(root, patterns->frozen, order, listener)))
+                 : applyGreedily(root, patterns->table.all(), order, listener)))
     return root->emitError("the rules did not converge");
   return success();
 }

@@ -21,9 +21,11 @@ public:
   Sweep(Operation *top, const PatternTable &patterns, Order order,
         Listener *observer)
       : top(top), patterns(patterns), isForward(order == Order::OperandsFirst),
-        isWatched(top->getContext()->hasActionHandler()), observer(observer),
-        rewriter(top->getContext(), isForward) {
+        hasActionHandler(top->getContext()->hasActionHandler()),
+        observer(observer), rewriter(top->getContext(), isForward) {
     rewriter.setListener(this);
+    if (observer)
+      applicator.emplace(patterns.all()).applyDefaultCostModel();
   }
 
   LogicalResult run();
@@ -33,7 +35,7 @@ private:
   LogicalResult visitBlock(Block &block);
   bool cleanUp(Operation *op);
   bool rewrite(Operation *op);
-  LogicalResult attemptAsAction(const RewritePattern &pattern, Operation *op);
+  bool rewriteObserved(Operation *op);
   bool isOverBudget();
   void tidy(Block &block);
   /// The op on the finished side of the gap before `next`.
@@ -75,7 +77,8 @@ private:
 
   Operation *top;
   const PatternTable &patterns;
-  bool isForward, isWatched;
+  std::optional<PatternApplicator> applicator;
+  bool isForward, hasActionHandler;
   Listener *observer;
   MemoRewriter rewriter;
   /// The op being rewritten, and its neighbour on the side that is done.
@@ -105,27 +108,39 @@ bool Sweep::cleanUp(Operation *op) {
   return true;
 }
 
-/// Raises the action that MLIR's drivers raise. A handler may skip it.
-LogicalResult Sweep::attemptAsAction(const RewritePattern &pattern,
-                                     Operation *op) {
-  LogicalResult result = failure();
-  if (observer)
-    observer->notifyPatternBegin(pattern, op);
-  top->getContext()->executeAction<ApplyPatternAction>(
-      [&] {
-        result = pattern.matchAndRewrite(op, rewriter);
-        if (observer)
-          observer->notifyPatternEnd(pattern, result);
+/// Makes the same attempts as `rewrite`, through the class that a tracer
+/// watches in MLIR's own drivers.
+bool Sweep::rewriteObserved(Operation *op) {
+  return succeeded(applicator->matchAndRewrite(
+      op, rewriter,
+      [&](const Pattern &pattern) {
+        observer->notifyPatternBegin(pattern, op);
+        return true;
       },
-      {op}, pattern);
-  return result;
+      [&](const Pattern &pattern) {
+        observer->notifyPatternEnd(pattern, failure());
+      },
+      [&](const Pattern &pattern) {
+        observer->notifyPatternEnd(pattern, success());
+        return success();
+      }));
 }
 
 bool Sweep::rewrite(Operation *op) {
+  if (observer)
+    return rewriteObserved(op);
   for (const RewritePattern *pattern : patterns.lookup(op->getName())) {
     rewriter.setInsertionPoint(op);
-    if (succeeded(isWatched ? attemptAsAction(*pattern, op)
-                            : pattern->matchAndRewrite(op, rewriter)))
+    bool fired = false;
+    auto attempt = [&] {
+      fired = succeeded(pattern->matchAndRewrite(op, rewriter));
+    };
+    if (hasActionHandler)
+      top->getContext()->executeAction<ApplyPatternAction>(attempt, {op},
+                                                           *pattern);
+    else
+      attempt();
+    if (fired)
       return true;
   }
   return false;

@@ -116,12 +116,17 @@ TEST(Drivers, TryRulesByBenefitWhetherOrNotTheyAreWatched) {
   EXPECT_EQ(attemptsOf(uop::DriverKind::Greedy), "5321");
   EXPECT_EQ(attemptsOf(uop::DriverKind::Sweep), "5321");
 
+  bool listens = false;
   context->registerActionHandler(
       [&](function_ref<void()> transform, const tracing::Action &action) {
+        if (isa<uop::ListenToRulesAction>(action) && !listens)
+          return;
         if (isa<ApplyPatternAction>(action) &&
             isa<uop::NegOp>(cast<Operation *>(action.getContextIRUnits()[0])))
           log += '>';
         transform();
       });
+  EXPECT_EQ(attemptsOf(uop::DriverKind::Sweep), ">5>3>2>1");
+  listens = true;
   EXPECT_EQ(attemptsOf(uop::DriverKind::Sweep), ">5>3>2>1");
 }
