@@ -35,7 +35,7 @@ if(REWRITE_BENCH_CUDA_PARTS)
 endif()
 
 rewrite_bench_library(Measure
-  Measure/Sampler.cpp Measure/Statistics.cpp Measure/Timer.cpp
+  Measure/Exponent.cpp Measure/Sampler.cpp Measure/Statistics.cpp Measure/Timer.cpp
   USES Results LINKS Boost::headers)
 rewrite_bench_library(Reference
   Reference/Drift.cpp Reference/Exact.cpp Reference/IndexInterpreter.cpp Reference/Interpreter.cpp
@@ -56,6 +56,7 @@ rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
   Schedule/Storage.cpp Schedule/Isolate.cpp
   Schedule/Flatten.cpp Schedule/Partition.cpp Schedule/Roles.cpp Schedule/TensorKernels.cpp
+  Schedule/Grow.cpp Schedule/Wiring.cpp
   USES Dialect)
 rewrite_bench_library(Lowering
   Lowering/Index.cpp Lowering/Passes.cpp
@@ -94,6 +95,7 @@ rewrite_bench_library(Report
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
   Report/Ablation.cpp Report/Launches.cpp
+  Report/Growth.cpp Report/GrowthPlots.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -150,6 +152,7 @@ rewrite_bench_library(Bench
   Bench/PatternInstance.cpp Bench/RuleCases.cpp Bench/Ablation.cpp
   Bench/IdlePasses.cpp Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
   Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
+  Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver
@@ -158,6 +161,7 @@ rewrite_bench_library(Driver
   Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
   Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
   Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/SuiteCommand.cpp
+  Driver/GrowthCommand.cpp
   USES Bench LINKS Boost::program_options)
 
 # The libraries whose speed is measured are left out, so that batching changes no inlining there.

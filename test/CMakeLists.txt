@@ -27,6 +27,10 @@ add_library(DriverPasses MODULE Plugins/DriverPasses.cpp)
 target_link_libraries(DriverPasses PRIVATE RewriteBenchBase)
 rewrite_bench_precompile(DriverPasses)
 
+add_library(GrowthPasses MODULE Plugins/GrowthPasses.cpp)
+target_link_libraries(GrowthPasses PRIVATE RewriteBenchBase)
+rewrite_bench_precompile(GrowthPasses)
+
 # Somebody else's compiler, with MLIR linked statically, and the same passes as two builds of a plugin.
 add_library(FooDialect OBJECT Foo/Foo.cpp)
 target_link_libraries(FooDialect PRIVATE RewriteBenchBase)
@@ -72,7 +76,7 @@ set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CUR
 add_test(NAME lit COMMAND ${lit_command})
 add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
 add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses DriverPasses
-  foo-opt FooNone FooRewrite)
+  foo-opt FooNone FooRewrite GrowthPasses)
 if(TARGET MockCuda)
   add_dependencies(check-rewrite-bench MockCuda)
 endif()

@@ -64,30 +64,6 @@ static std::string describePipe(StringRef title, std::vector<Words> commands,
       commentOut(output.empty() ? "(nothing)" : output));
 }
 
-static std::string upstreamFile(StringRef path) {
-  return (REWRITE_BENCH_LLVM_ROOT "/" + path).str();
-}
-
-/// `pipeline` is spelled out. Only uop-opt has our own passes.
-static Words optCommand(const Setup &setup, StringRef pipeline) {
-  Words words{upstreamFile("bin/mlir-opt")};
-  if (pipeline.contains("(uop-") || pipeline.contains(",uop-")) {
-    SmallString<128> beside = llvm::sys::path::parent_path(setup.program);
-    llvm::sys::path::append(beside, "uop-opt");
-    words = {llvm::sys::fs::exists(beside) ? beside.c_str() : "uop-opt"};
-    for (const std::string &path : setup.includeDirs)
-      words.insert(words.end(), {"-I", anchorPath(path)});
-  }
-  for (const std::string &path : setup.dialectPlugins)
-    words.push_back("--load-dialect-plugin=" + anchorPath(path));
-  for (const std::string &path : setup.passPlugins)
-    words.push_back("--load-pass-plugin=" + anchorPath(path));
-  if (setup.allowsUnregisteredDialects)
-    words.emplace_back("--allow-unregistered-dialect");
-  words.push_back("--pass-pipeline=" + anchorPathsIn(pipeline));
-  return words;
-}
-
 static Words runnerCommand(const LoadOptions &loading) {
   Words libraries;
   for (StringRef name : {"runner_utils", "c_runner_utils"})

@@ -25,15 +25,12 @@ struct ReproducerWriter::Test {
 
 std::string ReproducerWriter::Test::spell(const Setup &setup) const {
   std::string text = formatStr("// This test fails until {0}.\n", purpose);
-  auto spellWord = [](const std::string &word) {
-    return llvm::join(llvm::split(spellForShell(word), '%'), "%%");
-  };
   for (const Words &run : runs) {
     // A program that links its own dialects must be the one to run the test.
-    text +=
-        "// RUN: " + spellWord(llvm::sys::path::filename(setup.program).str());
+    text += "// RUN: " +
+            spellForLit(llvm::sys::path::filename(setup.program).str());
     for (const std::string &word : run)
-      text += " " + (word == ownFile ? "%s" : spellWord(word));
+      text += " " + (word == ownFile ? "%s" : spellForLit(word));
     text += "\n";
   }
   // Before "END.", lit would take "XFAIL:" for a directive even within a name.
@@ -216,25 +213,31 @@ bool ReproducerWriter::fails(const Test &test, const KernelResult &kernel) {
          });
 }
 
-Error ReproducerWriter::save(const Test &test, KernelResult &kernel) {
-  const Setup &setup = workload.options.setup;
-  std::string text = test.spell(setup), name,
-              folder =
-                  setup.reproducerDir.value_or(setup.cacheDir + "/reproducers");
-  for (char c : StringRef(kernel.name).take_front(100))
+static Error checkHasFolder(const Setup &setup) {
+  if (!setup.reproducerDir && setup.cacheDir.empty())
+    return makeError("there is no cache folder; give --reproducer-dir DIR");
+  return Error::success();
+}
+
+Expected<std::string> bench::saveReproducer(const Setup &setup,
+                                            StringRef subject, StringRef text) {
+  RB_TRY(checkHasFolder(setup));
+  std::string name,
+      folder = setup.reproducerDir.value_or(setup.cacheDir + "/reproducers");
+  for (char c : subject.take_front(100))
     name += llvm::isAlnum(c) ? c : '_';
   std::string path = formatStr("{0}/{1}-{2}.mlir", folder, name,
                                hashContents(text).substr(0, 8));
   RB_TRY(createFolder(folder));
   RB_TRY(writeFile(path, text));
-  kernel.reproducer = path;
-  kernel.reproducerFails = fails(test, kernel);
-  return Error::success();
+  return path;
 }
 
-static Error checkHasFolder(const Setup &setup) {
-  if (!setup.reproducerDir && setup.cacheDir.empty())
-    return makeError("there is no cache folder; give --reproducer-dir DIR");
+Error ReproducerWriter::save(const Test &test, KernelResult &kernel) {
+  const Setup &setup = workload.options.setup;
+  RB_TRY_ASSIGN(kernel.reproducer,
+                saveReproducer(setup, kernel.name, test.spell(setup)));
+  kernel.reproducerFails = fails(test, kernel);
   return Error::success();
 }
 

@@ -11,6 +11,11 @@
 
 namespace mlir::bench {
 
+/// Writes `text` into the folder for reproducers, under a name that starts with
+/// `subject`. Returns its path.
+Expected<std::string> saveReproducer(const Setup &setup, StringRef subject,
+                                     StringRef text);
+
 /// Both methods set the result's `reproducer` and `reproducerFails`.
 class ReproducerWriter {
 public:

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emit.h"
+#include "GrownInput.h"
 #include "Reader.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Check/Check.h"
@@ -25,6 +26,7 @@ Error bench::serveAsWorker(const DialectRegistry &dialects) {
   serveJudge(server, all);
   serveRuleCases(server, all);
   serveShrinking(server, all);
+  serveGrowing(server, all);
   serveEmit(server);
   serveDevice(server);
   serveCheck(server);

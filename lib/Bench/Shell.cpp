@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -23,6 +24,10 @@ static std::string quoteWord(StringRef word) {
 
 std::string bench::spellForShell(ArrayRef<std::string> words) {
   return llvm::join(llvm::map_range(words, quoteWord), " ");
+}
+
+std::string bench::spellForLit(ArrayRef<std::string> words) {
+  return llvm::join(llvm::split(spellForShell(words), '%'), "%%");
 }
 
 std::string bench::anchorPath(StringRef path) {
@@ -53,4 +58,31 @@ std::string bench::anchorPathsIn(StringRef pipeline) {
     pipeline = pipeline.substr(word.size() + 1);
   }
   return result;
+}
+
+std::string bench::upstreamFile(StringRef path) {
+  return (REWRITE_BENCH_LLVM_ROOT "/" + path).str();
+}
+
+Words bench::optCommand(const Setup &setup, StringRef pipeline, bool hasUOps) {
+  Words words{upstreamFile("bin/mlir-opt")};
+  if (std::optional<std::string> own = setup.optOf(Arm::Candidate)) {
+    words = {StringRef(*own).contains('/') ? anchorPath(*own) : *own};
+    llvm::append_range(words, setup.optArguments);
+  } else if (hasUOps || pipeline.contains("(uop-") ||
+             pipeline.contains(",uop-")) {
+    SmallString<128> beside = llvm::sys::path::parent_path(setup.program);
+    llvm::sys::path::append(beside, "uop-opt");
+    words = {llvm::sys::fs::exists(beside) ? beside.c_str() : "uop-opt"};
+    for (const std::string &path : setup.includeDirs)
+      words.insert(words.end(), {"-I", anchorPath(path)});
+  }
+  for (const std::string &path : setup.dialectPlugins)
+    words.push_back("--load-dialect-plugin=" + anchorPath(path));
+  for (const std::string &path : setup.passPlugins)
+    words.push_back("--load-pass-plugin=" + anchorPath(path));
+  if (setup.allowsUnregisteredDialects)
+    words.emplace_back("--allow-unregistered-dialect");
+  words.push_back("--pass-pipeline=" + anchorPathsIn(pipeline));
+  return words;
 }

@@ -8,17 +8,27 @@
 #ifndef REWRITEBENCH_LIB_BENCH_SHELL_H
 #define REWRITEBENCH_LIB_BENCH_SHELL_H
 
+#include "RewriteBench/Bench/Options.h"
 #include "RewriteBench/Support/Process.h"
 
 namespace mlir::bench {
 
 /// On one line, with quotes where a shell needs them.
 std::string spellForShell(ArrayRef<std::string> words);
+/// Likewise, for a RUN line.
+std::string spellForLit(ArrayRef<std::string> words);
 
 /// `path` as it reads from any folder, if there is such a file.
 std::string anchorPath(StringRef path);
 /// Likewise for the files that the options of a pipeline's passes name.
 std::string anchorPathsIn(StringRef pipeline);
+
+/// A file of the LLVM that this was built with.
+std::string upstreamFile(StringRef path);
+
+/// Runs `pipeline`, which is spelled out, in the candidate's `*-opt` program or
+/// else in mlir-opt. Our own ops and passes need uop-opt.
+Words optCommand(const Setup &setup, StringRef pipeline, bool hasUOps = false);
 
 } // namespace mlir::bench
 

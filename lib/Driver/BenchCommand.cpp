@@ -20,6 +20,7 @@ static constexpr StringLiteral benchUsage =
        rewrite-bench models                   list the built-in models
        rewrite-bench suite DIR ...            measure and check a lit suite
        rewrite-bench rules MODEL ...          what each rule costs and gives
+       rewrite-bench growth FILE ...          how each pass scales with size
        rewrite-bench kernels MODEL ...        time each kernel on the device
        rewrite-bench sweep MODEL ...          measure over a parameter, and plot
        rewrite-bench gemm FILE.csv|MODEL ...  the layer-wise GEMM table

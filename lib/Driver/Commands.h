@@ -17,7 +17,7 @@ using Command = Expected<ExitCode>(ArrayRef<std::string> arguments,
 
 Command benchCommand, modelsCommand, rulesCommand, kernelsCommand, sweepCommand,
     gemmCommand, tuneCommand, cacheCommand, fuzzCommand, runCommand,
-    reportCommand, diffCommand, mergeCommand, suiteCommand;
+    reportCommand, diffCommand, mergeCommand, suiteCommand, growthCommand;
 
 } // namespace mlir::bench
 

@@ -49,7 +49,7 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
     RB_TRY(serveAsWorker(registry));
     return ExitCode::Success;
   }
-  constexpr std::array<std::pair<StringLiteral, Command *>, 14> commands{
+  constexpr std::array<std::pair<StringLiteral, Command *>, 15> commands{
       {{"models", modelsCommand},
        {"suite", suiteCommand},
        {"tune", tuneCommand},
@@ -58,6 +58,7 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
        {"sweep", sweepCommand},
        {"gemm", gemmCommand},
        {"rules", rulesCommand},
+       {"growth", growthCommand},
        {"fuzz", fuzzCommand},
        {"run", runCommand},
        {"report", reportCommand},

@@ -1,6 +1,7 @@
 #include "RewriteBench/Report/Analysis.h"
 
 #include "Gates.h"
+#include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Metrics.h"
 
 using namespace mlir;
@@ -223,6 +224,7 @@ void bench::analyze(Report &report) {
     for (ModelSummary &model : *report.models)
       analyzeModel(model, report);
   analyzeRunTimes(report);
+  analyzeGrowth(report);
   tallyOutcomes(report);
   Summary &summary = report.summary;
   summary.ledger = sumLedgers(report.kernels);
@@ -245,5 +247,6 @@ void bench::analyze(Report &report) {
     keeper.checkTotalTime("the candidate", *total);
   }
   summary.gates = std::move(keeper.findings);
+  llvm::append_range(summary.gates, checkExponents(report));
   summary.exitCode = int64_t(exitCodeOf(report, summary.gates));
 }

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,6 +91,8 @@ static CsvRow wholeRowOf(const Report &report, const KernelResult &kernel) {
 }
 
 std::string bench::renderCsv(const Report &report) {
+  if (report.growth)
+    return renderGrowthCsv(report);
   std::string text =
       llvm::join(llvm::make_first_range(wholeRowOf(report, {})), ",") + "\r\n";
   for (const KernelResult &kernel : report.kernels)

@@ -57,6 +57,10 @@ static std::vector<Point> collectPoints(const Report &report) {
   };
   for (const KernelResult &kernel : report.kernels)
     addSubject(kernel.name, kernel);
+  if (report.growth)
+    for (const GrowthFit &fit : *report.growth)
+      add(fit.kernel + "/" + fit.pass + (fit.rule ? "/" + *fit.rule : ""),
+          {"exponent", "exponent"}, fit.exponent, fit.exponentCi);
   // A sum over some of the kernels would chart as a sudden gain.
   if (!report.shard && report.summary.verdicts.at("failed") == 0) {
     addSubject("total", report.summary);

@@ -3,6 +3,7 @@
 #include "Moves.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Suite.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -352,6 +353,8 @@ static std::vector<Line> summarize(const Report &report) {
 }
 
 Digest bench::digestReport(const Report &report, size_t top) {
+  if (report.growth)
+    return digestGrowth(report, top);
   if (report.summary.seconds.search)
     return {describeModel(report),
             describeSetup(report),

@@ -7,6 +7,7 @@
 #include "IrDiff.h"
 #include "Page.h"
 #include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Config.h"
 #include "llvm/ADT/StringExtras.h"
@@ -70,6 +71,8 @@ static json::Value toSection(const Moves &moves) {
 }
 
 std::string bench::renderHtml(const Report &report) {
+  if (report.growth)
+    return renderGrowthHtml(report);
   Digest digest = digestReport(report, /*top=*/0);
   json::Object data{
       {"model", report.model},

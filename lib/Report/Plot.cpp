@@ -160,7 +160,11 @@ void Plotter::draw() const {
   plinit();
   pladv(0);
   plschr(0, 0.8);
-  plvpor(0.11, 0.79, 0.13, 0.9);
+  // The legend takes what its longest label needs, up to half of the width.
+  double legend = 0.21;
+  for (const SweepResult::Line &line : sweep.lines)
+    legend = std::clamp(0.04 + 0.0095 * double(line.label.size()), legend, 0.5);
+  plvpor(0.11, 1 - legend, 0.13, 0.9);
   plwind(across.low, across.high, up.low, up.high);
   drawAxes();
   plwidth(2);

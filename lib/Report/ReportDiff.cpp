@@ -191,6 +191,10 @@ static std::vector<RuleDiff> compareLedgers(const Matches &matches) {
 
 Expected<Diff> bench::diffReports(const NamedReport &before,
                                   const NamedReport &now, const Gates &gates) {
+  if (before.report.growth || now.report.growth)
+    return makeError("'{0}' is a report of growth, which diff does not "
+                     "compare; gate it with --max-exponent",
+                     before.report.growth ? before.path : now.path);
   Diff diff{.oldPath = before.path, .newPath = now.path};
   Matches matches =
       matchKernels(before.report.kernels, now.report.kernels, diff);

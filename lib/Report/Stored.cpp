@@ -1,6 +1,7 @@
 #include "RewriteBench/Report/Stored.h"
 
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Support/Files.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -51,6 +52,7 @@ Error bench::validateReport(const Report &report) {
       for (int64_t count : {tally.attempts, tally.hits, tally.uncounted})
         if (!llvm::isUInt<40>(count))
           return makeError("the pattern '{0}' has an impossible count", name);
+  RB_TRY(validateGrowth(report));
   llvm::StringSet<> names;
   for (const KernelResult &kernel : report.kernels) {
     if (!names.insert(kernel.name).second)

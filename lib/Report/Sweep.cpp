@@ -71,8 +71,7 @@ std::string bench::renderCsv(const SweepResult &sweep) {
   return text;
 }
 
-static json::Value describeForPage(const SweepResult &sweep) {
-  Digest digest = digestSweep(sweep);
+json::Value bench::describeSection(const Digest &digest, StringRef png) {
   json::Array columns, rows;
   for (const Table::Column &column : digest.table.columns)
     columns.push_back(json::Object{{"text", column.title}});
@@ -82,20 +81,28 @@ static json::Value describeForPage(const SweepResult &sweep) {
                       row, [](const Table::Cell &cell) -> json::Value {
                         return json::Object{{"text", cell.text}};
                       }))}});
-  llvm::append_range(digest.setup, digest.problems);
+  std::vector<Line> lines = digest.setup;
+  llvm::append_range(lines, digest.problems);
+  llvm::append_range(lines, digest.summary);
   return json::Object{
-      {"name", sweep.name},
+      {"name", digest.title},
       {"caption", digest.caption},
-      {"lines", toArray(digest.setup)},
+      {"lines", toArray(lines)},
       {"columns", std::move(columns)},
       {"rows", std::move(rows)},
-      {"plot", sweep.png.empty()
-                   ? json::Value(false)
-                   : json::Object{{"png", llvm::encodeBase64(sweep.png)}}}};
+      {"plot", png.empty() ? json::Value(false)
+                           : json::Object{{"png", llvm::encodeBase64(png)}}}};
+}
+
+std::string bench::renderSections(StringRef title, json::Array sections) {
+  return fillPage(
+      sweepsTemplate,
+      json::Object{{"title", title}, {"sweeps", std::move(sections)}});
 }
 
 std::string bench::renderHtml(ArrayRef<SweepResult> sweeps) {
-  return fillPage(sweepsTemplate,
-                  json::Object{{"sweeps", json::Array(llvm::map_range(
-                                              sweeps, describeForPage))}});
+  json::Array sections;
+  for (const SweepResult &sweep : sweeps)
+    sections.push_back(describeSection(digestSweep(sweep), sweep.png));
+  return renderSections("Sweeps", std::move(sections));
 }

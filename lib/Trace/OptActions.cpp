@@ -47,6 +47,21 @@ static std::vector<DumpHeader> readDumpHeaders(StringRef errors) {
   return headers;
 }
 
+static llvm::StringMap<std::string> readPassNames(StringRef errors) {
+  llvm::StringMap<std::string> passes;
+  for (const DumpHeader &header : readDumpHeaders(errors))
+    passes.try_emplace(header.className, header.pass);
+  return passes;
+}
+
+Expected<llvm::StringMap<std::string>>
+bench::findPassNames(const OptProgram &program, const std::string &pipelineFlag,
+                     StringRef input) {
+  RB_TRY_ASSIGN(CommandOutcome outcome,
+                program.run(dumpFlags(pipelineFlag), input));
+  return readPassNames(outcome.errors);
+}
+
 std::optional<std::string>
 bench::findFailingPass(const OptProgram &program,
                        const std::string &pipelineFlag, StringRef input) {
@@ -126,9 +141,5 @@ Expected<ActionLog> bench::logActions(const OptProgram &program,
   flags.push_back(("--profile-actions-to=" + path).str());
   RB_TRY_ASSIGN(CommandOutcome outcome, program.run(flags, input, patience));
   RB_TRY_ASSIGN(auto events, readFile(path));
-
-  llvm::StringMap<std::string> passes;
-  for (const DumpHeader &header : readDumpHeaders(outcome.errors))
-    passes.try_emplace(header.className, header.pass);
-  return readActionLog(events->getBuffer(), passes);
+  return readActionLog(events->getBuffer(), readPassNames(outcome.errors));
 }

@@ -47,6 +47,11 @@ std::optional<std::string> findFailingPass(const OptProgram &program,
                                            const std::string &pipelineFlag,
                                            StringRef input);
 
+/// The name in a pipeline of each pass that runs, by the name of its class.
+Expected<llvm::StringMap<std::string>>
+findPassNames(const OptProgram &program, const std::string &pipelineFlag,
+              StringRef input);
+
 } // namespace mlir::bench
 
 #endif // REWRITEBENCH_LIB_TRACE_OPTACTIONS_H

@@ -169,6 +169,24 @@ Expected<Ledger> OptCompiler::profile(StringRef pipeline, const Group &group,
   return ledger;
 }
 
+Expected<Ledger> OptCompiler::timePasses(StringRef pipeline,
+                                         const Group &group) {
+  RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
+  std::string input = expandConstants(group.ir, constants);
+  RB_TRY_ASSIGN(OptTimer::Times times, timer->timeOnce(pipeline, input));
+  auto isNamed = [&](StringRef name) { return passNames.contains(name); };
+  if (!llvm::all_of(times.passes.keys(), isNamed)) {
+    RB_TRY_ASSIGN(auto found, findPassNames(program, flag, input));
+    for (StringRef name : times.passes.keys())
+      passNames.try_emplace(name, found.lookup(name));
+  }
+  Ledger ledger{.unprofiledNs = times.total};
+  for (const auto &[name, ns] : times.passes)
+    if (!passNames[name].empty() && ns >= 5 * OptTimer::resolutionNs)
+      ledger.rows.push_back({.pass = passNames[name], .rewriteNs = ns});
+  return ledger;
+}
+
 Expected<Proofs> OptCompiler::prove(StringRef, const Group &, double) {
   return makeError("cannot see the rewrites of an *-opt program");
 }

@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr double resolutionNs = 1e5, wantedNs = 50 * resolutionNs;
+static constexpr double wantedNs = 50 * OptTimer::resolutionNs;
 /// Each copy is in a module of its own, since its own may have a name.
 static constexpr int copyDepth = 2;
 
@@ -103,8 +103,8 @@ static OptTimer::Times timesOf(ArrayRef<TimingEntry> report, bool isNested,
   double inPasses = 0;
   for (const auto &pass : times.passes)
     inPasses += pass.second;
-  times.total =
-      std::max({times.total / copies, inPasses, resolutionNs / 2 / copies});
+  times.total = std::max(
+      {times.total / copies, inPasses, OptTimer::resolutionNs / 2 / copies});
   return times;
 }
 
@@ -149,6 +149,16 @@ OptTimer::run(StringRef pipeline, ArrayRef<Subject *> batch) {
        llvm::zip_equal(batch, ArrayRef(reports).take_back(batch.size())))
     times.push_back(timesOf(report, subject->isNested, subject->copies));
   return times;
+}
+
+Expected<OptTimer::Times> OptTimer::timeOnce(StringRef pipeline,
+                                             std::string input) {
+  // A large input needs no untimed run before it.
+  Subject subject{.generic = std::move(input),
+                  .isNested = false,
+                  .first = {.total = wantedNs}};
+  RB_TRY_ASSIGN(std::vector<Times> times, run(pipeline, &subject));
+  return std::move(times.front());
 }
 
 bool OptTimer::worksNested(StringRef pipeline, StringRef generic, int64_t ops) {

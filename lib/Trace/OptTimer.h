@@ -24,6 +24,8 @@ public:
     llvm::StringMap<double> passes;
   };
 
+  static constexpr double resolutionNs = 1e5;
+
   OptTimer(OptProgram &program, std::shared_ptr<CopyCounts> counts)
       : program(program), counts(std::move(counts)) {}
 
@@ -34,6 +36,9 @@ public:
   /// into `ops` ops.
   Error add(StringRef pipeline, StringRef key, std::string generic,
             int64_t ops);
+
+  /// One run on `input` as it is.
+  Expected<Times> timeOnce(StringRef pipeline, std::string input);
 
   /// These take kernels that were added.
   const Times &firstTimes(StringRef pipeline, StringRef key) {

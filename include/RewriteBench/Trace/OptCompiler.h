@@ -39,6 +39,9 @@ public:
   /// Only passes have times, and no pattern has hits.
   Expected<Ledger> profile(StringRef pipeline, const Group &group,
                            double seconds) override;
+  /// Only the passes, from a single run. One that is too quick for the
+  /// program's timer has no row.
+  Expected<Ledger> timePasses(StringRef pipeline, const Group &group);
   Expected<Proofs> prove(StringRef pipeline, const Group &group,
                          double seconds) override;
 
@@ -57,6 +60,8 @@ private:
   llvm::StringMap<Lowered> outputs;
   /// How many ops it left, by the pipeline and the group's key.
   std::map<std::pair<std::string, std::string>, int64_t> opCounts;
+  /// The name in a pipeline of each class that `timePasses` has met.
+  llvm::StringMap<std::string> passNames;
 };
 
 } // namespace mlir::bench

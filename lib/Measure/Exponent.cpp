@@ -1,0 +1,151 @@
+//===- Exponent.cpp -------------------------------------------------------===//
+//
+// A line through all the points, on log axes, would be too flat where fixed
+// costs and lower powers rule, and too steep across the size at which the IR
+// outgrows a cache. But those costs fade, and a cache is outgrown only once,
+// whereas a higher power steepens every step. So the exponent is the median of
+// the slopes from each size to the next, after the lower terms are taken off.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RewriteBench/Measure/Exponent.h"
+
+#include "RewriteBench/Measure/Statistics.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace mlir;
+using namespace mlir::bench;
+
+/// With fewer steps, a median could be the one that a cache has disturbed.
+static constexpr size_t leastSteps = 3;
+
+namespace {
+struct Cost {
+  double ops, ns;
+  double perOp() const { return ns / ops; }
+};
+using Curve = SmallVector<Cost>;
+} // namespace
+
+/// The points from the largest down, until the clock no longer resolves them.
+/// Between sizes that are very close, noise would pass for a slope.
+static Curve keepReadable(ArrayRef<GrowthPoint> points) {
+  constexpr double leastNs = 200, leastFactor = 1.03;
+  Curve curve;
+  for (const GrowthPoint &point : llvm::reverse(points)) {
+    if (point.ns < leastNs)
+      break;
+    if (curve.empty() || leastFactor * double(point.ops) <= curve.back().ops)
+      curve.push_back({double(point.ops), point.ns});
+  }
+  std::reverse(curve.begin(), curve.end());
+  return curve;
+}
+
+static std::vector<double> slopesOf(ArrayRef<Cost> curve) {
+  std::vector<double> slopes;
+  for (auto [from, to] : llvm::zip(curve, curve.drop_front()))
+    slopes.push_back(std::log(to.ns / from.ns) / std::log(to.ops / from.ops));
+  return slopes;
+}
+
+/// The 95% interval of their median, within the slopes that were seen.
+static Interval spreadOf(ArrayRef<double> slopes) {
+  Interval powers = Estimate(llvm::map_to_vector(slopes, [](double slope) {
+                      return std::exp(std::clamp(slope, -100.0, 100.0));
+                    })).interval();
+  return {std::max(std::log(powers.low), *llvm::min_element(slopes)),
+          std::min(std::log(powers.high), *llvm::max_element(slopes))};
+}
+
+/// Where the line through two points meets x = 0, held between 0 and `y0`.
+static double interceptOf(double x0, double y0, double x1, double y1) {
+  return std::clamp(y0 - x0 * (y1 - y0) / (x1 - x0), 0.0, y0);
+}
+
+/// Takes off the cost that does not depend on the size, and drops the points
+/// that were mostly that. A curve that has too little else stays as it is.
+static Curve withoutFixedCost(const Curve &curve) {
+  double fixedNs =
+      interceptOf(curve[0].ops, curve[0].ns, curve[1].ops, curve[1].ns);
+  for (const Cost &cost : curve)
+    fixedNs = std::min(fixedNs, cost.ns);
+  Curve rest;
+  for (const Cost &cost : curve) {
+    if (cost.ns >= 2 * fixedNs)
+      rest.push_back({cost.ops, cost.ns - fixedNs});
+    else
+      rest.clear();
+  }
+  return rest.size() > leastSteps ? rest : curve;
+}
+
+/// The most that an op can cost in a linear pass, among `ops` ops, if it costs
+/// `leastNs` in the fastest cache. One that does little else pays for a miss.
+static double linearAllowance(double leastNs, double ops) {
+  constexpr double factor = 4, opsPerMissNs = 200;
+  return factor * leastNs + std::clamp(ops / opsPerMissNs, 10.0, 100.0);
+}
+
+static Exponent withMargin(double value, Interval interval, double margin) {
+  return {value,
+          {std::min(interval.low, value - margin),
+           std::max(interval.high, value + margin)}};
+}
+
+/// For a curve that a higher power has taken over. Only its end counts.
+/// `cheapest` is the point with the least cost for an op, and not the last.
+static Exponent fitSteep(const Curve &curve, const Cost *cheapest) {
+  constexpr size_t mostSteps = 5;
+  // Caches bend a steep curve by about this much, however steady it is.
+  constexpr double margin = 0.2;
+  double linearNs = interceptOf(cheapest[0].ops, cheapest[0].perOp(),
+                                cheapest[1].ops, cheapest[1].perOp());
+  size_t steps = leastSteps;
+  while (steps < mostSteps && steps + 1 < curve.size() &&
+         curve.end()[-int64_t(steps) - 2].perOp() >= 2 * linearNs)
+    ++steps;
+  ArrayRef<Cost> end = ArrayRef(curve).take_back(steps + 1);
+  Curve excess(end);
+  // A small difference of two times would be mostly noise.
+  if (llvm::all_of(end,
+                   [&](Cost cost) { return cost.perOp() > 1.2 * linearNs; }))
+    for (Cost &cost : excess)
+      cost.ns -= linearNs * cost.ops;
+
+  // The low end rests on the slopes as they were measured. Lower terms can only
+  // have flattened those, and the earlier ones more than the last.
+  std::vector<double> measured = slopesOf(end), slopes = slopesOf(excess);
+  double low =
+      std::max(spreadOf(measured).low,
+               *llvm::min_element(ArrayRef(measured).take_back(leastSteps)));
+  return withMargin(median(slopes), {low, spreadOf(slopes).high}, margin);
+}
+
+std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
+  // Below these, a row is about what timing it costs.
+  constexpr double leastNs = 5000, leastNsPerOp = 2;
+  Curve curve = keepReadable(points);
+  if (curve.size() <= leastSteps || curve.back().ns < leastNs ||
+      curve.back().perOp() < leastNsPerOp)
+    return std::nullopt;
+  curve = withoutFixedCost(curve);
+
+  const Cost *cheapest = llvm::min_element(
+      curve, [](Cost a, Cost b) { return a.perOp() < b.perOp(); });
+  bool mayBeLinear = curve.back().perOp() <=
+                     linearAllowance(cheapest->perOp(), curve.back().ops);
+  std::vector<double> slopes = slopesOf(curve);
+  constexpr double steepSlope = 1.45, margin = 0.05;
+  if (!mayBeLinear &&
+      median(ArrayRef(slopes).take_back(leastSteps)) > steepSlope)
+    return fitSteep(curve, cheapest);
+
+  Interval interval = spreadOf(slopes);
+  if (mayBeLinear)
+    interval.low = std::min(interval.low, 1.0);
+  // Two steep steps at the end may be a higher power that is setting in.
+  interval.high =
+      std::max(interval.high, std::min(slopes.back(), slopes.end()[-2]));
+  return withMargin(median(slopes), interval, margin);
+}
