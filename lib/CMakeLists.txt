@@ -111,6 +111,7 @@ rewrite_bench_library(Trace
   Trace/StepRecorder.cpp Trace/Survey.cpp Trace/Whereabouts.cpp
   Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
   Trace/PassList.cpp
+  Trace/RunningClock.cpp
   USES Measure Reference Rewrite Schedule)
 
 rewrite_bench_library(Trial

@@ -6,11 +6,10 @@
 
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Measure/Statistics.h"
+#include "RunningClock.h"
 #include "Tracer.h"
 #include "Whereabouts.h"
 #include "mlir/Rewrite/PatternApplicator.h"
-
-#include <chrono>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -19,8 +18,9 @@ namespace {
 /// Times every event in a context for as long as it lives.
 class EventTimer {
 public:
-  EventTimer(MLIRContext *context, size_t expected)
-      : scope(context, [this](function_ref<void()> event) { time(event); }) {
+  EventTimer(MLIRContext *context, RunningClock &clock, size_t expected)
+      : clock(clock),
+        scope(context, [this](function_ref<void()> event) { time(event); }) {
     spans.reserve(expected);
   }
 
@@ -35,14 +35,13 @@ private:
   void time(function_ref<void()> transform) {
     auto own = int64_t(spans.size());
     spans.push_back({0, std::exchange(current, own)});
-    auto start = std::chrono::steady_clock::now();
+    int64_t start = clock.now();
     transform();
-    spans[own].ns = std::chrono::duration<double, std::nano>(
-                        std::chrono::steady_clock::now() - start)
-                        .count();
+    spans[own].ns = double(clock.now() - start);
     current = spans[own].parent;
   }
 
+  RunningClock &clock;
   EventScope scope;
   int64_t current = -1;
 };
@@ -61,10 +60,10 @@ struct IdlePattern : RewritePattern {
 };
 } // namespace
 
-static TimerCost measureTimerCost(MLIRContext *context) {
+static TimerCost measureTimerCost(MLIRContext *context, RunningClock &clock) {
   constexpr size_t count = 200;
   IdlePattern pattern(context);
-  EventTimer timer(context, count + 1);
+  EventTimer timer(context, clock, count + 1);
   auto attempt = [&](function_ref<void()> body) {
     context->executeAction<ApplyPatternAction>(body, {}, pattern);
   };
@@ -163,12 +162,18 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
   if (seconds == 0)
     return ledger;
 
-  auto timeOnce = [&] {
+  RunningClock clock;
+  auto timeOnce = [&]() -> Expected<double> {
     onRun();
-    Whereabouts::Clock clock(whereabouts, Whereabouts::Clock::Restarted);
+    Whereabouts::Clock timeout(whereabouts, Whereabouts::Clock::Restarted);
     if (whereabouts)
       whereabouts->addEvents(int64_t(events.size()));
-    return time(group);
+    DiagnosticCollector diagnostics(context);
+    OwningOpRef<ModuleOp> module = prepareRun(group);
+    int64_t start = clock.now();
+    if (failed(passes->run(*module)))
+      return diagnostics.takeError();
+    return double(clock.now() - start);
   };
   std::vector<double> unprofiled;
   LedgerTimes times(ledger, events);
@@ -177,8 +182,8 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
   for (double spentNs = 0; spentNs < seconds * 1e9 ||
                            (unprofiled.size() < 3 && spentNs < longNs);) {
     RB_TRY_ASSIGN(unprofiled.emplace_back(), timeOnce());
-    TimerCost cost = measureTimerCost(context);
-    EventTimer timer(context, events.size());
+    TimerCost cost = measureTimerCost(context, clock);
+    EventTimer timer(context, clock, events.size());
     RB_TRY_ASSIGN(double totalNs, timeOnce());
     spentNs += unprofiled.back() + totalNs + 50'000;
     if (timer.spans.size() == events.size())
