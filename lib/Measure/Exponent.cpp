@@ -18,6 +18,8 @@ using namespace mlir::bench;
 
 /// With fewer steps, a median could be the one that a cache has disturbed.
 static constexpr size_t leastSteps = 3;
+/// What it costs to miss every cache.
+static constexpr double missNs = 100;
 
 namespace {
 struct Cost {
@@ -83,8 +85,8 @@ static Curve withoutFixedCost(const Curve &curve) {
 /// The most that an op can cost in a linear pass, among `ops` ops, if it costs
 /// `leastNs` in the fastest cache. One that does little else pays for a miss.
 static double linearAllowance(double leastNs, double ops) {
-  constexpr double factor = 4, opsPerMissNs = 200;
-  return factor * leastNs + std::clamp(ops / opsPerMissNs, 10.0, 100.0);
+  constexpr double factor = 4, opsThatMiss = 20'000;
+  return factor * leastNs + missNs * std::clamp(ops / opsThatMiss, 0.1, 1.0);
 }
 
 static Exponent withMargin(double value, Interval interval, double margin) {
@@ -113,9 +115,14 @@ static Exponent fitSteep(const Curve &curve, const Cost *cheapest) {
     for (Cost &cost : excess)
       cost.ns -= linearNs * cost.ops;
 
+  // While the slopes still climb, some lower power has a share in them.
+  constexpr double leastClimb = 0.1;
+  std::vector<double> measured = slopesOf(end), slopes = slopesOf(excess);
+  while (slopes.size() > leastSteps && slopes[0] + leastClimb < slopes[1])
+    slopes.erase(slopes.begin());
+
   // The low end rests on the slopes as they were measured. Lower terms can only
   // have flattened those, and the earlier ones more than the last.
-  std::vector<double> measured = slopesOf(end), slopes = slopesOf(excess);
   double low =
       std::max(spreadOf(measured).low,
                *llvm::min_element(ArrayRef(measured).take_back(leastSteps)));
@@ -145,7 +152,8 @@ std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
   if (mayBeLinear)
     interval.low = std::min(interval.low, 1.0);
   // Two steep steps at the end may be a higher power that is setting in.
-  interval.high =
-      std::max(interval.high, std::min(slopes.back(), slopes.end()[-2]));
+  if (curve.back().perOp() > cheapest->perOp() + missNs)
+    interval.high =
+        std::max(interval.high, std::min(slopes.back(), slopes.end()[-2]));
   return withMargin(median(slopes), interval, margin);
 }

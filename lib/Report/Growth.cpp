@@ -111,24 +111,24 @@ static Tone toneOfExponent(const GrowthFit &fit) {
 
 static Table tabulateExponents(ArrayRef<GrowthFit> fits) {
   Table table{{{"kernel"},
-               {"pass"},
-               {"rule"},
                {"exponent", true},
                {"interval", true},
                {"at ops", true},
                {"time", true},
-               {"copies"}}};
+               {"copies"},
+               {"pass"},
+               {"rule"}}};
   for (const GrowthFit &fit : fits)
     table.rows.push_back(
         {{fit.kernel},
-         {fit.pass},
-         {fit.rule.value_or("(whole pass)")},
          {formatExponent(fit.exponent), toneOfExponent(fit)},
          {formatStr("[{0}, {1}]", formatExponent(fit.exponentCi->low),
                     formatExponent(fit.exponentCi->high))},
          {formatCount(fit.points.back().ops)},
          {formatDuration(fit.points.back().ns)},
-         {fit.layout.value_or("-")}});
+         {fit.layout.value_or("-")},
+         {fit.pass},
+         {fit.rule.value_or("(whole pass)")}});
   return table;
 }
 

@@ -58,12 +58,21 @@ Error BodyCopier::addArguments(int64_t copies) {
     types.push_back(builder.getType<LLVM::LLVMPointerType>());
     attributes.emplace_back();
   }
-  if (!types.empty() &&
-      failed(function.insertArguments(
-          SmallVector<unsigned>(types.size(), function.getNumArguments()),
-          types, attributes,
-          SmallVector<Location>(types.size(), function.getLoc()))))
+  if (types.empty())
+    return Error::success();
+  unsigned count = function.getNumArguments();
+  auto all = llvm::to_vector(function.getArgumentTypes());
+  llvm::append_range(all, types);
+  // `insertArguments` refuses an LLVM function that returns nothing.
+  auto own = dyn_cast<LLVM::LLVMFunctionType>(function.getFunctionType());
+  Type type = own ? LLVM::LLVMFunctionType::get(own.getReturnType(), all,
+                                                own.isVarArg())
+                  : function.cloneTypeWith(all, function.getResultTypes());
+  if (!type)
     return makeError("'{0}' takes no more arguments", function->getName());
+  function_interface_impl::insertFunctionArguments(
+      function, SmallVector<unsigned>(types.size(), count), types, attributes,
+      SmallVector<Location>(types.size(), function.getLoc()), count, type);
   return Error::success();
 }
 
