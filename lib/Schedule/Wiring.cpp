@@ -108,7 +108,8 @@ void WiringPlanner::markBuffer(Value buffer, Arguments &set) const {
   SmallPtrSet<Operation *, 4> seen;
   while (Operation *view = buffer.getDefiningOp()) {
     auto base = llvm::find_if(view->getOperands(), isBuffer);
-    if (base == view->operand_end() || !seen.insert(view).second)
+    if (base == view->operand_end() || !seen.insert(view).second ||
+        hasEffect<MemoryEffects::Allocate>(view, buffer))
       return;
     buffer = *base;
   }

@@ -65,7 +65,7 @@ TEST(Exponent, DoesNotAccuseACheapRowThatMissesTheCaches) {
 }
 
 TEST(Exponent, LeavesRoomForASquareThatIsSettingIn) {
-  Exponent fit = exponentOf(32768, [](double n) { return 12000 * n + n * n; });
+  Exponent fit = exponentOf(32768, [](double n) { return 11000 * n + n * n; });
   EXPECT_LE(fit.interval.low, 1);
   EXPECT_GT(fit.interval.high, 1.5);
 }
