@@ -52,6 +52,9 @@ void GrowthRun::share(double fraction, size_t count,
 }
 
 void GrowthRun::start(KernelResult &kernel, double seconds) {
+  if (stopwatch.seconds() > options.comparing.samplingSeconds)
+    return report.growth->push_back(describeUntimed(
+        kernel, "the time ran out before its turn; raise --sampling-time"));
   Stopwatch starting;
   const Group &group = workload.groups[kernel.index];
   if (Error error = arms.lower(Arm::Candidate, group).takeError())

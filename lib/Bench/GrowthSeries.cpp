@@ -154,7 +154,8 @@ GrowthSeries::splitOffEarlierPasses(double seconds) {
       grower, *timer, mostOps);
   earlier.othersPasses = std::move(later);
   earlier.extend(seconds);
-  if (earlier.sizes.empty() || earlier.sizes.back().copies <= last.copies)
+  if (earlier.sizes.empty() ||
+      (earlier.sizes.back().copies <= last.copies && !earlier.hasFailed()))
     return std::nullopt;
   // A registered pipeline after the cut may run one of these passes again.
   for (const auto &[pass, runs] : earlier.sizes.front().runs)
@@ -177,6 +178,16 @@ void GrowthSeries::repeat(double seconds) {
   }
 }
 
+StringRef GrowthSeries::remedy() const {
+  if (canExtend())
+    return "raise --sampling-time";
+  int64_t next = 2 * sizes.back().copies;
+  if (next <= mostCopies)
+    return "raise --timeout";
+  return next * grower.unit.ops > mostOps ? "raise --grow-to"
+                                          : "its constants are too large";
+}
+
 std::optional<std::string> GrowthSeries::note() const {
   if (stopReason)
     return stopReason;
@@ -187,11 +198,8 @@ std::optional<std::string> GrowthSeries::note() const {
   if (last.copies < enoughCopies ||
       (last.copies * grower.unit.ops < enoughOps &&
        last.runSeconds < enoughSeconds))
-    return formatStr("it grew to only {0}; raise {1}",
-                     plural(last.copies, "copy", "copies"),
-                     2 * last.copies > mostCopies ? "--grow-to"
-                     : canExtend()                ? "--sampling-time"
-                                                  : "--timeout");
+    return formatStr("it grew to only {0}; {1}",
+                     plural(last.copies, "copy", "copies"), remedy());
   if (grower.unit.layout == CopyLayout::Repeated)
     return "it uses no argument, so a pass may merge its copies";
   return std::nullopt;

@@ -77,6 +77,8 @@ private:
   void stopAt(int64_t copies, Error error);
   /// The next size, unless even a small step would take over `seconds`.
   std::optional<int64_t> chooseCopies(double seconds) const;
+  /// What would have let it grow further.
+  StringRef remedy() const;
   std::optional<std::string> note() const;
 
   KernelResult *kernel;

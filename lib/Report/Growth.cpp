@@ -133,7 +133,7 @@ static Table tabulateExponents(ArrayRef<GrowthFit> fits) {
 }
 
 /// Less those that are listed as a failure, or as the finding of a gate.
-static std::vector<Line> listGrowthNotes(const Report &report) {
+static std::vector<Line> listGrowthNotes(const Report &report, size_t top) {
   std::vector<Line> lines;
   if (report.gates.maxExponent)
     return lines;
@@ -144,6 +144,12 @@ static std::vector<Line> listGrowthNotes(const Report &report) {
   for (const auto &[kernel, why] : findShortfalls(*report.growth))
     if (!failed.contains(kernel))
       lines.push_back({"note", kernel + ": " + why, Tone::Doubtful});
+  if (lines.size() > top) {
+    std::string rest =
+        formatStr("and {0} more; raise --top", lines.size() - top);
+    lines.resize(top);
+    lines.push_back({"", rest});
+  }
   return lines;
 }
 
@@ -161,7 +167,7 @@ Digest bench::digestGrowth(const Report &report, size_t top) {
           "Time grows as size^exponent: the {0} steepest of {1}.", shown.size(),
           plural(int64_t(fitted.size()), "pass or rule", "passes and rules")),
       tabulateExponents(shown),
-      listGrowthNotes(report)};
+      listGrowthNotes(report, top)};
   if (report.commit)
     digest.setup.push_back({"commit", *report.commit});
   if (report.label)

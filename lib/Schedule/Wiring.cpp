@@ -8,15 +8,21 @@ using namespace mlir;
 using namespace mlir::bench;
 
 SmallVector<Operation *> bench::findReturns(FunctionOpInterface function) {
-  SmallVector<Operation *> returns;
-  // Not every dialect gives its return the trait, and some ops are unknown.
-  for (Block &block : function.getFunctionBody())
-    if (!block.empty() &&
-        (block.back().hasTrait<OpTrait::ReturnLike>() ||
-         block.back().getName().stripDialect().starts_with_insensitive(
-             "return")))
-      returns.push_back(&block.back());
-  return returns;
+  SmallVector<Operation *> returns, likely;
+  for (Block &block : function.getFunctionBody()) {
+    if (block.empty())
+      continue;
+    Operation &last = block.back();
+    // Not every dialect gives its return the trait, and some ops are unknown.
+    if (last.hasTrait<OpTrait::ReturnLike>() ||
+        last.getName().stripDialect().starts_with_insensitive("return"))
+      returns.push_back(&last);
+    else if (!last.isRegistered() && last.getNumSuccessors() == 0 &&
+             last.getNumResults() + last.getNumRegions() == 0 &&
+             llvm::equal(last.getOperandTypes(), function.getResultTypes()))
+      likely.push_back(&last);
+  }
+  return returns.empty() ? likely : returns;
 }
 
 static bool isBuffer(Value value) {

@@ -37,7 +37,7 @@ struct Wiring {
 /// The terminators by which `function` returns.
 SmallVector<Operation *> findReturns(FunctionOpInterface function);
 
-/// `function` has some.
+/// `function` must have a return.
 Wiring planWiring(FunctionOpInterface function);
 
 } // namespace mlir::bench

@@ -89,6 +89,8 @@ struct SizeLimitPass : PassWrapper<SizeLimitPass, OperationPass<>> {
     getOperation()->walk([&](Operation *) { ++count; });
     if (count <= ops)
       return;
+    if (kind == "slow")
+      return std::this_thread::sleep_for(std::chrono::milliseconds(130));
     if (kind == "crash")
       std::raise(SIGSEGV);
     if (kind == "hang")
@@ -99,7 +101,7 @@ struct SizeLimitPass : PassWrapper<SizeLimitPass, OperationPass<>> {
 
   Option<int64_t> ops{*this, "ops", llvm::cl::desc("The most that it takes")};
   Option<std::string> kind{*this, "kind",
-                           llvm::cl::desc("crash, hang, or else fail")};
+                           llvm::cl::desc("slow, crash, hang, or else fail")};
 };
 } // namespace
 

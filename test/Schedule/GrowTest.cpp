@@ -183,6 +183,18 @@ TEST_F(Grow, SharesTheMemoryThatAGpuFunctionDeclares) {
                     HasSubstr("memref.store %arg1, %arg2[]")));
 }
 
+TEST_F(Grow, TakesAnUnknownTerminatorForTheReturn) {
+  context->allowUnregisteredDialects();
+  grow(R"(
+    func.func @f(%a: i32) -> i32 {
+      %0 = "my.step"(%a) : (i32) -> i32
+      "my.output"(%0) : (i32) -> ()
+    })",
+       3);
+  EXPECT_EQ(grown.layout, CopyLayout::Chained);
+  EXPECT_EQ(grown.ops, 3);
+}
+
 TEST_F(Grow, SaysWhyItCannot) {
   EXPECT_EQ(refusalOf("func.func @f() { return }"), "it has no ops");
   EXPECT_EQ(refusalOf("llvm.func @f() { llvm.unreachable }"),
