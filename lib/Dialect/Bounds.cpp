@@ -69,6 +69,11 @@ static Bounds compute(Value value, Lookup lookup) {
   if (isa_and_present<ConstOp>(source))
     if (std::optional<int64_t> constant = getIntegerConstant(value))
       return Bounds::exactly(*constant);
+  // Most indices are these, and need no interface to be looked up.
+  if (isa_and_present<AddOp, MulOp>(source)) {
+    Bounds x = lookup(source->getOperand(0)), y = lookup(source->getOperand(1));
+    return isa<AddOp>(source) ? x + y : x * y;
+  }
   auto op = dyn_cast_if_present<AluOp>(source);
   if (!op)
     return {};
@@ -79,12 +84,8 @@ static Bounds compute(Value value, Lookup lookup) {
   switch (op.getAluKind()) {
   case AluKind::Neg:
     return x * Bounds::exactly(-1);
-  case AluKind::Add:
-    return x + y;
   case AluKind::Sub:
     return x + y * Bounds::exactly(-1);
-  case AluKind::Mul:
-    return x * y;
   case AluKind::Div:
     return divide(x, y);
   case AluKind::Mod:

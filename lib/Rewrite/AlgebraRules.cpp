@@ -77,24 +77,46 @@ static LogicalResult shareEqual(Operation *op, PatternRewriter &rewriter) {
   return rewriter.notifyMatchFailure(op, "no other op is equal");
 }
 
+namespace {
+/// Most attempts fail before they need the interface, which is slow to look up.
+struct AnyAluPattern : RewritePattern {
+  AnyAluPattern(MLIRContext *context, RuleSet::Body<Operation *> body)
+      : RewritePattern(MatchInterfaceOpTypeTag(), AluOp::getInterfaceID(),
+                       /*benefit=*/1, context),
+        body(body) {}
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    return body(op, rewriter);
+  }
+  RuleSet::Body<Operation *> body;
+};
+} // namespace
+
+static void addAluRule(RuleSet &rules, StringRef name, StringRef equation,
+                       RuleSet::Body<Operation *> body) {
+  rules.add(name, equation, [body](MLIRContext *context) {
+    return std::make_unique<AnyAluPattern>(context, body);
+  });
+}
+
 static void addConstantRules(RuleSet &rules) {
-  rules.add<AluOp>(
-      "fold-constants", "f(c, d) -> its value  unless f is a math library call",
-      [](AluOp op, PatternRewriter &rewriter) {
-        SmallVector<TypedAttr, 3> operands;
-        for (OpOperand &operand : op->getOpOperands())
-          if (!operands.emplace_back(getUniformConstant(operand.get())))
-            return rewriter.notifyMatchFailure(op, "an operand varies");
-        Type type = op->getResult(0).getType();
-        TypedAttr value =
-            foldAlu(op.getAluKind(), operands, getElementTypeOrSelf(type));
-        if (!value)
-          return rewriter.notifyMatchFailure(
-              op, "devices round this op differently");
-        rewriter.replaceOp(op,
-                           createUniform(rewriter, op.getLoc(), type, value));
-        return success();
-      });
+  addAluRule(rules, "fold-constants",
+             "f(c, d) -> its value  unless f is a math library call",
+             [](Operation *op, PatternRewriter &rewriter) {
+               SmallVector<TypedAttr, 3> operands;
+               for (OpOperand &operand : op->getOpOperands())
+                 if (!operands.emplace_back(getUniformConstant(operand.get())))
+                   return rewriter.notifyMatchFailure(op, "an operand varies");
+               Type type = op->getResult(0).getType();
+               TypedAttr value = foldAlu(cast<AluOp>(op).getAluKind(), operands,
+                                         getElementTypeOrSelf(type));
+               if (!value)
+                 return rewriter.notifyMatchFailure(
+                     op, "devices round this op differently");
+               rewriter.replaceOp(
+                   op, createUniform(rewriter, op->getLoc(), type, value));
+               return success();
+             });
 
   rules.add<Operation *, AddOp, MulOp, MaxOp, MinOp, AndOp, OrOp, XorOp, EqOp,
             NeOp>("constant-to-right", "f(c, x) -> f(x, c)  if f commutes",
@@ -218,10 +240,7 @@ void uop::addAlgebraRules(RuleSet &rules) {
   addConstantRules(rules);
   addIdentityRules(rules);
   addSelectRules(rules);
-  rules.add<AluOp>("share-ops", "f(x, y), f(x, y) -> one op",
-                   [](AluOp op, PatternRewriter &rewriter) {
-                     return shareEqual(op, rewriter);
-                   });
+  addAluRule(rules, "share-ops", "f(x, y), f(x, y) -> one op", shareEqual);
   rules.add<LoadAtOp>("share-loads", "load(b, i), load(b, i) -> one op",
                       [](LoadAtOp op, PatternRewriter &rewriter) {
                         return shareEqual(op, rewriter);

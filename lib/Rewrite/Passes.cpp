@@ -16,9 +16,22 @@ namespace mlir::uop {
 using namespace mlir;
 using namespace mlir::uop;
 
+/// As `root->walk(visit)` for an `Op` without regions. That makes two calls for
+/// each other op, which is a twentieth of the views pass.
+template <typename Op>
+static void forEachOp(Operation *root, function_ref<void(Op)> visit) {
+  for (Region &region : root->getRegions())
+    for (Block &block : region)
+      for (Operation &op : llvm::make_early_inc_range(block))
+        if (op.getNumRegions() > 0)
+          forEachOp(&op, visit);
+        else if (auto match = dyn_cast<Op>(op))
+          visit(match);
+}
+
 /// Puts a view on each stored tensor, which the rules carry to the loads.
 static void addRootViews(Operation *root) {
-  root->walk([](StoreOp store) {
+  forEachOp<StoreOp>(root, [](StoreOp store) {
     Value value = store.getValue();
     if (value.getDefiningOp<ViewOp>())
       return;
@@ -34,7 +47,7 @@ static void addRootViews(Operation *root) {
 static bool transliterate(Operation *root) {
   IRRewriter rewriter(root->getContext());
   bool found = false;
-  root->walk([&](MovementOp op) {
+  forEachOp<MovementOp>(root, [&](MovementOp op) {
     if (isa<ViewOp>(op) || !isViewable(op) ||
         llvm::is_contained(shapeOf(op->getResult(0)), 0))
       return;

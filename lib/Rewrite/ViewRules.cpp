@@ -30,6 +30,11 @@ static Value createView(PatternRewriter &rewriter, Location loc, Type type,
   return createOp<ViewOp>(rewriter, loc, type, input, {views});
 }
 
+/// Whether a view that changes nothing can be left off `operand`.
+static bool isLeaf(Value operand) {
+  return isa_and_present<ConstOp, LoadOp>(operand.getDefiningOp());
+}
+
 /// What `view` is once it has passed its input's op.
 static Value pushThrough(ViewOp view, PatternRewriter &rewriter) {
   Operation *op = view.getInput().getDefiningOp();
@@ -47,8 +52,8 @@ static Value pushThrough(ViewOp view, PatternRewriter &rewriter) {
     if (!own)
       continue;
     // No view needs to go where it would change nothing.
-    if (isa_and_present<ConstOp, LoadOp>(operand.getDefiningOp()) &&
-        attr == view.getViews() && isIdentity(views, own.getShape())) {
+    if (isLeaf(operand) && attr == view.getViews() &&
+        isIdentity(views, own.getShape())) {
       operands.push_back(operand);
       continue;
     }
@@ -57,6 +62,23 @@ static Value pushThrough(ViewOp view, PatternRewriter &rewriter) {
     operands.push_back(createView(rewriter, op->getLoc(), type, operand, attr));
   }
   return buildViewed(rewriter, op, views, operands);
+}
+
+static bool changesNothing(ViewOp view) {
+  return view.getType() == view.getInput().getType() &&
+         isIdentity(view.asViews(), view.getType().getShape());
+}
+
+/// As `pushThrough`, for an elementwise op that only `view` uses, if that
+/// changes nothing. The op then need not be built again.
+static void pushInPlace(ViewOp view, Operation *op, PatternRewriter &rewriter) {
+  rewriter.modifyOpInPlace(op, [&] {
+    for (OpOperand &use : op->getOpOperands())
+      if (Value operand = use.get(); !isLeaf(operand))
+        use.set(createView(rewriter, op->getLoc(), operand.getType(), operand,
+                           view.getViews()));
+  });
+  rewriter.replaceOp(view, op->getResult(0));
 }
 
 /// Has `view` read from beneath the movement that its input is.
@@ -81,8 +103,7 @@ static Value pushIntoLoad(ViewOp view, PatternRewriter &rewriter) {
   if (load.getViews().size() > 1 ||
       !toViews(load.getViews()).front().isContiguous())
     return pushThrough(view, rewriter);
-  if (view.getType() == load.getType() &&
-      isIdentity(view.asViews(), shapeOf(load)))
+  if (changesNothing(view))
     return load;
   return createOp<LoadOp>(rewriter, load.getLoc(), view.getType(),
                           load.getBuffer(), {view.getViews()});
@@ -104,13 +125,17 @@ static LogicalResult absorb(ViewOp view, PatternRewriter &rewriter) {
 template <typename Op>
 static LogicalResult passThrough(ViewOp view, PatternRewriter &rewriter) {
   Operation *op = view.getInput().getDefiningOp<Op>();
-  if (!op || !isViewable(op))
+  if (!op || (!std::is_same_v<Op, AluOp> && !isViewable(op)))
     return rewriter.notifyMatchFailure(view, "the input is another kind of op");
   Value result = view.getInput();
   if (!llvm::all_of(result.getUsers(), llvm::IsaPred<ViewOp>))
     return rewriter.notifyMatchFailure(view, "a user has no view yet");
 
   rewriter.setInsertionPoint(op);
+  if (std::is_same_v<Op, AluOp> && result.hasOneUse() && changesNothing(view)) {
+    pushInPlace(view, op, rewriter);
+    return success();
+  }
   llvm::SmallDenseMap<Attribute, Value> copies;
   for (Operation *user : llvm::to_vector<4>(result.getUsers())) {
     auto sibling = cast<ViewOp>(user);

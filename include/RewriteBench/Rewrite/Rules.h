@@ -61,36 +61,31 @@ public:
 private:
   template <typename Root>
   static constexpr bool isInterface = requires { typename Root::Concept; };
-  template <typename Root>
-  using PatternBase =
-      std::conditional_t<isInterface<Root>, OpInterfaceRewritePattern<Root>,
-                         OpRewritePattern<Root>>;
 
+  /// `OpRewritePattern` would add a virtual call to each attempt.
   template <typename Root>
-  struct Pattern : PatternBase<Root> {
+  struct Pattern : RewritePattern {
     Pattern(MLIRContext *context, Body<Root> body)
-        : PatternBase<Root>(context), body(body) {}
-    LogicalResult matchAndRewrite(Root op,
+      requires std::derived_from<Root, OpState> && (!isInterface<Root>)
+        : RewritePattern(Root::getOperationName(), 1, context), body(body) {}
+    Pattern(MLIRContext *context, Body<Root> body)
+      requires isInterface<Root>
+        : RewritePattern(MatchInterfaceOpTypeTag(), Root::getInterfaceID(), 1,
+                         context),
+          body(body) {}
+    Pattern(MLIRContext *context, Body<Root> body)
+      requires std::is_pointer_v<Root>
+        : RewritePattern(MatchAnyOpTypeTag(), 1, context), body(body) {}
+
+    LogicalResult matchAndRewrite(Operation *op,
                                   PatternRewriter &rewriter) const override {
-      return body(op, rewriter);
+      return body(Root(op), rewriter);
     }
     Body<Root> body;
   };
 
   std::string family;
   std::vector<Rule> rules;
-};
-
-template <>
-struct RuleSet::Pattern<Operation *> : RewritePattern {
-  Pattern(MLIRContext *context, Body<Operation *> body)
-      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context),
-        body(body) {}
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    return body(op, rewriter);
-  }
-  Body<Operation *> body;
 };
 
 void addViewRules(RuleSet &rules);
