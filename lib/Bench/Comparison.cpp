@@ -89,8 +89,8 @@ void Comparison::checkStability() {
   arms.stop();
   for (KernelResult &kernel : report.kernels) {
     for (Arm arm : bothArms) {
-      if (kernel.error)
-        break;
+      if (kernel.error || arms.pipelines[arm].empty())
+        continue;
       Expected<Lowered> again = arms.lower(arm, workload.groups[kernel.index]);
       if (!again)
         recordFailure(again.takeError(), kernel);

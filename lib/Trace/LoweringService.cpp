@@ -144,17 +144,7 @@ public:
     RB_TRY(workspace->pipeline(request.pipeline).takeError());
     return expandPipelines(request.pipeline);
   }
-  Expected<Lowered> lower(const LoweringRequest &request) {
-    RB_TRY_ASSIGN(auto job, prepare(request));
-    takeOutput();
-    return job.first->lower(
-        job.second, {.recordSteps = request.steps.value_or(false),
-                     .onPass = [&](StringRef pass) { server.sendEvent(pass); },
-                     .takeOutput = takeOutput,
-                     .whereabouts = whereabouts.get(),
-                     .keepsTimeline = request.keepsTimeline.value_or(false),
-                     .stopAt = request.stopAt});
-  }
+  Expected<Lowered> lower(const LoweringRequest &request);
   Expected<Ledger> profile(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
     // An event restarts the timeout, but also disturbs the caches.
@@ -249,6 +239,22 @@ LoweringService::prepare(const LoweringRequest &request) {
   RB_TRY_ASSIGN(ModuleOp group,
                 workspace->group(request.key, texts[request.key]));
   return std::pair(pipeline, group);
+}
+
+Expected<Lowered> LoweringService::lower(const LoweringRequest &request) {
+  RB_TRY_ASSIGN(auto job, prepare(request));
+  takeOutput();
+  TraceOptions options{
+      .recordSteps = request.steps.value_or(false),
+      .onPass = [&](StringRef pass) { server.sendEvent(pass); },
+      .takeOutput = takeOutput,
+      .whereabouts = whereabouts.get(),
+      .keepsTimeline = request.keepsTimeline.value_or(false),
+      .stopAt = request.stopAt};
+  RB_TRY_ASSIGN(Lowered lowered, job.first->lower(job.second, options));
+  if (request.omitsCopy == true && lowered.indexIr == lowered.ir)
+    lowered.indexIr.clear();
+  return lowered;
 }
 
 Expected<double> LoweringService::time(const LoweringRequest &request) {

@@ -110,9 +110,12 @@ Expected<History> LoweringWorker::trace(StringRef pipeline,
 Expected<Lowered> LoweringWorker::requestLowering(LoweringRequest request,
                                                   const Group &group) {
   std::optional<std::string> pass;
+  request.omitsCopy = true;
   Expected<Lowered> result = call<Lowered>(
       "lower", std::move(request), group,
       [&](const json::Value &event) { pass = event.getAsString(); });
+  if (result && result->indexIr.empty())
+    result->indexIr = result->ir;
   if (result && setup.expandsConstants && setup.constants)
     result->ir = abbreviateConstants(result->ir, *setup.constants);
   if (result || !pass)

@@ -22,6 +22,8 @@ struct LoweringRequest {
   /// For `lower`: as in `TraceOptions`.
   std::optional<bool> keepsTimeline;
   std::optional<int64_t> stopAt;
+  /// For `lower`: whether an `indexIr` that equals `ir` may be sent empty.
+  std::optional<bool> omitsCopy;
 
   static void fields(auto &self, auto field) {
     field("pipeline", self.pipeline);
@@ -31,6 +33,7 @@ struct LoweringRequest {
     field("seconds", self.seconds);
     field("timeline", self.keepsTimeline);
     field("stop_at", self.stopAt);
+    field("omits_copy", self.omitsCopy);
   }
 };
 
