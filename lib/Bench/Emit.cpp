@@ -98,14 +98,11 @@ static Error generateCode(const Workload &workload,
   return Error::success();
 }
 
-static Expected<std::string> printGraphs(ArrayRef<LoadedModel> models) {
+static Expected<std::string> printGraphs(const Workload &workload) {
   std::vector<std::string> parts;
-  for (const LoadedModel &model : models) {
-    if (!model.module && !model.printed)
-      return makeError(
-          "a report keeps kernels, not a graph; try --emit groups");
-    parts.push_back(
-        (model.module ? printGraph(*model.module) : *model.printed) + "\n");
+  for (const LoadedModel &model : workload.models) {
+    RB_TRY_ASSIGN(std::string graph, printGraph(model, workload.options));
+    parts.push_back(graph + "\n");
   }
   return llvm::join(parts, "// -----\n");
 }
@@ -131,7 +128,7 @@ Expected<std::string> bench::emitStage(const Workload &workload,
                                        const ArmOptions &options,
                                        const EmitOptions &emit) {
   if (emit.stage == EmitStage::Graph)
-    return printGraphs(workload.models);
+    return printGraphs(workload);
   bool isCode = emit.stage == EmitStage::Llvm || emit.stage == EmitStage::Ptx;
   if (isCode)
     RB_TRY(workload.family().require(KernelFamily::Feature::Code));

@@ -33,6 +33,9 @@ struct LoadedModel {
   OwningOpRef<ModuleOp> module;
   /// Such a file, as that worker printed it.
   std::optional<std::string> printed;
+  /// In place of that, a file of functions as it was read. Few runs need it
+  /// printed.
+  std::optional<std::string> source;
   /// The pipelines that a report's kernels were measured under, or that of a
   /// crash reproducer as the candidate.
   std::optional<PerArm<std::string>> savedPipelines;

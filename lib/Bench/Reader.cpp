@@ -16,17 +16,21 @@ struct ReadRequest {
   std::string contents;
   Precision precision = Precision::F32;
   bool outlines = false;
+  /// Whether even a file of functions is printed.
+  bool printsFunctions = false;
 
   static void fields(auto &self, auto field) {
     field("name", self.name);
     field("contents", self.contents);
     field("precision", self.precision);
     field("outlines", self.outlines);
+    field("prints_functions", self.printsFunctions);
   }
 };
 
 struct ReadReply {
-  std::string family, printed;
+  std::string family;
+  std::optional<std::string> printed;
   std::vector<Group> groups;
   std::optional<std::string> pipeline;
   std::optional<SharedConstants> constants;
@@ -81,9 +85,12 @@ void bench::serveReader(WorkerServer &server,
                       : hasFunctions
                           ? scheduleFunctions(*file.module, constants)
                           : family.cut(*file.module, request.precision));
-        return ReadReply{family.name().str(),
-                         outlines ? printWithoutWeights(*file.module)
-                                  : printGraph(*file.module),
+        std::optional<std::string> printed;
+        if (outlines)
+          printed = printWithoutWeights(*file.module);
+        else if (!hasFunctions || request.printsFunctions)
+          printed = printGraph(*file.module);
+        return ReadReply{family.name().str(), std::move(printed),
                          std::move(schedule.groups), file.pipeline,
                          std::move(constants)};
       });
@@ -91,17 +98,34 @@ void bench::serveReader(WorkerServer &server,
 
 static Expected<ReadReply> readInWorker(StringRef name, StringRef text,
                                         const LoadOptions &options,
-                                        LoweringWorker &worker) {
+                                        LoweringWorker &worker,
+                                        bool printsFunctions = false) {
   RB_TRY_ASSIGN(Worker * live, worker.connect());
   Expected<ReadReply> reply = live->call<ReadReply>(
       "read",
       ReadRequest{name.str(), llvm::encodeBase64(text),
-                  options.precision.value_or(Precision::F32), options.outlines},
+                  options.precision.value_or(Precision::F32), options.outlines,
+                  printsFunctions},
       Seconds(options.setup.kernelTimeoutSeconds));
   if (reply || live->isAlive())
     return reply;
   auto [failure, message] = takeFailure(reply.takeError());
   return makeError(failure, "cannot read '{0}': the parser {1}", name, message);
+}
+
+Expected<std::string> bench::printGraph(const LoadedModel &model,
+                                        const LoadOptions &options) {
+  if (model.module)
+    return printGraph(*model.module);
+  if (model.printed)
+    return *model.printed;
+  if (!model.source)
+    return makeError("a report keeps kernels, not a graph; try --emit groups");
+  LoweringWorker worker = createWorker(options.setup, options.setup.program);
+  RB_TRY_ASSIGN(ReadReply reply,
+                readInWorker(model.name, *model.source, options, worker,
+                             /*printsFunctions=*/true));
+  return *reply.printed;
 }
 
 static void setDefaultCandidate(const std::optional<std::string> &pipeline,
@@ -150,9 +174,11 @@ Error bench::readIR(StringRef text, const LoadOptions &options,
   if (hasFunctions)
     model.family = &KernelFamily::functions();
   setDefaultCandidate(reply.pipeline, model);
-  if (isBytecode(text) && !hasFunctions && readHere(reply.printed, model))
+  if (isBytecode(text) && !hasFunctions && readHere(*reply.printed, model))
     return Error::success();
   model.printed = std::move(reply.printed);
+  if (!model.printed)
+    model.source = text;
   model.constants = std::move(reply.constants).value_or(SharedConstants());
   return model.family->restore(*model.context, std::move(reply.groups))
       .moveInto(model.schedule);

@@ -22,6 +22,8 @@ Error readSavedKernels(StringRef text, const LoadOptions &options,
 
 /// With locations, since those are the layers.
 std::string printGraph(ModuleOp module);
+Expected<std::string> printGraph(const LoadedModel &model,
+                                 const LoadOptions &options);
 
 /// The worker's side.
 void serveReader(WorkerServer &server,

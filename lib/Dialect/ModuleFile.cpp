@@ -55,7 +55,9 @@ Expected<ModuleFile> bench::parseModuleFile(MLIRContext &context,
 static std::string printWithState(Operation *op, AsmState &state) {
   std::string text;
   llvm::raw_string_ostream os(text);
+  os.SetBuffered();
   op->print(os, state);
+  os.flush();
   if (const SharedConstants &shared = getConstants(*op->getContext());
       !shared.empty())
     return abbreviateConstants(text, shared);
@@ -71,7 +73,24 @@ std::string bench::printWithResources(Operation *op, OpPrintingFlags flags) {
   return printWithState(op, whole);
 }
 
+/// Aliases do not shorten such locations, and double the time to print and
+/// parse them.
+static bool hasManyPlainLocations(ModuleOp module) {
+  constexpr int64_t many = 10'000;
+  int64_t count = 0;
+  WalkResult search = module.walk([&](Operation *op) {
+    ++count;
+    return isa<FileLineColLoc, UnknownLoc>(op->getLoc())
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  });
+  return count >= many && !search.wasInterrupted();
+}
+
 std::string bench::printWithLocations(ModuleOp module) {
-  AsmState state(module, OpPrintingFlags().assumeVerified().enableDebugInfo());
+  auto flags = OpPrintingFlags().assumeVerified().enableDebugInfo();
+  if (hasManyPlainLocations(module))
+    return printWithResources(module, flags);
+  AsmState state(module, flags);
   return printWithState(module, state);
 }

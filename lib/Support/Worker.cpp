@@ -32,7 +32,11 @@ static constexpr StringLiteral greetingKey = "rewrite_bench_protocol";
 Channel::~Channel() { close(fd); }
 
 bool Channel::send(const json::Value &message) const {
-  std::string line = formatStr("{0}\n", message);
+  std::string line;
+  llvm::raw_string_ostream os(line);
+  // Strings are written a byte at a time.
+  os.SetBuffered();
+  (os << message << '\n').flush();
   for (StringRef rest = line; !rest.empty();) {
     ssize_t sent = RetryAfterSignal(-1, ::send, fd, rest.data(), rest.size(),
                                     MSG_NOSIGNAL);
