@@ -151,7 +151,7 @@ rewrite_bench_library(Bench
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
   Bench/PatternInstance.cpp Bench/RuleCases.cpp Bench/Ablation.cpp
-  Bench/IdlePasses.cpp Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
+  Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
   Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
   Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
   USES Gemm Tune)

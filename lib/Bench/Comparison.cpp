@@ -3,6 +3,7 @@
 #include "LoadedModel.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Progress.h"
+#include "Stability.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -84,24 +85,6 @@ void Comparison::lowerOtherShards(ArrayRef<size_t> selected) {
   }
 }
 
-// A pass that iterates over pointers gives itself away in another process.
-void Comparison::checkStability() {
-  arms.stop();
-  for (KernelResult &kernel : report.kernels) {
-    for (Arm arm : bothArms) {
-      if (kernel.error || arms.pipelines[arm].empty())
-        continue;
-      Expected<Lowered> again = arms.lower(arm, workload.groups[kernel.index]);
-      if (!again)
-        recordFailure(again.takeError(), kernel);
-      else if (again->ir != kernel.arms[arm].ir)
-        kernel.instability = formatStr("the {0}'s output differs from run to "
-                                       "run, and only one was checked",
-                                       nameOf(arm));
-    }
-  }
-}
-
 void Comparison::profileKernel(KernelResult &kernel, const Group &group) {
   if (kernel.error)
     return;
@@ -128,10 +111,13 @@ Error Comparison::run(ArrayRef<size_t> selected) {
 
   PhaseTimes &seconds = report.summary.seconds;
   seconds.lower = timePhase([&] {
+    std::optional<StabilityCheck> stability;
+    if (phases.ledgerSeconds)
+      stability.emplace(*this);
     forEachKernel("lowering", std::bind_front(&Comparison::lowerKernel, this));
     lowerOtherShards(selected);
-    if (phases.ledgerSeconds)
-      checkStability();
+    if (stability)
+      stability->finish();
     measureExactMetrics(*this);
   });
   if (phases.ledgerSeconds && (!options.countsOnly || report.triedRules))

@@ -87,7 +87,6 @@ private:
   Error prepareDevice(ArrayRef<size_t> selected);
   void lowerKernel(KernelResult &kernel, const Group &group);
   void lowerOtherShards(ArrayRef<size_t> selected);
-  void checkStability();
   void profileKernel(KernelResult &kernel, const Group &group);
 };
 

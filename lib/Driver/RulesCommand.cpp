@@ -17,7 +17,8 @@ using namespace mlir::bench;
 static constexpr StringLiteral rulesUsage =
     R"(Usage: rewrite-bench rules [MODEL...] [options]
 
-Lists what each pass and rule of the candidate costs and gives on the model.
+Lists what each pass, pattern and fold of the candidate costs and gives on the
+model, and which passes change nothing.
 Without a model, prints the reference of the rules, in Markdown.)";
 
 Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,

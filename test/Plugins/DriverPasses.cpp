@@ -16,6 +16,7 @@
 
 #include <csignal>
 #include <thread>
+#include <unistd.h>
 
 using namespace mlir;
 
@@ -65,6 +66,8 @@ struct Planted : OpRewritePattern<arith::RemUIOp> {
       rewriter.eraseOp(build());
     if (activeFault == "mark")
       op->setAttr("marked", rewriter.getUnitAttr());
+    if (activeFault == "unstable")
+      op->setAttr("process", rewriter.getIndexAttr(getpid()));
     if (activeFault == "touch")
       rewriter.modifyOpInPlace(op, [] {});
     if (activeFault == "sneak")
