@@ -18,7 +18,7 @@ inputs:
     description: A folder of lit tests, whose RUN lines give the pipelines.
     default: ""
   arguments:
-    description: Gates and other options of rewrite-bench. Quotes group words, and nothing is expanded.
+    description: Gates, such as --max-slowdown or --max-instruction-growth, and other options of rewrite-bench. Quotes group words, and nothing is expanded.
     default: ""
   base:
     description: The commit to compare with. In a pull request's checkout, the first parent is the target branch.

@@ -2,16 +2,18 @@
 //
 // How scheduling and both arms grow with the graph. `time_growth` and
 // `memory_growth` compare each size with a tenth of it, in the same iterations.
+// The second takes the place of the first if libRewriteBenchPreload.so is
+// preloaded, which replaces malloc.
 //
 //===----------------------------------------------------------------------===//
 
+#include "../lib/Trace/Preload/Preload.h"
 #include "ResNet50.h"
 #include "RewriteBench/Frontend/Functions.h"
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Support/Progress.h"
 
-#include "HeapMeter.h"
 #include <malloc.h>
 
 using namespace mlir;
@@ -75,8 +77,10 @@ public:
     return nanoseconds / 1e9;
   }
 
-  double peakBytes() {
-    return measurePeakBytes([&] { seconds(); });
+  double peakBytes(const Preload &preload) {
+    preload.takePeakBytes();
+    seconds();
+    return double(preload.takePeakBytes());
   }
 
 private:
@@ -101,11 +105,13 @@ static void grow(benchmark::State &state, Family family, StringRef stage) {
     state.SetIterationTime(time);
   }
   state.SetComplexityN(ops);
-  double bytes = state.counters["peak_bytes"] = whole.peakBytes();
-  if (ops == smallest)
-    return;
-  state.counters["time_growth"] = median(ratios);
-  state.counters["memory_growth"] = bytes / tenth.peakBytes();
+  if (const Preload *preload = Preload::find()) {
+    double bytes = state.counters["peak_bytes"] = whole.peakBytes(*preload);
+    if (ops > smallest)
+      state.counters["memory_growth"] = bytes / tenth.peakBytes(*preload);
+  } else if (ops > smallest) {
+    state.counters["time_growth"] = median(ratios);
+  }
 }
 
 int main(int argc, char **argv) {

@@ -96,6 +96,7 @@ rewrite_bench_library(Report
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
   Report/Ablation.cpp Report/Launches.cpp
   Report/Growth.cpp Report/GrowthPlots.cpp
+  Report/Readings.cpp Report/ReadingsDiff.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -112,7 +113,11 @@ rewrite_bench_library(Trace
   Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
   Trace/PassList.cpp
   Trace/RunningClock.cpp
+  Trace/NestedCopies.cpp
+  Trace/Meter/CallgrindDump.cpp Trace/Meter/HardwareCounter.cpp Trace/Meter/Launcher.cpp
+  Trace/Meter/MeterService.cpp Trace/Meter/OptMeter.cpp Trace/Meter/Slots.cpp Trace/Meter/WorkerMeter.cpp
   USES Measure Reference Rewrite Schedule)
+add_subdirectory(Trace/Preload)
 
 rewrite_bench_library(Trial
   Trial/Array.cpp Trial/Binding.cpp Trial/Checks.cpp Trial/Decompose.cpp Trial/Differences.cpp
@@ -154,6 +159,7 @@ rewrite_bench_library(Bench
   Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
   Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
   Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
+  Bench/Meters.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver

@@ -31,6 +31,14 @@ add_library(GrowthPasses MODULE Plugins/GrowthPasses.cpp)
 target_link_libraries(GrowthPasses PRIVATE RewriteBenchBase)
 rewrite_bench_precompile(GrowthPasses)
 
+foreach(planted 0 1)
+  add_library(Cost${planted} MODULE Plugins/CostPass.cpp)
+  target_compile_definitions(Cost${planted} PRIVATE IS_PLANTED=${planted})
+  target_link_libraries(Cost${planted} PRIVATE RewriteBenchBase)
+  rewrite_bench_precompile(Cost${planted})
+endforeach()
+add_library(MockCounter MODULE Plugins/MockCounter.cpp)
+
 # Somebody else's compiler, with MLIR linked statically, and the same passes as two builds of a plugin.
 add_library(FooDialect OBJECT Foo/Foo.cpp)
 target_link_libraries(FooDialect PRIVATE RewriteBenchBase)
@@ -76,7 +84,7 @@ set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CUR
 add_test(NAME lit COMMAND ${lit_command})
 add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
 add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses DriverPasses
-  foo-opt FooNone FooRewrite GrowthPasses)
+  foo-opt FooNone FooRewrite GrowthPasses Cost0 Cost1 MockCounter)
 if(TARGET MockCuda)
   add_dependencies(check-rewrite-bench MockCuda)
 endif()

@@ -3,6 +3,7 @@ import ctypes.util
 import importlib
 import os
 import shutil
+import struct
 import subprocess
 import sys
 
@@ -67,9 +68,15 @@ if os.path.exists(peers):
     config.substitutions.append(("%peers", f"{peers} -B"))
 if os.path.exists(os.path.join(os.path.dirname(peers), "iree-opt")):
     config.available_features.add("iree-opt")
-for tool in ("chromium", "dpkg-shlibdeps", "mlir-opt-19"):
+for tool in ("chromium", "dpkg-shlibdeps", "mlir-opt-19", "valgrind"):
     if shutil.which(tool):
         config.available_features.add(tool)
+# The stand-in for a hardware counter asks perf_event_open for a task's time in user space.
+if number := {"x86_64": 298, "aarch64": 241}.get(os.uname().machine):
+    event = struct.pack("IIQ24xQ16x", 1, 64, 1, 0x60)
+    if (counter := ctypes.CDLL(None).syscall(number, event, 0, -1, -1, ctypes.c_ulong())) >= 0:
+        os.close(counter)
+        config.available_features.add("software-counter")
 
 sys.path.append(os.path.join(config.build_dir, "share", "lit"))
 importlib.import_module("rewrite_bench_lit").configure(config)

@@ -30,3 +30,4 @@ dependencies:
   - jsonschema
   - lit
   - python>=3.11,<3.14
+  - valgrind

@@ -6,6 +6,7 @@
 
 #include "Comparison.h"
 #include "LoadedModel.h"
+#include "Meters.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Metrics.h"
@@ -34,7 +35,9 @@ static Error checkMetrics(const CompareOptions &options) {
   }
   if (options.gates.maxGrowthPercent)
     for (const auto &[name, limit] : *options.gates.maxGrowthPercent)
-      if (!llvm::is_contained(measured, name))
+      // A gate on one of these two has it measured.
+      if (!llvm::is_contained(measured, name) &&
+          name != instructionsMetric.name && name != peakBytesMetric.name)
         return makeError(
             "--max-growth: this run does not measure '{0}', only {1}", name,
             llvm::join(measured, ", "));
@@ -75,11 +78,13 @@ Expected<Report> bench::compare(const Workload &workload,
   RB_TRY(checkOptions(options));
   RB_TRY(checkCanCountRewrites(workload.options.setup, options.gates));
   RB_TRY(checkCanProve(options, workload.options.setup));
+  RB_TRY_ASSIGN(Meters meters, Meters::create(workload.options.setup, options));
   CompareOptions own = options;
   own.arms = withSavedPipelines(options.arms, workload);
   Phases phases{.takesSamples = !options.countsOnly,
                 .ledgerSeconds = 0.25,
-                .timesCodegen = options.timesKernels};
+                .timesCodegen = options.timesKernels,
+                .meters = &meters};
   if (options.timesKernels)
     phases.timedArms = {Arm::Baseline, Arm::Candidate};
   return runComparison(workload, own, phases, observer);

@@ -1,6 +1,7 @@
 #include "Comparison.h"
 #include "Diagnose.h"
 #include "LoadedModel.h"
+#include "Meters.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Progress.h"
 #include "Stability.h"
@@ -110,6 +111,12 @@ Error Comparison::run(ArrayRef<size_t> selected) {
       report.kernels.push_back(workload.describeKernel(index));
 
   PhaseTimes &seconds = report.summary.seconds;
+  if (phases.meters && !phases.meters->empty()) {
+    Stopwatch stopwatch;
+    RB_TRY(phases.meters->start(*this));
+    seconds.measure = stopwatch.seconds();
+    phases.meters->describe(report.options);
+  }
   seconds.lower = timePhase([&] {
     std::optional<StabilityCheck> stability;
     if (phases.ledgerSeconds)
@@ -128,6 +135,8 @@ Error Comparison::run(ArrayRef<size_t> selected) {
   if (phases.takesSamples)
     seconds.sample = timePhase([&] { sampleMetrics(*this); });
   arms.stop();
+  if (seconds.measure)
+    *seconds.measure += timePhase([&] { phases.meters->measure(*this); });
   if (options.verify)
     workload.family().check(*this);
   llvm::for_each(report.kernels, recordRefutation);

@@ -12,6 +12,7 @@
 
 namespace mlir::bench {
 
+class Meters;
 class SamplingBudget;
 
 /// The parts of a comparison that only some entry points want.
@@ -30,6 +31,8 @@ struct Phases {
   bool isAblation = false;
   /// Set if the comparison shares the time for samples with others.
   SamplingBudget *sharedBudget = nullptr;
+  /// If set, these measure instructions and memory.
+  Meters *meters = nullptr;
 };
 
 Expected<Report> runComparison(const Workload &workload,

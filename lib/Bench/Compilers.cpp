@@ -67,20 +67,29 @@ static Setup withPluginsOf(Setup setup, Arm arm) {
   return setup;
 }
 
+LoweringSetup bench::loweringSetupOf(const Setup &setup, StringRef program,
+                                     bool cold,
+                                     const SharedConstants &constants,
+                                     Arm arm) {
+  Setup plugins = usesOpt(setup) ? Setup() : withPluginsOf(setup, arm);
+  return {plugins.passPlugins,
+          plugins.dialectPlugins,
+          cold,
+          setup.memoryLimitMiB << 20,
+          setup.allowsUnregisteredDialects || usesOpt(setup),
+          setup.includeDirs,
+          constants,
+          /*expandsConstants=*/program != setup.program};
+}
+
 LoweringWorker bench::createWorker(const Setup &setup, StringRef program,
                                    bool cold, const SharedConstants &constants,
                                    Arm arm) {
-  Setup plugins = usesOpt(setup) ? Setup() : withPluginsOf(setup, arm);
-  return {program.str(),
-          {plugins.passPlugins, plugins.dialectPlugins, cold,
-           setup.memoryLimitMiB << 20,
-           setup.allowsUnregisteredDialects || usesOpt(setup),
-           setup.includeDirs, constants,
-           /*expandsConstants=*/program != setup.program},
+  return {program.str(), loweringSetupOf(setup, program, cold, constants, arm),
           Seconds(setup.timeoutSeconds)};
 }
 
-OptProgram bench::createOptProgram(const Setup &setup, Arm arm) {
+Words bench::optCommandOf(const Setup &setup, Arm arm) {
   Words command{*setup.optOf(arm)};
   llvm::append_range(command, setup.optArguments);
   Setup plugins = withPluginsOf(setup, arm);
@@ -90,7 +99,11 @@ OptProgram bench::createOptProgram(const Setup &setup, Arm arm) {
     command.push_back("--load-pass-plugin=" + path);
   if (setup.allowsUnregisteredDialects)
     command.emplace_back("--allow-unregistered-dialect");
-  return {std::move(command),
+  return command;
+}
+
+OptProgram bench::createOptProgram(const Setup &setup, Arm arm) {
+  return {optCommandOf(setup, arm),
           {Seconds(setup.timeoutSeconds), setup.memoryLimitMiB << 20}};
 }
 

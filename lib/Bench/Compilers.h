@@ -32,7 +32,12 @@ LoweringWorker createWorker(const Setup &setup, StringRef program,
                             const SharedConstants &constants = {},
                             Arm arm = Arm::Candidate);
 
+/// What that worker is sent first.
+LoweringSetup loweringSetupOf(const Setup &setup, StringRef program, bool cold,
+                              const SharedConstants &constants, Arm arm);
+
 /// The program of `arm`, with its arguments and plugins. Nothing is run.
+Words optCommandOf(const Setup &setup, Arm arm);
 OptProgram createOptProgram(const Setup &setup, Arm arm);
 
 /// The programs of both arms, once they have been seen to start.

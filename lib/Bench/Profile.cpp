@@ -7,6 +7,7 @@
 #include "Ablation.h"
 #include "Comparison.h"
 #include "IdlePasses.h"
+#include "Meters.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -24,9 +25,13 @@ Expected<Report> bench::profile(const Workload &workload,
   comparing.arms = withSavedPipelines(comparing.arms, workload);
   if (comparing.timesKernels && !options.ablates)
     return makeError("--time-kernels goes with --ablate");
+  RB_TRY_ASSIGN(Meters meters,
+                Meters::create(workload.options.setup, comparing));
+  meters.arms = {Arm::Candidate};
   RB_TRY_ASSIGN(Report report,
                 runComparison(workload, comparing,
-                              {.ledgerSeconds = comparing.samplingSeconds},
+                              {.ledgerSeconds = comparing.samplingSeconds,
+                               .meters = &meters},
                               observer));
   RB_TRY(trimIdlePasses(workload, comparing, report, observer));
   if (options.ablates)

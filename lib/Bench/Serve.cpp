@@ -13,6 +13,7 @@
 #include "RewriteBench/Check/ShrinkFunction.h"
 #include "RewriteBench/Check/TimeFunction.h"
 #include "RewriteBench/Trace/LoweringService.h"
+#include "RewriteBench/Trace/Meter.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
 #include "RuleCases.h"
 
@@ -22,6 +23,7 @@ using namespace mlir::bench;
 Error bench::serveAsWorker(const DialectRegistry &dialects) {
   WorkerServer server;
   std::shared_ptr<const DialectRegistry> all = serveLowering(server, dialects);
+  serveMeter(server, all);
   serveReader(server, all);
   serveJudge(server, all);
   serveRuleCases(server, all);

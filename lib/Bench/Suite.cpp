@@ -9,6 +9,7 @@
 #include "Comparison.h"
 #include "Diagnose.h"
 #include "LoadedModel.h"
+#include "Meters.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Results/RuleNames.h"
@@ -73,9 +74,11 @@ private:
 class SuiteRun {
 public:
   SuiteRun(const Workload &whole, ArrayRef<KernelOrigin> origins,
-           const CompareOptions &options, Report &report, Observer &observer)
-      : whole(whole), origins(origins), options(options), report(report),
-        observer(observer), budget(options.samplingSeconds, observer) {}
+           const CompareOptions &options, Meters &meters, Report &report,
+           Observer &observer)
+      : whole(whole), origins(origins), options(options), meters(meters),
+        report(report), observer(observer),
+        budget(options.samplingSeconds, observer) {}
 
   Error measure(ArrayRef<size_t> selected);
 
@@ -93,6 +96,7 @@ private:
   const Workload &whole;
   ArrayRef<KernelOrigin> origins;
   const CompareOptions &options;
+  Meters &meters;
   Report &report;
   BatchObserver observer;
   SamplingBudget budget;
@@ -218,7 +222,7 @@ void SuiteRun::adopt(KernelResult &kernel, size_t index, const Report &part) {
       if (row.rule && namesPattern(*row.rule))
         report.suite->patterns[*row.rule] +=
             {row.attempts, row.hits.value_or(0), row.hits ? 0 : row.attempts};
-  if (options.countsOnly && !part.triedRules)
+  if (options.countsOnly && !part.triedRules && meters.empty())
     kernel.ledger.reset();
   if (isLarge && !kernel.hasGoneWrong())
     kernel.steps.reset();
@@ -235,7 +239,9 @@ Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
   comparing.shard.reset();
   // Steps, and a second run that finds unstable output, each cost as much as
   // the counts do. Only a comparison of two compilers depends on the latter.
-  Phases phases{.takesSamples = !options.countsOnly, .sharedBudget = &budget};
+  Phases phases{.takesSamples = !options.countsOnly,
+                .sharedBudget = &budget,
+                .meters = &meters};
   if (!options.countsOnly || !isLarge || shares)
     phases.ledgerSeconds = 0.25 * share;
   Report part;
@@ -301,6 +307,7 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
   Stopwatch stopwatch;
   RB_TRY(checkOptions(options));
   RB_TRY(checkCanProve(options, loading.setup));
+  RB_TRY_ASSIGN(Meters meters, Meters::create(loading.setup, options));
   // Whatever is wrong with the options must not pass for a fault of each test.
   RB_TRY_ASSIGN(Arms arms, createArmsWithoutPasses(loading, options.arms));
   bool shares = sharesPipeline(loading.setup, options.arms);
@@ -311,6 +318,7 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
   Workload whole = gatherSuite(paths, suite, loading);
   RB_TRY_ASSIGN(std::vector<size_t> selected, whole.select());
   Report report = whole.describe(options);
+  meters.describe(report.options);
   whole.models.clear();
   report.suite = std::move(suite.record);
   // This does not parse, so no release can measure the report under it.
@@ -323,7 +331,7 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
     report.summary.modelCheck.reason = "each kernel is checked alone";
   report.summary.seconds.schedule = stopwatch.seconds();
 
-  RB_TRY(SuiteRun(whole, suite.origins, options, report, observer)
+  RB_TRY(SuiteRun(whole, suite.origins, options, meters, report, observer)
              .measure(selected));
   report.summary.seconds.total = stopwatch.seconds();
   finishSuite(report);

@@ -16,8 +16,8 @@ static constexpr StringLiteral diffUsage =
     R"(Usage: rewrite-bench diff OLD.json NEW.json [options]
 
 Matches kernels by key, then by layer, and shows each arm's own change. Gates on
-time and --require-same-ir apply to either arm's change, and the others to the
-new report.)";
+time, instructions and memory, and --require-same-ir, apply to either arm's
+change, and the others to the new report.)";
 
 Expected<ExitCode> bench::diffCommand(ArrayRef<std::string> arguments,
                                       Console &console) {

@@ -1,5 +1,6 @@
 #include "Flags.h"
 
+#include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Runtime/Device.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -191,6 +192,32 @@ void bench::declareProve(CommandLine &line, CompareOptions &comparing) {
               comparing.proveSeconds, Sign::Positive);
 }
 
+void bench::declareMeters(CommandLine &line, CompareOptions &comparing) {
+  line.value("measure", "instructions,memory",
+             "also count a run's instructions, or its heap's peak, or both",
+             [&comparing](StringRef given) -> Error {
+               for (StringRef name : llvm::split(given, ',')) {
+                 if (name != "instructions" && name != "memory")
+                   return makeError("expected instructions, memory, or both "
+                                    "with a comma");
+                 (name == "memory" ? comparing.measuresMemory
+                                   : comparing.measuresInstructions) = true;
+               }
+               return Error::success();
+             });
+  line.choice(
+      "instruction-counter", "what counts them (the first that works here)",
+      {"hardware", "callgrind"},
+      [&comparing](StringRef name) { comparing.instructionCounter = name; });
+}
+
+static Error limitGrowth(StringRef metric, StringRef percent, Gates &gates) {
+  if (!gates.maxGrowthPercent)
+    gates.maxGrowthPercent.emplace();
+  return CommandLine::parseNumber(percent, Sign::NonNegative)
+      .moveInto((*gates.maxGrowthPercent)[metric.str()]);
+}
+
 void bench::declareGates(CommandLine &line, Gates &gates) {
   line.section("Gates");
   line.number("max-slowdown", "PERCENT",
@@ -199,6 +226,15 @@ void bench::declareGates(CommandLine &line, Gates &gates) {
   line.number("max-total-slowdown", "PERCENT",
               "likewise for the count-weighted total",
               gates.maxTotalSlowdownPercent, Sign::NonNegative);
+  line.value("max-instruction-growth", "PERCENT",
+             "exit 4 if any kernel's instructions grow by more than this",
+             [&gates](StringRef given) {
+               return limitGrowth(instructionsMetric.name, given, gates);
+             });
+  line.value("max-memory-growth", "PERCENT", "likewise for its heap's peak",
+             [&gates](StringRef given) {
+               return limitGrowth(peakBytesMetric.name, given, gates);
+             });
   line.integer("max-ops",
                "exit 4 if the candidate leaves a kernel with more ops",
                gates.maxOps, 0);
@@ -244,6 +280,7 @@ void bench::declareMeasuring(CommandLine &line, LoadOptions &loading,
   line.number("min-effect", "PERCENT",
               "least change that counts as slower or faster (2)",
               comparing.minEffectPercent, Sign::NonNegative);
+  declareMeters(line, comparing);
   line.flag("cold", "give each sample a fresh MLIR context", comparing.cold);
   line.flag("no-verify", "time only, and run no kernel", comparing.verify,
             /*whenGiven=*/false);
@@ -259,10 +296,7 @@ static Error setMaxGrowth(StringRef given, Gates &gates) {
   auto [metric, percent] = given.rsplit('=');
   if (percent.empty())
     return makeError("expected METRIC=PERCENT");
-  if (!gates.maxGrowthPercent)
-    gates.maxGrowthPercent.emplace();
-  return CommandLine::parseNumber(percent, Sign::NonNegative)
-      .moveInto((*gates.maxGrowthPercent)[metric.str()]);
+  return limitGrowth(metric, percent, gates);
 }
 
 void bench::declareAllGates(CommandLine &line, Gates &gates) {

@@ -25,6 +25,7 @@ void declareMeasuring(CommandLine &line, LoadOptions &loading,
 
 /// The timer's section, with `--time-kernels`.
 void declareTimeKernels(CommandLine &line, CompareOptions &comparing);
+void declareMeters(CommandLine &line, CompareOptions &comparing);
 void declareProve(CommandLine &line, CompareOptions &comparing);
 void declareTuningCache(CommandLine &line, Setup &setup);
 void declareShard(CommandLine &line, std::optional<Shard> &shard);

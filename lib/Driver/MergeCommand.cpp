@@ -8,6 +8,7 @@
 #include "Flags.h"
 #include "Outputs.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Stored.h"
 
 using namespace mlir;
@@ -30,6 +31,25 @@ static void overrideGates(Gates &gates, const Gates &given) {
   take(&Gates::maxRewrites);
   take(&Gates::requireCheck);
   take(&Gates::requireSameIr);
+  if (!gates.maxGrowthPercent)
+    gates.maxGrowthPercent = given.maxGrowthPercent;
+  else if (given.maxGrowthPercent)
+    for (const auto &[metric, limit] : *given.maxGrowthPercent)
+      (*gates.maxGrowthPercent)[metric] = limit;
+}
+
+static Error checkMeasured(const Report &report, const Gates &gates) {
+  if (!gates.maxGrowthPercent)
+    return Error::success();
+  std::vector<Measurement> measured = measurementsOf(report.summary);
+  for (StringRef name : llvm::make_first_range(*gates.maxGrowthPercent))
+    if (llvm::none_of(measured, [&](const Measurement &measurement) {
+          return measurement.metric.name == name;
+        }))
+      return makeError("there is a gate on '{0}', and the shards did not "
+                       "--measure it",
+                       name);
+  return Error::success();
 }
 
 Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
@@ -54,6 +74,7 @@ Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
   if (gates.needTimes() && merged.options.countsOnly)
     return makeError(
         "a gate on time needs times, and the shards were run with --counts");
+  RB_TRY(checkMeasured(merged, gates));
   overrideGates(merged.gates, gates);
   analyze(merged);
   RB_TRY(outputs.write(merged, console));

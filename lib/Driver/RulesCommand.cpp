@@ -47,6 +47,7 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
   line.number("sampling-time", "SECONDS",
               "time for the ledger, and for each ablation (1)",
               options.comparing.samplingSeconds, Sign::Positive);
+  declareMeters(line, options.comparing);
   declareCommon(line, loading, options.comparing);
   declareTimeKernels(line, options.comparing);
   ReportOutputs outputs(line);

@@ -1,6 +1,7 @@
 #include "RewriteBench/Report/Analysis.h"
 
 #include "Gates.h"
+#include "Readings.h"
 #include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Metrics.h"
 
@@ -141,6 +142,7 @@ static void sumArms(ArrayRef<KernelResult> kernels, PerArm<ArmTotals> &sums) {
       addWeighted(totals.lowerNs, kernel.arms[arm].lowerNs, kernel.count);
       addWeighted(totals.ops, kernel.arms[arm].ops, kernel.count);
       addWeighted(totals.rewrites, kernel.arms[arm].rewrites, kernel.count);
+      addReadings(totals, kernel.arms[arm], kernel.count);
     }
   }
 }
@@ -212,8 +214,11 @@ void bench::analyze(Report &report) {
   for (KernelResult &kernel : report.kernels)
     analyzeKernel(kernel, report.kernels.size(), minEffect, method);
   auto rank = [](const KernelResult &kernel) {
-    return std::tuple(!kernel.error, -kernel.change.ratio.value_or(0),
-                      kernel.index);
+    const auto &[baseline, candidate] = kernel.arms;
+    return std::tuple(
+        !kernel.error, -kernel.change.ratio.value_or(0),
+        -growthRatio(baseline.instructions, candidate.instructions),
+        -growthRatio(baseline.peakBytes, candidate.peakBytes), kernel.index);
   };
   llvm::sort(report.kernels, [&](const KernelResult &a, const KernelResult &b) {
     return rank(a) < rank(b);

@@ -59,12 +59,15 @@ static CsvRow rowOf(const Report &report, const KernelResult &kernel) {
           formatStr("{0}_pipeline", nameOf(arm)),
           csvText(kernel.pipelines ? (*kernel.pipelines)[arm] : ""));
   }
-  if (!report.summary.metrics)
+  // The first metrics are in the fixed columns.
+  static const size_t fixedMetrics = measurementsOf(Summary()).size();
+  std::vector<Measurement> totals = measurementsOf(report.summary);
+  if (totals.size() == fixedMetrics)
     return row;
   std::map<std::string, Measurement> measured;
   for (Measurement &measurement : measurementsOf(kernel))
     measured[measurement.metric.name] = measurement;
-  for (const Measurement &total : *report.summary.metrics) {
+  for (const Measurement &total : llvm::drop_begin(totals, fixedMetrics)) {
     const std::string &name = total.metric.name;
     for (Arm arm : bothArms)
       row.emplace_back(csvText(formatStr("{0}_{1}", nameOf(arm), name)),

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Readings.h"
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Renderers.h"
@@ -88,6 +89,8 @@ static std::vector<Point> collectPoints(const Report &report) {
 static std::string bencherSlug(const Metric &metric) {
   if (metric.name == loweringTimeMetric.name)
     return "latency";
+  if (metric.name == peakBytesMetric.name)
+    return "peak-bytes";
   return metric.name == runTimeMetric.name ? "run-time" : metric.name;
 }
 
@@ -141,7 +144,15 @@ std::string bench::renderLnt(const Report &report) {
         test["compile_time"] = json::Array(
             llvm::map_range(pairedWorkerTimes(*kernel.samples, arm),
                             [](double time) { return time * 1e-9; }));
+      if (std::optional<int64_t> bytes = kernel.arms[arm].peakBytes)
+        test["mem_bytes"] = *bytes;
       tests.push_back(std::move(test));
+      // LNT refuses a field that its schema lacks, and it has none for these.
+      if (std::optional<int64_t> count = kernel.arms[arm].instructions)
+        tests.push_back(json::Object{
+            {"name", seriesName(report, kernel.name + "/" + nameOf(arm) +
+                                            "/instructions")},
+            {"compile_time", double(*count)}});
     }
   }
   // LNT wants no time zone, and something to order runs by.
@@ -190,9 +201,12 @@ static void addLedgerSlices(const Ledger &ledger, int track, double start,
   for (const auto &[pass, rows] : passes) {
     add("pass", pass, start, llvm::sum_of(llvm::map_range(rows, lengthOf)), {});
     for (const LedgerRow *row : rows) {
+      json::Object args{{"attempts", row->attempts}, {"hits", row->hits}};
+      if (row->instructions)
+        args["instructions"] = *row->instructions;
       if (row->rule)
         add("rule", *row->rule, start, std::max(lengthOf(row) - 1, 0.0),
-            json::Object{{"attempts", row->attempts}, {"hits", row->hits}});
+            std::move(args));
       start += lengthOf(row);
     }
     ++start;
@@ -222,21 +236,25 @@ std::string bench::renderTrace(const Report &report) {
       const ArmResult &result = kernel.arms[arm];
       bool hasLedger = arm == Arm::Candidate && kernel.ledger &&
                        kernel.ledger->unprofiledNs > 0;
-      if (!result.lowerNs && !hasLedger)
+      if (!result.lowerNs && !hasLedger && !result.instructions &&
+          !result.peakBytes)
         continue;
       double duration = std::round(
-          result.lowerNs ? *result.lowerNs : kernel.ledger->unprofiledNs);
-      events.push_back(
-          json::Object{{"ph", "X"},
-                       {"pid", 1},
-                       {"tid", track},
-                       {"name", kernel.name},
-                       {"cat", "lowering"},
-                       {"ts", start / 1e3},
-                       {"dur", duration / 1e3},
-                       {"args", json::Object{{"layers", kernel.layers},
-                                             {"count", kernel.count},
-                                             {"ops", result.ops}}}});
+          result.lowerNs.value_or(hasLedger ? kernel.ledger->unprofiledNs : 0));
+      json::Object args{{"layers", kernel.layers},
+                        {"count", kernel.count},
+                        {"ops", result.ops}};
+      for (const MeterMetric &each : meterMetrics())
+        if (result.*each.ofKernel)
+          args[each.metric.name] = result.*each.ofKernel;
+      events.push_back(json::Object{{"ph", "X"},
+                                    {"pid", 1},
+                                    {"tid", track},
+                                    {"name", kernel.name},
+                                    {"cat", "lowering"},
+                                    {"ts", start / 1e3},
+                                    {"dur", duration / 1e3},
+                                    {"args", std::move(args)}});
       if (hasLedger)
         addLedgerSlices(*kernel.ledger, track, start, duration, events);
       start += duration + 2;

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ReadingsDiff.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/ReportDiff.h"
@@ -71,6 +72,7 @@ static Digest digestDiff(const Diff &diff, size_t top) {
                      formatChangeInterval(total.ratioCi),
                      nameOf(*total.verdict)),
            toneOf(total.verdict)});
+  addReadingsToDigest(diff, top, digest);
   for (const RuleDiff &row :
        ArrayRef(diff.ledger).take_front(std::min<size_t>(top, 5)))
     digest.summary.push_back(

@@ -1,6 +1,7 @@
 #include "RewriteBench/Report/Digest.h"
 
 #include "Moves.h"
+#include "Readings.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Growth.h"
@@ -287,6 +288,7 @@ static std::string describeTimes(const PhaseTimes &seconds) {
   add("lower", seconds.lower);
   add("profile", seconds.profile);
   add("sample", seconds.sample);
+  add("measure", seconds.measure);
   add("compile", seconds.compile);
   add("run", seconds.run);
   add("compare", seconds.compare);
@@ -384,6 +386,7 @@ Digest bench::digestReport(const Report &report, size_t top) {
       tabulatePayback(shown),
       findMoves(report)};
   llvm::append_range(digest.problems, listDishonestPatterns(report));
+  addReadingsToDigest(report, shown, digest);
   addSuiteToDigest(report, top, digest);
   return digest;
 }

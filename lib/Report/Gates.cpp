@@ -1,6 +1,7 @@
 #include "Gates.h"
 
 #include "Moves.h"
+#include "Readings.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Metrics.h"
 
@@ -132,12 +133,62 @@ static std::optional<GateFinding> checkMetric(const Measurement &measurement,
                 llvm::format("%g%%", limitPercent))};
 }
 
+std::optional<double> GateKeeper::limitOn(const Metric &metric) const {
+  if (!gates.maxGrowthPercent || !gates.maxGrowthPercent->contains(metric.name))
+    return std::nullopt;
+  return gates.maxGrowthPercent->at(metric.name);
+}
+
+void GateKeeper::checkReading(const MeterMetric &metric,
+                              const KernelResult &kernel, Arm arm,
+                              PerArm<std::optional<int64_t>> values,
+                              PerArm<const std::optional<Ledger> *> ledgers) {
+  std::optional<double> limit = limitOn(metric.metric);
+  const auto &[before, now] = values;
+  if (!limit || (before && now &&
+                 double(*now - *before) * 100 <= double(*before) * *limit))
+    return;
+  GateFinding finding{metric.gate.str(), kernel.name, GateStatus::Exceeded,
+                      formatStr("{0}: the {1}'s {2} ", identify(kernel),
+                                nameOf(arm), metric.title)};
+  if (!before || !now) {
+    finding.status = GateStatus::Unclear;
+    finding.message += "have nothing to be compared with";
+    return findings.push_back(std::move(finding));
+  }
+  finding.message +=
+      formatStr("grew {0}, and the limit is {1}",
+                *before == 0 ? "from 0"
+                             : formatStr("by {0} ({1})",
+                                         formatGrowth(before, now).substr(1),
+                                         formatBoth(before, now)),
+                llvm::format("%g%%", *limit));
+  RowGrowth growth;
+  if (&metric.metric == &instructionsMetric)
+    growth.add(*ledgers.baseline, *ledgers.candidate);
+  if (std::vector<GrownRow> rows = growth.findLargest(); !rows.empty())
+    finding.message += ": " + describeGrowth(rows.front());
+  findings.push_back(std::move(finding));
+}
+
 void GateKeeper::checkGrowth(const Report &report) {
   if (!gates.maxGrowthPercent)
     return;
   std::map<std::string, double> limits = *gates.maxGrowthPercent;
   if (report.options.opts && limits.erase(rewritesMetric.name))
     findings.push_back(refuseRewrites("max-growth"));
+  for (const MeterMetric &each : meterMetrics()) {
+    // Otherwise the name may be that of a user's metric.
+    if (!(report.summary.totals.candidate.*each.ofTotals))
+      continue;
+    limits.erase(each.metric.name);
+    for (const KernelResult &kernel : report.kernels)
+      if (!kernel.error)
+        checkReading(each, kernel, Arm::Candidate,
+                     {kernel.arms.baseline.*each.ofKernel,
+                      kernel.arms.candidate.*each.ofKernel},
+                     {&kernel.baselineLedger, &kernel.ledger});
+  }
   for (const KernelResult &kernel : report.kernels) {
     for (const Measurement &measurement : measurementsOf(kernel)) {
       auto limit = limits.find(measurement.metric.name);

@@ -12,6 +12,8 @@
 
 namespace mlir::bench {
 
+struct MeterMetric;
+
 /// A gate on time is exceeded only if the whole interval lies past its limit,
 /// and unclear if the interval straddles it.
 struct GateKeeper {
@@ -22,6 +24,12 @@ struct GateKeeper {
   void failSameIr(const KernelResult &kernel, const Twine &why);
   /// --max-growth, on each metric that it names.
   void checkGrowth(const Report &report);
+  /// The gate on instructions or memory, for one arm of `kernel`. `values` and
+  /// `ledgers` have what it is held against, and then its own.
+  void checkReading(const MeterMetric &metric, const KernelResult &kernel,
+                    Arm arm, PerArm<std::optional<int64_t>> values,
+                    PerArm<const std::optional<Ledger> *> ledgers);
+  std::optional<double> limitOn(const Metric &metric) const;
   /// `subject` is what `ratio` is the slowdown of. It is one of `comparisons`.
   void checkKernelTime(const KernelResult &kernel, StringRef subject,
                        const Estimate &ratio, size_t comparisons);

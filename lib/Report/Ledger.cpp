@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Ablation.h"
+#include "Readings.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
@@ -58,6 +59,7 @@ std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
       addWeighted(sum.falseFailures, row.falseFailures, kernel.count);
       addWeighted(sum.failedNs, row.failedNs, kernel.count);
       addWeighted(sum.rewriteNs, row.rewriteNs, kernel.count);
+      addWeighted(sum.instructions, row.instructions, kernel.count);
       for (const auto &[reason, count] : row.reasons)
         sum.reasons[reason] += kernel.count * count;
     }
@@ -67,8 +69,8 @@ std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
   total->passes = sumPassRuns(kernels);
   llvm::append_range(total->rows, llvm::make_second_range(rows));
   llvm::sort(total->rows, [](const LedgerRow &a, const LedgerRow &b) {
-    return std::tuple(-a.totalNs(), a.pass, a.rule) <
-           std::tuple(-b.totalNs(), b.pass, b.rule);
+    return std::tuple(b.instructions, -a.totalNs(), a.pass, a.rule) <
+           std::tuple(a.instructions, -b.totalNs(), b.pass, b.rule);
   });
   return total;
 }
@@ -120,7 +122,8 @@ static double sumTimes(ArrayRef<LedgerRow> rows) {
       rows, [](const LedgerRow &row) { return row.totalNs(); }));
 }
 
-static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
+static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top,
+                          std::optional<int64_t> instructions) {
   Table table{{{"pass"},
                {"rule"},
                {"attempts", true},
@@ -129,6 +132,9 @@ static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
                {"in rewrites", true},
                {"share", true},
                {"ops removed", true}}};
+  if (instructions)
+    table.columns.insert(table.columns.end(),
+                         {{"instructions", true}, {"share", true}});
   for (const LedgerRow &row : rows) {
     if (row.attempts == 0 || table.rows.size() == top)
       continue;
@@ -144,6 +150,13 @@ static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top) {
          {formatDuration(row.rewriteNs)},
          {isTimed(row) ? formatShare(row.totalNs(), sumTimes(rows)) : "-"},
          {formatCount(row.opsRemoved)}});
+    if (instructions)
+      table.rows.back().insert(
+          table.rows.back().end(),
+          {{formatLargeCount(row.instructions)},
+           {row.instructions
+                ? formatShare(double(*row.instructions), double(*instructions))
+                : "-"}});
   }
   return table;
 }
@@ -201,11 +214,12 @@ static std::vector<Line> listIdlePasses(const Report &report) {
 
 std::string bench::renderLedger(const Report &report, size_t top, bool color) {
   ArrayRef<LedgerRow> rows = rowsOf(report.summary.ledger);
-  Digest digest{digestReport(report, 0).title,
-                {describeArm(report, Arm::Candidate)},
-                "Costliest first, weighted by each kernel's count.",
-                tabulateRows(rows, top),
-                listProblems(report)};
+  Digest digest{
+      digestReport(report, 0).title,
+      {describeArm(report, Arm::Candidate)},
+      "Costliest first, weighted by each kernel's count.",
+      tabulateRows(rows, top, report.summary.totals.candidate.instructions),
+      listProblems(report)};
   llvm::append_range(digest.problems, listDishonestPatterns(report));
   std::set<std::string> idle;
   for (const LedgerRow &row : rows)
@@ -222,6 +236,7 @@ std::string bench::renderLedger(const Report &report, size_t top, bool color) {
                             formatShare(sumTimes(rows), ledger->unprofiledNs),
                             formatDuration(ledger->unprofiledNs))});
   llvm::append_range(digest.summary, listIdlePasses(report));
+  llvm::append_range(digest.summary, summarizeCandidateReadings(report));
   return renderText(digest, color) +
          (report.ablation ? renderAblation(*report.ablation, color) : "");
 }

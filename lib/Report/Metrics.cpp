@@ -6,6 +6,15 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+static Change describeExactChange(const PerArm<std::optional<double>> &values) {
+  if (values.baseline.value_or(0) <= 0 || !values.candidate)
+    return {};
+  double ratio = *values.candidate / *values.baseline;
+  Verdict direction = ratio > 1 ? Verdict::Slower : Verdict::Faster;
+  return {ratio, Interval{ratio, ratio}, (1 - ratio) * 100,
+          ratio == 1 ? Verdict::Same : direction};
+}
+
 /// `Figures` is what a kernel or a total has for one arm.
 template <typename Figures>
 static std::vector<Measurement>
@@ -19,6 +28,12 @@ listMeasurements(const PerArm<Figures> &arms, const Change &timeChange,
                                read(opsMetric, &Figures::ops),
                                read(rewritesMetric, &Figures::rewrites)};
   all.front().change = timeChange;
+  for (Measurement exact : {read(instructionsMetric, &Figures::instructions),
+                            read(peakBytesMetric, &Figures::peakBytes)}) {
+    exact.change = describeExactChange(exact.values);
+    if (exact.values.candidate)
+      all.push_back(std::move(exact));
+  }
   if (others)
     llvm::append_range(all, *others);
   return all;
@@ -48,15 +63,6 @@ std::vector<Measurement> bench::measurementsOf(const Summary &summary) {
 
 std::vector<Measurement> bench::measurementsOf(const ModelSummary &model) {
   return listMeasurements(model.totals, model.change, std::nullopt);
-}
-
-static Change describeExactChange(const PerArm<std::optional<double>> &values) {
-  if (values.baseline.value_or(0) <= 0 || !values.candidate)
-    return {};
-  double ratio = *values.candidate / *values.baseline;
-  Verdict direction = ratio > 1 ? Verdict::Slower : Verdict::Faster;
-  return {ratio, Interval{ratio, ratio}, (1 - ratio) * 100,
-          ratio == 1 ? Verdict::Same : direction};
 }
 
 void bench::analyzeMeasurement(Measurement &measurement, size_t comparisons,

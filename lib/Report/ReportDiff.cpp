@@ -2,6 +2,7 @@
 
 #include "Gates.h"
 #include "IrDiff.h"
+#include "ReadingsDiff.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
@@ -219,10 +220,16 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
   if (gates.needTimes() && !hasTimes)
     return makeError("a gate on time needs kernels that both reports timed");
 
+  diff.warnings = listWarnings(before.report, now.report, hasTimes);
+  RB_TRY(
+      compareReadings(before, now, matches.before, matches.now, keeper, diff));
+
   auto rank = [](const KernelDiff &kernel) {
     const auto &[baseline, candidate] = kernel.arms;
+    auto [instructions, memory] = worstGrowth(kernel);
     return std::tuple(-std::max(baseline.change.ratio.value_or(0),
                                 candidate.change.ratio.value_or(0)),
+                      -instructions, -memory,
                       candidate.oldOps.value_or(0) -
                           candidate.newOps.value_or(0),
                       StringRef(kernel.now.name));
@@ -231,7 +238,6 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
     return rank(a) < rank(b);
   });
   diff.ledger = compareLedgers(matches);
-  diff.warnings = listWarnings(before.report, now.report, hasTimes);
   for (const Line &line : listProblems(now.report))
     if (line.tone == Tone::Bad && line.label != nameOf(GateStatus::Exceeded))
       diff.problems.push_back(line.label + ": " + line.text);

@@ -30,6 +30,7 @@ static json::Object describeRun(const Report &report) {
       {"--cold", options.cold},
       {"--commit", report.commit},
       {"--counts", options.countsOnly},
+      {"--instruction-counter", options.instructionCounter},
       {"--kernel", options.kernelGlobs},
       {"--lower-with", options.lowerWith},
       {"--no-verify", !options.verify},
@@ -81,7 +82,7 @@ static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
   for (auto phase :
        {&PhaseTimes::sample, &PhaseTimes::compile, &PhaseTimes::run,
         &PhaseTimes::compare, &PhaseTimes::profile, &PhaseTimes::blame,
-        &PhaseTimes::timeKernels, &PhaseTimes::search})
+        &PhaseTimes::timeKernels, &PhaseTimes::search, &PhaseTimes::measure})
     if (part.*phase)
       sum.*phase = (sum.*phase).value_or(0) + *(part.*phase);
 }
@@ -121,6 +122,15 @@ Expected<Report> bench::mergeShards(std::vector<NamedReport> shards) {
     joinReports(merged, std::move(report));
   if (merged.suite)
     finishSuite(merged);
+  auto countKernels = [&](bool hasPeak) {
+    return llvm::count_if(merged.kernels, [&](const KernelResult &kernel) {
+      return !kernel.error &&
+             kernel.arms.candidate.peakBytes.has_value() == hasPeak;
+    });
+  };
+  if (countKernels(/*hasPeak=*/true) > 0 && countKernels(/*hasPeak=*/false) > 0)
+    return makeError("these are not shards of one run: only some of them have "
+                     "--measure memory");
   RB_TRY(withContext("the shards overlap", validateReport(merged)));
   analyze(merged);
   return merged;

@@ -1,5 +1,6 @@
 #include "RewriteBench/Report/Stored.h"
 
+#include "Readings.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Support/Files.h"
@@ -42,6 +43,20 @@ static bool hasModestCounts(const KernelResult &kernel) {
   });
 }
 
+/// Likewise for instructions and bytes, which may be far more.
+static bool hasPossibleReadings(const KernelResult &kernel) {
+  SmallVector<std::optional<int64_t>> figures;
+  for (Arm arm : bothArms) {
+    figures.append({kernel.arms[arm].instructions, kernel.arms[arm].peakBytes});
+    if (const std::optional<Ledger> &ledger = ledgerOf(kernel, arm))
+      for (const LedgerRow &row : ledger->rows)
+        figures.push_back(row.instructions);
+  }
+  return llvm::all_of(figures, [](std::optional<int64_t> figure) {
+    return llvm::isUInt<42>(figure.value_or(0));
+  });
+}
+
 Error bench::validateReport(const Report &report) {
   if (report.shard &&
       (report.shard->index < 1 || report.shard->index > report.shard->count))
@@ -62,6 +77,9 @@ Error bench::validateReport(const Report &report) {
                        kernel.name);
     if (!hasModestCounts(kernel))
       return makeError("'{0}' has a count past the limit of 2^32", kernel.name);
+    if (!hasPossibleReadings(kernel))
+      return makeError("'{0}' has instructions or bytes outside 0 to 2^42",
+                       kernel.name);
     const auto &[baseline, candidate] = kernel.arms;
     if ((baseline.run && !baseline.run->timing.isWellFormed()) ||
         (candidate.run && !candidate.run->timing.isWellFormed()) ||

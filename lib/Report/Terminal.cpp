@@ -6,6 +6,7 @@
 
 #include "IrDiff.h"
 #include "Moves.h"
+#include "Readings.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Report/Suite.h"
@@ -111,12 +112,19 @@ std::string bench::renderTerminal(const Report &report, size_t top,
 
 template <typename Figures>
 static std::string describeCounts(const PerArm<Figures> &arms) {
+  std::string readings;
+  for (auto [name, field] : {std::pair("instructions", &Figures::instructions),
+                             std::pair("peak_bytes", &Figures::peakBytes)})
+    if (arms.candidate.*field)
+      readings += formatStr(" baseline_{0}={1} candidate_{0}={2}", name,
+                            formatCount(arms.baseline.*field),
+                            formatCount(arms.candidate.*field));
   return formatStr("baseline_ops={0} candidate_ops={1} baseline_rewrites={2} "
-                   "candidate_rewrites={3}",
+                   "candidate_rewrites={3}{4}",
                    formatCount(arms.baseline.ops),
                    formatCount(arms.candidate.ops),
                    formatCount(arms.baseline.rewrites),
-                   formatCount(arms.candidate.rewrites));
+                   formatCount(arms.candidate.rewrites), readings);
 }
 
 std::string bench::renderCounts(const Report &report) {
@@ -151,7 +159,7 @@ std::string bench::renderCounts(const Report &report) {
   if (summary.modelCheck.status > CheckStatus::Skipped)
     problems.push_back({"model", summary.modelCheck.reason.value_or("")});
   llvm::append_range(problems, summarizeProofs(report.kernels));
-  return text + renderSuiteCounts(report) +
+  return text + renderSuiteCounts(report) + renderCounterLines(report) +
          renderText(problems, /*color=*/false) +
          formatStr("total kernels={0} distinct={1} {2} check={3} model={4}\n",
                    uses, kernels.size(), describeCounts(summary.totals),

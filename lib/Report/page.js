@@ -21,6 +21,13 @@ const color = (name) => getComputedStyle(document.documentElement).getPropertyVa
 const micros = (ns) => `${(ns / 1e3).toFixed(1)} µs`;
 const signed = (percent) => (percent > 0 ? "+" : "") + percent.toFixed(1);
 const percentOf = (ratio) => (1 - ratio) * 100;
+const grouped = (count) => count?.toLocaleString("en") ?? "–";
+
+/** Instructions and memory, where they were measured. */
+const readings = [{ field: "instructions", title: "instructions" }, { field: "peak_bytes", title: "peak bytes" }]
+  .filter(({ field }) => report.summary.candidate[field] != null);
+const growthOf = (kernel, field) =>
+  (kernel.baseline[field] ? (kernel.candidate[field] / kernel.baseline[field] - 1) * 100 : null);
 
 function element(tag, text, className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
@@ -83,6 +90,25 @@ function drawWorst() {
   });
 }
 
+function drawReadings() {
+  $("#readings").hidden = readings.length === 0;
+  if (readings.length === 0) return;
+  const [{ field, title }] = readings;
+  const worst = report.kernels.filter((kernel) => kernel.candidate[field] != null)
+    .sort((a, b) => growthOf(b, field) - growthOf(a, field)).slice(0, 20);
+  $("#readings h2").textContent = `The worst growth in ${title}`;
+  const bars = { backgroundColor: color("candidate"), maxBarThickness: 48 };
+  drawChart($("#readings canvas"), {
+    type: "bar",
+    data: {
+      labels: worst.map((kernel) => kernel.name),
+      datasets: [{ ...bars, label: armName("candidate"), data: worst.map((kernel) => growthOf(kernel, field)) }],
+    },
+    x: { grid: { display: false }, ticks: { autoSkip: false } },
+    y: { title: { display: true, text: `${title} above the baseline's (%)` } },
+  });
+}
+
 function drawSamples(kernel) {
   const canvas = $("#detail canvas");
   canvas.parentElement.hidden = !kernel.samples;
@@ -104,17 +130,20 @@ function drawSamples(kernel) {
 function showLedger(holder, ledger) {
   holder.parentElement.hidden = !ledger;
   if (!ledger) return;
-  const cost = (row) => row.failed_ns + row.rewrite_ns;
+  const isCounted = ledger.rows.some((row) => row.instructions != null);
+  const cost = (row) => (isCounted ? row.instructions ?? 0 : row.failed_ns + row.rewrite_ns);
   const time = (ns) => (ns == null ? null : micros(ns));
   const hasTimedRules = (pass) => ledger.rows.some((row) => row.pass === pass && row.rule && cost(row) > 0);
   const table = element("table", "");
   const addRow = (tag, cells) => table.insertRow().append(
     ...cells.map((text, column) => element(tag, text ?? "–", column > 1 ? "number" : "")));
-  addRow("th", ["pass", "rule", "attempts", "hits", "in failures", "in rewrites", "ops removed"]);
+  addRow("th", ["pass", "rule", "attempts", "hits", "in failures", "in rewrites", "ops removed",
+    ...(isCounted ? ["instructions"] : [])]);
   for (const row of [...ledger.rows].sort((a, b) => cost(b) - cost(a))) {
     const rule = row.rule ?? (hasTimedRules(row.pass) ? "(outside any rule)" : "(whole pass)");
     addRow("td", [row.pass, rule, row.attempts, row.hits,
-      row.rule && time(row.failed_ns), time(row.rewrite_ns), row.ops_removed]);
+      row.rule && time(row.failed_ns), time(row.rewrite_ns), row.ops_removed,
+      ...(isCounted ? [grouped(row.instructions)] : [])]);
   }
   holder.replaceChildren(table);
 }
@@ -214,10 +243,7 @@ const runColumns = [
   ...(report.kernels.some((k) => k.run?.inputs) ? [{ title: "timed on", value: (k) => k.run?.inputs }] : []),
 ];
 
-const columns = [
-  { title: "kernel", value: (k) => k.name },
-  { title: "layer", value: (k) => k.layers[0] },
-  { title: "count", value: (k) => k.count, format: String },
+const timeColumns = [
   { title: "baseline", value: (k) => k.baseline.lower_ns, format: micros },
   { title: "candidate", value: (k) => k.candidate.lower_ns, format: micros },
   { title: "change", value: (k) => k.pct_change, format: (percent) => `${signed(percent)}%` },
@@ -227,6 +253,23 @@ const columns = [
     format: (low, k) => `[${signed(low)}, ${signed(percentOf(k.ratio_ci[0]))}]`,
   },
   { title: "verdict", value: (k) => k.verdict, isStatus: true },
+];
+
+const readingColumns = readings.flatMap(({ field, title }) => [
+  { title, value: (k) => k.candidate[field], format: (now, k) => `${grouped(k.baseline[field])} → ${grouped(now)}` },
+  {
+    title: "growth",
+    value: (k) => growthOf(k, field),
+    format: (percent) => `${percent > 0 ? "+" : ""}${percent.toFixed(2)}%`,
+  },
+]);
+
+const columns = [
+  { title: "kernel", value: (k) => k.name },
+  { title: "layer", value: (k) => k.layers[0] },
+  { title: "count", value: (k) => k.count, format: String },
+  ...(report.options.counts && readings.length > 0 ? [] : timeColumns),
+  ...readingColumns,
   { title: "ops", value: (k) => k.candidate.ops, format: (ops, k) => `${k.baseline.ops} → ${ops}` },
   { title: "rewrites", value: (k) => k.candidate.rewrites, format: String },
   { title: "check", value: (k) => k.check.status, isStatus: true },
@@ -262,7 +305,8 @@ function fillTable() {
   };
   const kernels = report.kernels.filter(matches).sort(compare);
   $("#kernels tbody").replaceChildren(...kernels.map(rowOf));
-  $("#shown").textContent = `${kernels.length} of ${report.kernels.length} shown. A negative change is slower.`;
+  $("#shown").textContent = `${kernels.length} of ${report.kernels.length} shown.` +
+    (columns.includes(timeColumns[0]) ? " A negative change is slower." : "");
 }
 
 for (const column of columns) {
@@ -279,6 +323,7 @@ for (const column of columns) {
 
 function draw() {
   drawWorst();
+  drawReadings();
   fillTable();
   showDetail();
 }

@@ -111,7 +111,8 @@ Worker::start(StringRef program, ArrayRef<std::string> launcher) {
     return makeError("cannot run '{0}': {1}", command.front(),
                      llvm::sys::StrError(code));
 
-  Expected<json::Value> greeting = worker->receive(Seconds(30));
+  Expected<json::Value> greeting =
+      worker->receive(Seconds(launcher.empty() ? 30 : 600));
   if (!greeting)
     return makeError("'{0}' did not start as a rewrite-bench worker: it {1}",
                      program, toString(greeting.takeError()));

@@ -1,21 +1,11 @@
 #include "OptTimer.h"
 
-#include "RewriteBench/Dialect/OpaqueModule.h"
+#include "NestedCopies.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
 static constexpr double wantedNs = 50 * OptTimer::resolutionNs;
-/// Each copy is in a module of its own, since its own may have a name.
-static constexpr int copyDepth = 2;
-
-static std::string nestCopies(StringRef generic, int64_t copies) {
-  auto [ops, resources] = splitOffResources(generic);
-  std::string text = "module {\n";
-  for (int64_t copy = 0; copy < copies; ++copy)
-    text += ("module {\n" + ops + "\n}\n").str();
-  return text + "}\n" + resources.str();
-}
 
 //===----------------------------------------------------------------------===//
 // The report of --mlir-timing
@@ -161,16 +151,6 @@ Expected<OptTimer::Times> OptTimer::timeOnce(StringRef pipeline,
   return std::move(times.front());
 }
 
-bool OptTimer::worksNested(StringRef pipeline, StringRef generic, int64_t ops) {
-  auto countNested = [&]() -> Expected<int64_t> {
-    RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline, copyDepth));
-    RB_TRY_ASSIGN(std::string output,
-                  program.toGeneric({flag}, nestCopies(generic, 1)));
-    return countOpaqueOps(output);
-  };
-  return expectedToOptional(countNested()) == ops;
-}
-
 Error OptTimer::add(StringRef pipeline, StringRef key, std::string generic,
                     int64_t ops) {
   // Parsing the copies takes longer than most passes do.
@@ -178,7 +158,7 @@ Error OptTimer::add(StringRef pipeline, StringRef key, std::string generic,
   RB_TRY_ASSIGN(std::string passes, program.spellOut(pipeline));
   Subject subject{std::move(generic)};
   subject.isNested =
-      passes.empty() || worksNested(pipeline, subject.generic, ops);
+      passes.empty() || worksNested(program, pipeline, subject.generic, ops);
   auto most = double(std::clamp<size_t>(
       mostBytes / splitOffResources(subject.generic).first.size(), 1,
       !subject.isNested ? 1

@@ -65,7 +65,6 @@ private:
   Subject &find(StringRef pipeline, StringRef key) {
     return subjects.at({pipeline.str(), key.str()});
   }
-  bool worksNested(StringRef pipeline, StringRef generic, int64_t ops);
   Expected<std::vector<Times>> run(StringRef pipeline,
                                    ArrayRef<Subject *> batch);
 

@@ -225,3 +225,13 @@ Expected<double> Pipeline::time(ModuleOp group) {
     return passFailed(diagnostics);
   return elapsed.count();
 }
+
+Error Pipeline::run(ModuleOp group,
+                    function_ref<void(ModuleOp, function_ref<void()>)> around) {
+  DiagnosticCollector diagnostics(group.getContext());
+  OwningOpRef<ModuleOp> module = prepareRun(group);
+  passes->enableVerifier(false);
+  LogicalResult result = failure();
+  around(*module, [&] { result = passes->run(*module); });
+  return failed(result) ? passFailed(diagnostics) : Error::success();
+}

@@ -27,6 +27,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   REGEX "RewriteBench/(Dialect/OpaqueModule|Support/Process|Trace/(OptCompiler|OptProgram|PassList))\\.h$" EXCLUDE
   REGEX "RewriteBench/(Check/TimeFunction|Trial/FunctionTimer)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Measure/Exponent|Report/Growth|Schedule/Grow)\\.h$" EXCLUDE
+  REGEX "RewriteBench/Trace/Meter\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Dice|RandomFunction)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})
@@ -50,6 +51,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS plplot-driver-cairo)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenblas0, llvm-22-tools, mlir-22-tools, libmlir-22-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenblas0, llvm-22-tools, mlir-22-tools, libmlir-22-dev, valgrind")
   include(CPack)
 endif()

@@ -124,6 +124,8 @@ struct CompareOptions {
   std::optional<Shard> shard;
   std::optional<std::string> commit, label;
   bool measuresInstructions = false, measuresMemory = false;
+  /// "hardware" or "callgrind". By default it is the first that works.
+  std::optional<std::string> instructionCounter;
 };
 
 } // namespace mlir::bench

@@ -17,8 +17,25 @@ namespace mlir::bench {
 inline const Metric loweringTimeMetric{"time", "ns"},
     runTimeMetric{"run", "ns"}, opsMetric{"ops", "ops", /*isExact=*/true},
     rewritesMetric{"rewrites", "rewrites", /*isExact=*/true};
+/// These two do too, and are there only if they were measured.
+inline const Metric instructionsMetric{"instructions", "instructions",
+                                       /*isExact=*/true},
+    peakBytesMetric{"peak_bytes", "bytes", /*isExact=*/true};
 
-/// Those four, whether or not they were measured, and then any others.
+/// A row of a ledger, and how many more instructions it has than in another.
+struct GrownRow {
+  std::string pass;
+  std::optional<std::string> rule;
+  int64_t instructions = 0;
+
+  static void fields(auto &self, auto field) {
+    field("pass", self.pass);
+    field("rule", self.rule);
+    field("instructions", self.instructions);
+  }
+};
+
+/// The first four, whether or not they were measured, and then any others.
 std::vector<Measurement> measurementsOf(const KernelResult &kernel);
 std::vector<Measurement> measurementsOf(const Summary &summary);
 std::vector<Measurement> measurementsOf(const ModelSummary &model);

@@ -7,9 +7,20 @@
 #ifndef REWRITEBENCH_REPORT_REPORTDIFF_H
 #define REWRITEBENCH_REPORT_REPORTDIFF_H
 
+#include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Stored.h"
 
 namespace mlir::bench {
+
+/// An exact figure that both reports have.
+struct OldAndNew {
+  int64_t before = 0, now = 0;
+
+  static void fields(auto &self, auto field) {
+    field("old", self.before);
+    field("new", self.now);
+  }
+};
 
 /// One arm, new against old.
 struct ArmDiff {
@@ -18,6 +29,7 @@ struct ArmDiff {
   Change change;
   /// With --require-same-ir, for the first few kernels whose IR moved.
   std::optional<std::string> irDiff;
+  std::optional<OldAndNew> instructions, peakBytes;
 
   static void fields(auto &self, auto field) {
     field("old_lower_ns", self.oldNs);
@@ -26,6 +38,8 @@ struct ArmDiff {
     field("new_ops", self.newOps);
     Change::fields(self.change, field);
     field("ir_diff", self.irDiff);
+    field("instructions", self.instructions);
+    field("peak_bytes", self.peakBytes);
   }
 };
 
@@ -73,6 +87,19 @@ struct RuleDiff {
   }
 };
 
+/// One arm's instructions and memory, over the kernels in common.
+struct ReadingsTotal {
+  std::optional<OldAndNew> instructions, peakBytes;
+  /// The rows that gained the most instructions.
+  std::vector<GrownRow> grown;
+
+  static void fields(auto &self, auto field) {
+    field("instructions", self.instructions);
+    field("peak_bytes", self.peakBytes);
+    field("grown", self.grown);
+  }
+};
+
 struct Diff {
   int64_t schema = reportSchema;
   std::string oldPath, newPath;
@@ -88,6 +115,7 @@ struct Diff {
   std::vector<std::string> problems;
   std::vector<GateFinding> gates;
   int64_t exitCode = 0;
+  PerArm<ReadingsTotal> readings;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -102,12 +130,13 @@ struct Diff {
     field("problems", self.problems);
     field("gates", self.gates);
     field("exit_code", self.exitCode);
+    field("readings", self.readings);
   }
 };
 
-/// Matches kernels by key, then by layer. Gates on time and on the same IR
-/// apply to each arm's own change, and the others to the new report. Fails if
-/// no kernel is in common.
+/// Matches kernels by key, then by layer. Gates on time, instructions, memory
+/// and the same IR apply to each arm's own change, and the others to the new
+/// report. Fails if no kernel is in common.
 Expected<Diff> diffReports(const NamedReport &before, const NamedReport &now,
                            const Gates &gates);
 

@@ -14,6 +14,8 @@ namespace mlir::bench {
 
 constexpr StringLiteral foldRulePrefix = "fold ";
 constexpr StringLiteral simplifyRegionsRule = "simplify regions";
+/// The pass of a rule, where an `*-opt` program does not tell which ran it.
+constexpr StringLiteral anyPassRow = "(any pass)";
 
 inline bool namesPattern(StringRef rule) {
   return !rule.starts_with(foldRulePrefix) && rule != simplifyRegionsRule;

@@ -107,6 +107,10 @@ public:
   /// tearing down are not timed, and nothing is verified or counted.
   Expected<double> time(ModuleOp group);
 
+  /// Runs as `time` does. `around` gets the copy, and must call `passes` once.
+  Error run(ModuleOp group,
+            function_ref<void(ModuleOp, function_ref<void()> passes)> around);
+
 private:
   /// A copy of `group`, in a context that has forgotten earlier runs.
   static OwningOpRef<ModuleOp> prepareRun(ModuleOp group);
