@@ -86,7 +86,9 @@ def busy_machine() -> Iterator[None]:
 def busy_clock(tool: str) -> None:
     def launch(arguments: list[str]) -> tuple[float, float]:
         start = time.monotonic()
-        kernel = measure(tool, "kernels", *arguments, "--no-verify", "--warmup", "3", "--reps", "20")
+        kernel = measure(
+            tool, "kernels", *arguments, "--no-verify", "--warmup", "3", "--reps", "20"
+        )
         return kernel["candidate"]["run"]["median_ns"], time.monotonic() - start
 
     subjects = {
@@ -100,8 +102,9 @@ def busy_clock(tool: str) -> None:
         for _ in range(3):
             quiet = launch(arguments)
             with busy_machine():
-                ratios.append([busy / idle for busy, idle in zip(launch(arguments), quiet)])
-        reported, wall = map(median, zip(*ratios))
+                busy = launch(arguments)
+            ratios.append((busy[0] / quiet[0], busy[1] / quiet[1]))
+        reported, wall = map(median, zip(*ratios, strict=True))
         print(f"  {name}, busy over idle: {reported:.2f}, and the command's wall time {wall:.2f}")
 
 

@@ -69,9 +69,12 @@ Error Calls::fillFrames() {
     for (const Buffers &call : buffers) {
       FrameCursor cursor(memory, frame, code.frame.arguments, binding.isBare);
       for (auto [port, value, buffer] : llvm::zip_equal(
-               signature.arguments, inputs.trial.arguments, call.arguments))
-        port.isBuffer() ? cursor.putBuffer(port, buffer)
-                        : cursor.putValue(value);
+               signature.arguments, inputs.trial.arguments, call.arguments)) {
+        if (port.isBuffer())
+          cursor.putBuffer(port, buffer);
+        else
+          cursor.putValue(value);
+      }
       for (auto [port, result, buffer] :
            llvm::zip_equal(signature.results, binding.results, call.results))
         if (result.kind == Binding::Result::Kind::OutParameter)

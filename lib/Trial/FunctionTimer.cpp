@@ -192,6 +192,10 @@ bench::timeFunctions(FunctionOpInterface original, FunctionOpInterface trusted,
                                               callee.code.frame, options));
     times.sameCode &= callee.code.object == callees.front().code.object;
   }
+  // Two copies of one code can differ in speed, by where they are loaded.
+  if (times.sameCode)
+    for (Calls::Callee &callee : llvm::drop_begin(callees))
+      callee.code = callees.front().code;
 
   RB_TRY_ASSIGN(std::unique_ptr<Device> cpu, openDevice(DeviceKind::Cpu));
   RB_TRY_ASSIGN(std::unique_ptr<LaunchClock> clock, cpu->createClock());
