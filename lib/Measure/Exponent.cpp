@@ -72,14 +72,19 @@ static Curve withoutFixedCost(const Curve &curve) {
       interceptOf(curve[0].ops, curve[0].ns, curve[1].ops, curve[1].ns);
   for (const Cost &cost : curve)
     fixedNs = std::min(fixedNs, cost.ns);
-  Curve rest;
-  for (const Cost &cost : curve) {
-    if (cost.ns >= 2 * fixedNs)
-      rest.push_back({cost.ops, cost.ns - fixedNs});
-    else
-      rest.clear();
+  // The less of a time is fixed, the less an error in that estimate matters.
+  for (double multiple : {4, 2}) {
+    Curve rest;
+    for (const Cost &cost : curve) {
+      if (cost.ns >= multiple * fixedNs)
+        rest.push_back({cost.ops, cost.ns - fixedNs});
+      else
+        rest.clear();
+    }
+    if (rest.size() > leastSteps)
+      return rest;
   }
-  return rest.size() > leastSteps ? rest : curve;
+  return curve;
 }
 
 /// The most that an op can cost in a linear pass, among `ops` ops, if it costs
@@ -149,6 +154,11 @@ std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
     return fitSteep(curve, cheapest);
 
   Interval interval = spreadOf(slopes);
+  // The time of a cheap row is mostly where its few reads happen to be cached.
+  constexpr double widestIfCheap = 0.5;
+  if (curve.back().perOp() < missNs &&
+      interval.high - interval.low > widestIfCheap)
+    return std::nullopt;
   if (mayBeLinear)
     interval.low = std::min(interval.low, 1.0);
   // Two steep steps at the end may be a higher power that is setting in.

@@ -57,11 +57,19 @@ TEST(Exponent, IsNotRaisedByACacheOrABusyMachine) {
 }
 
 TEST(Exponent, DoesNotAccuseACheapRowThatMissesTheCaches) {
-  // From 10 ns for an op to 80, over the last three doublings.
+  // From 15 ns for an op to 120, over the last three doublings.
   Exponent fit = exponentOf(
-      32768, [](double n) { return 10 * n * std::max(n / 4096, 1.0); });
-  EXPECT_LT(fit.value, 1.25);
+      32768, [](double n) { return 15 * n * std::max(n / 4096, 1.0); });
+  EXPECT_NEAR(fit.value, 1, 0.2);
   EXPECT_LE(fit.interval.low, 1);
+
+  auto erratic = [](double nsPerOp) {
+    return fitExponent(pointsOf(1024, [&](double n) {
+      return nsPerOp * n * (n == 64 || n == 256 || n == 1024 ? 3 : 1);
+    }));
+  };
+  EXPECT_FALSE(erratic(20));
+  EXPECT_TRUE(erratic(2000));
 }
 
 TEST(Exponent, LeavesRoomForASquareThatIsSettingIn) {
