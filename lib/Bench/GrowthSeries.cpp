@@ -212,6 +212,7 @@ std::vector<GrowthFit> GrowthSeries::collect() const {
       if (!othersPasses.contains(row.first))
         points[row].push_back({size.copies, size.copies * grower.unit.ops, ns});
   std::vector<GrowthFit> fits;
+  fits.reserve(points.size());
   for (auto &[row, own] : points)
     fits.push_back({.kernel = kernel->name,
                     .pass = row.first,
