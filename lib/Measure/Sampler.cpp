@@ -35,12 +35,16 @@ private:
   /// The workers that have finished their first round, and what it took them.
   int workers = 0;
   double firstRoundsSeconds = 0;
+  /// According to the last forecast.
+  double expectedEnd = 0;
   /// The first round that is under way.
   struct FirstRound {
     double start;
     size_t samples = 0;
     /// When both arms had a sample, and so had started.
     double warmAt = 0;
+    /// When the first subject had all of its samples.
+    double firstSubjectAt = 0;
   };
   std::optional<FirstRound> current;
 };
@@ -65,13 +69,13 @@ SamplingRun::SamplingRun(SampleSource &source, size_t subjects,
 double SamplingRun::estimateWorkerCost() {
   if (workers > 0)
     return firstRoundsSeconds / workers;
-  double seconds = current ? elapsed() - current->start : 0;
-  // A few quick samples say little about the rest.
-  constexpr double leastSeconds = 0.5;
-  if (current && current->samples > bothArms.size() &&
-      seconds > std::max(budget / 2, leastSeconds)) {
-    double each = (elapsed() - current->warmAt) /
-                  double(current->samples - bothArms.size());
+  if (!current)
+    return options.roundSeconds;
+  double seconds = elapsed() - current->start;
+  // The first samples may have been taken together with many of the later ones.
+  if (current->samples > 2 * samplesPerSubject) {
+    double each = (elapsed() - current->firstSubjectAt) /
+                  double(current->samples - samplesPerSubject);
     seconds +=
         each * double(results.size() * samplesPerSubject - current->samples);
   }
@@ -82,8 +86,8 @@ void SamplingRun::forecast() {
   double each = estimateWorkerCost(), now = elapsed();
   double end = current ? std::max(current->start + each, now) : now;
   end += each * std::max(fewestWorkers - workers - (current ? 1 : 0), 0);
-  source.expect(
-      {options.spentSeconds + std::max(end, budget), fewestWorkers, each});
+  expectedEnd = std::max(end, budget);
+  source.expect({options.spentSeconds + expectedEnd, fewestWorkers, each});
 }
 
 /// Adds two pairs to the last worker's samples.
@@ -98,7 +102,12 @@ Error SamplingRun::sampleOnce(size_t subject, bool baselineFirst) {
       continue;
     if (++current->samples == bothArms.size())
       current->warmAt = elapsed();
-    forecast();
+    if (current->samples == samplesPerSubject)
+      current->firstSubjectAt = elapsed();
+    // Part of a round is a poor guide, so this waits as long as it safely can.
+    constexpr double leastSeconds = 0.5;
+    if (elapsed() > std::max(expectedEnd / 2, leastSeconds))
+      forecast();
   }
   return Error::success();
 }
