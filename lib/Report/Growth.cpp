@@ -92,8 +92,8 @@ std::vector<GateFinding> bench::checkExponents(const Report &report) {
                      llvm::format("%g", *limit))});
   // A kernel must not pass for want of measurements.
   for (const auto &[kernel, why] : findShortfalls(*report.growth))
-    findings.push_back(
-        {gate, kernel, GateStatus::Unclear, kernel + ": " + why});
+    findings.push_back({gate, kernel, GateStatus::Unclear,
+                        formatStr("{0}: {1}", kernel, why)});
   return findings;
 }
 
@@ -143,7 +143,8 @@ static std::vector<Line> listGrowthNotes(const Report &report, size_t top) {
       failed.insert(kernel.name);
   for (const auto &[kernel, why] : findShortfalls(*report.growth))
     if (!failed.contains(kernel))
-      lines.push_back({"note", kernel + ": " + why, Tone::Doubtful});
+      lines.push_back(
+          {"note", formatStr("{0}: {1}", kernel, why), Tone::Doubtful});
   if (lines.size() > top) {
     std::string rest =
         formatStr("and {0} more; raise --top", lines.size() - top);
