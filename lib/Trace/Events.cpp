@@ -8,11 +8,11 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-EventScope::EventScope(MLIRContext *context, Around around)
-    : context(context), around(std::move(around)) {
+EventScope::EventScope(MLIRContext *context, Around around, Detail detail)
+    : context(context), around(std::move(around)), detail(detail) {
   context->registerActionHandler(
       [this](function_ref<void()> transform, const tracing::Action &action) {
-        if (isa<ApplyPatternAction>(action))
+        if (isa<ApplyPatternAction>(action) && this->detail == AllEvents)
           return this->around(transform);
         if (isa<PassExecutionAction>(action)) {
           llvm::SaveAndRestore within(isInPass, true);
@@ -26,7 +26,7 @@ EventScope::EventScope(MLIRContext *context, Around around)
 EventScope::~EventScope() { context->registerActionHandler(nullptr); }
 
 LogicalResult EventScope::runHooked(Work work) {
-  if (!isInPass)
+  if (!isInPass || detail == OnlyPasses)
     return work();
   LogicalResult result = failure();
   around([&] { result = work(); });

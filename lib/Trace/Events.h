@@ -21,8 +21,9 @@ namespace mlir::bench {
 class EventScope : DriverHooks {
 public:
   using Around = std::function<void(function_ref<void()> event)>;
+  enum Detail { AllEvents, OnlyPasses };
 
-  EventScope(MLIRContext *context, Around around);
+  EventScope(MLIRContext *context, Around around, Detail detail = AllEvents);
   ~EventScope() override;
 
 private:
@@ -37,6 +38,7 @@ private:
 
   MLIRContext *context;
   Around around;
+  Detail detail;
   bool isInPass = false;
 };
 

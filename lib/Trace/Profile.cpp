@@ -18,9 +18,12 @@ namespace {
 /// Times every event in a context for as long as it lives.
 class EventTimer {
 public:
-  EventTimer(MLIRContext *context, RunningClock &clock, size_t expected)
+  EventTimer(MLIRContext *context, RunningClock &clock, size_t expected,
+             EventScope::Detail detail = EventScope::AllEvents)
       : clock(clock),
-        scope(context, [this](function_ref<void()> event) { time(event); }) {
+        scope(
+            context, [this](function_ref<void()> event) { time(event); },
+            detail) {
     spans.reserve(expected);
   }
 
@@ -86,8 +89,8 @@ public:
         samples(2 * ledger.rows.size() + ledger.passes->size()) {}
 
   void add(ArrayRef<EventTimer::Span> spans, double totalNs, TimerCost cost);
-  /// Gives the ledger the medians, if there are samples.
-  void finish();
+  /// Gives the ledger the medians. Returns false if there are no samples.
+  bool finish(EventScope::Detail detail);
 
 private:
   /// A row has two entries: its own time in failed matches, and in work.
@@ -122,18 +125,21 @@ void LedgerTimes::add(ArrayRef<EventTimer::Span> spans, double totalNs,
     series.push_back(ns);
 }
 
-void LedgerTimes::finish() {
+bool LedgerTimes::finish(EventScope::Detail detail) {
   if (samples.front().empty())
-    return;
+    return false;
   auto timeOf = [&](size_t entry) {
     return std::max(median(samples[entry]), 0.0);
   };
   for (auto [index, row] : llvm::enumerate(ledger.rows)) {
+    if (row.rule && detail == EventScope::OnlyPasses)
+      continue;
     row.failedNs = timeOf(entryOf(index, /*didWork=*/false));
     row.rewriteNs = timeOf(entryOf(index, /*didWork=*/true));
   }
   for (auto [place, run] : llvm::enumerate(*ledger.passes))
     run.ns = timeOf(entryOfPlace(place));
+  return true;
 }
 
 Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
@@ -175,21 +181,29 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
       return diagnostics.takeError();
     return double(clock.now() - start);
   };
-  std::vector<double> unprofiled;
-  LedgerTimes times(ledger, events);
-  // A median needs three runs, but long ones are steady enough without.
-  constexpr double longNs = 1e9;
-  for (double spentNs = 0; spentNs < seconds * 1e9 ||
-                           (unprofiled.size() < 3 && spentNs < longNs);) {
-    RB_TRY_ASSIGN(unprofiled.emplace_back(), timeOnce());
-    TimerCost cost = measureTimerCost(context, clock);
-    EventTimer timer(context, clock, events.size());
-    RB_TRY_ASSIGN(double totalNs, timeOnce());
-    spentNs += unprofiled.back() + totalNs + 50'000;
-    if (timer.spans.size() == events.size())
-      times.add(timer.spans, totalNs, cost);
+  for (EventScope::Detail detail :
+       {EventScope::AllEvents, EventScope::OnlyPasses}) {
+    std::vector<double> unprofiled;
+    LedgerTimes times(ledger, events);
+    // A median needs three runs, but long ones are steady enough without.
+    constexpr double longNs = 1e9;
+    for (double spentNs = 0; spentNs < seconds * 1e9 ||
+                             (unprofiled.size() < 3 && spentNs < longNs);) {
+      RB_TRY_ASSIGN(unprofiled.emplace_back(), timeOnce());
+      TimerCost cost = measureTimerCost(context, clock);
+      EventTimer timer(context, clock, events.size(), detail);
+      RB_TRY_ASSIGN(double totalNs, timeOnce());
+      spentNs += unprofiled.back() + totalNs + 50'000;
+      if (timer.spans.size() == events.size())
+        times.add(timer.spans, totalNs, cost);
+    }
+    ledger.unprofiledNs = median(unprofiled);
+    if (times.finish(detail))
+      break;
+    // The attempts differ from run to run, but the passes may not.
+    llvm::erase_if(events, [&](const Tracer::Event &event) {
+      return ledger.rows[event.row].rule.has_value();
+    });
   }
-  ledger.unprofiledNs = median(unprofiled);
-  times.finish();
   return ledger;
 }

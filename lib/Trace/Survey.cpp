@@ -76,6 +76,13 @@ Survey bench::survey(Operation *root) {
   return surveyor.result;
 }
 
+bool bench::isSurveyed(Operation *op, ModuleOp module) {
+  for (; op && op != module; op = op->getParentOp())
+    if (isa_and_present<ModuleOp>(op->getParentOp()) && isTransformScript(op))
+      return false;
+  return op;
+}
+
 int64_t bench::countOps(ModuleOp module) { return survey(module).ops; }
 
 uint64_t bench::fingerprintAlone(Operation *op) {

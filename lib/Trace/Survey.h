@@ -20,6 +20,10 @@ struct Survey {
 
 Survey survey(Operation *root);
 
+/// Whether a survey of `module` sees `op`. A pass may also rewrite IR of its
+/// own.
+bool isSurveyed(Operation *op, ModuleOp module);
+
 /// Counts the ops within the module's functions, terminators and transform
 /// scripts aside.
 int64_t countOps(ModuleOp module);

@@ -173,7 +173,7 @@ void Tracer::checkHonesty(const Attempt &attempt, std::optional<bool> changed) {
   bool seemsChanged =
       changes.changedAroundRoot() ||
       (hasRoot && fingerprintAlone(attempt.root) != attempt.rootBefore);
-  if (attempt.isLogged && seemsChanged != succeeded)
+  if (seemsChanged != succeeded)
     ++doubts.try_emplace({row, succeeded}, Doubt{attempt.event})
           .first->second.count;
 }
@@ -186,8 +186,7 @@ void Tracer::settleRewrite(const Attempt &attempt) {
   std::optional<bool> changed;
   if (after)
     changed = after->fingerprint != attempt.before->fingerprint;
-  if (attempt.isOutermost && attempt.root && attempt.succeeded.has_value() &&
-      !attempt.converts && !problem)
+  if (attempt.mustBeHonest && !problem)
     checkHonesty(attempt, changed);
 
   std::optional<bool> isHit = attempt.succeeded ? attempt.succeeded : changed;
@@ -276,7 +275,10 @@ void Tracer::runPattern(function_ref<void()> transform,
   if (Attempt &attempt = attempts.back(); offered) {
     attempt.converts = offered->converts;
     attempt.isLogged = attempt.isOutermost && !attempt.converts;
-    attempt.rootBefore = attempt.isLogged ? fingerprintAlone(root) : 0;
+    // The transform dialect uses nameless PDL patterns only to find ops.
+    attempt.mustBeHonest =
+        attempt.isLogged && !name.empty() && isSurveyed(root, module);
+    attempt.rootBefore = attempt.mustBeHonest ? fingerprintAlone(root) : 0;
   }
   transform();
   Attempt attempt = endAttempt();

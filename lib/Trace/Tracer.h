@@ -95,6 +95,8 @@ private:
     bool isLogged = false;
     /// A conversion keeps its changes aside, and may take them back.
     bool converts = false;
+    /// Whether its result must say if the module has changed.
+    bool mustBeHonest = false;
     uint64_t rootBefore = 0;
   };
   /// The run of a pass that is under way.

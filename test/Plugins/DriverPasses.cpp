@@ -128,6 +128,16 @@ struct DriverPass : PassWrapper<DriverPass, OperationPass<>> {
     RewritePatternSet set(context);
     set.add<Double, KeepFirst, Planted>(context);
     FrozenRewritePatternSet patterns(std::move(set));
+    if (fault == "copy") {
+      OwningOpRef<Operation *> copy = getOperation()->clone();
+      return walkAndApplyPatterns(*copy, patterns);
+    }
+    if (fault == "vary") {
+      static int runs = 0;
+      for (int walk = ++runs; walk > 0; --walk)
+        walkAndApplyPatterns(getOperation(), patterns);
+      return;
+    }
     if (driver == "walk")
       return walkAndApplyPatterns(getOperation(), patterns);
     if (driver == "greedy") {
