@@ -55,9 +55,12 @@ public:
     return place;
   }
   void take(size_t place) {
-    for (size_t level = levels.size(); level-- > 0; place /= 64)
-      if (~(full[levels[level] + place / 64] |= uint64_t(1) << place % 64))
+    for (size_t level = levels.size(); level-- > 0; place /= 64) {
+      uint64_t &word = full[levels[level] + place / 64];
+      word |= uint64_t(1) << (place % 64);
+      if (word != ~uint64_t())
         break;
+    }
   }
   void release(size_t place) {
     for (size_t level = levels.size(); level-- > 0; place /= 64)
