@@ -11,7 +11,7 @@ using namespace mlir::bench;
 static constexpr int64_t opsForRewrites = 50'000, opsForPasses = 200'000;
 /// A module with more has no steps at all.
 static constexpr int64_t maxPrintedOps = 10'000;
-/// In a larger one, `onStep` is called only for passes.
+/// In a larger one, only passes have steps, and calls of `onStep`.
 static constexpr int64_t maxObservedOps = 2'000;
 static constexpr StringLiteral remainingPasses = "(remaining passes)";
 
@@ -74,7 +74,7 @@ void StepRecorder::record(StringRef pass,
   if (steps) {
     print(pass, rule);
     printedOps += found.ops;
-    if (printedOps >= opsForRewrites)
+    if (printedOps >= opsForRewrites || found.ops > maxObservedOps)
       giveUpRewrites();
   }
   last = survey(module).fingerprint;
