@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from pathlib import Path
 from statistics import mean, median, stdev
 from typing import Any
@@ -61,6 +62,21 @@ def repeatability() -> None:
     print(f"  intervals that contain the ten-run median: {mean(covered):.1%}")
 
 
+def count_slower(original: Report, disturbance: float) -> int:
+    """With every candidate 50% slower, and one worker of each `disturbance` times that."""
+    report = deepcopy(original)
+    for index, kernel in enumerate(report["kernels"]):
+        workers = kernel["samples"]["candidate_ns"]
+        for worker, times in enumerate(workers):
+            factor = 1.5 * (disturbance if worker == index % len(workers) else 1)
+            times[:] = [sample * factor for sample in times]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "disturbed.json")
+        path.write_text(json.dumps(report))
+        again = json.loads(subprocess.check_output([TOOL, "report", path, "--json", "-"]))
+    return int(again["summary"]["verdicts"]["slower"])
+
+
 def few_workers() -> None:
     """Identical arms in five workers, and then with a slowdown and a disturbance written in."""
     options = ["--baseline", "uop-graph-rewrite", "--sampling-time", "1"]
@@ -69,19 +85,9 @@ def few_workers() -> None:
     covered = mean(k["ratio_ci"][0] <= 1 <= k["ratio_ci"][1] for k in kernels)
     print(f"  intervals that contain 1: {covered:.1%}")
     print(f"  runs with an alarm: {sum(map(raises_alarm, reports))} of 10")
-    for index, kernel in enumerate(kernels):
-        workers = kernel["samples"]["candidate_ns"]
-        for worker, times in enumerate(workers):
-            factor = 1.5 * (3 if worker == index % len(workers) else 1)
-            times[:] = [sample * factor for sample in times]
-    slower = 0
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "disturbed.json")
-        for report in reports:
-            path.write_text(json.dumps(report))
-            again = json.loads(subprocess.check_output([TOOL, "report", path, "--json", "-"]))
-            slower += again["summary"]["verdicts"]["slower"]
-    print(f"  50% slower, with one worker tripled: {slower} of {len(kernels)} are called slower")
+    for disturbance in (1, 3):
+        slower = sum(count_slower(report, disturbance) for report in reports)
+        print(f"  50% slower, one worker at {disturbance}x: {slower} of {len(kernels)} are slower")
 
 
 def sampling_time() -> None:

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measures what the ledger costs, as a function grows from 500 to 200,000 ops.
 
-For each size, `rewrite-bench --counts --no-verify` and `mlir-opt` take turns on the same file and pipeline. The memory is
-the peak of the largest process. Last, it prints the top of the ledger for a chain of `llvm.extractvalue`s.
+For each size, `rewrite-bench --counts --no-verify` and `mlir-opt` take turns on the same file and
+pipeline. The memory is the peak of the largest process. Last, it prints the top of the ledger for
+a chain of `llvm.extractvalue`s.
 """
 
 import argparse
@@ -58,7 +59,8 @@ def measure(command: list[str]) -> tuple[float, float]:
 
 
 def compare(tool: str, opt: str, pipeline: str, folder: Path, repeats: int) -> None:
-    print(f"\n{pipeline}\n\n| ops | mlir-opt | rewrite-bench | of 5x + 1 s | memory | against a tenth of the ops |")
+    print(f"\n{pipeline}\n")
+    print("| ops | mlir-opt | ours | of 5x + 1 s | memory | against a tenth of the ops |")
     print("| --- " * 6 + "|")
     ours: dict[int, tuple[float, float]] = {}
     for ops in (500, 2_000, 5_000, 20_000, 50_000, 200_000):
@@ -75,7 +77,10 @@ def compare(tool: str, opt: str, pipeline: str, folder: Path, repeats: int) -> N
         tenth = ours.get(ops // 10)
         growth = f"{seconds / tenth[0]:.1f}x, {megabytes / tenth[1]:.1f}x" if tenth else ""
         share = seconds / (5 * theirs + 1)
-        print(f"| {ops:,} | {theirs:.2f} s | {seconds:.2f} s | {share:.0%} | {megabytes:.0f} MB | {growth} |")
+        print(
+            f"| {ops:,} | {theirs:.2f} s | {seconds:.2f} s | {share:.0%} "
+            f"| {megabytes:.0f} MB | {growth} |"
+        )
 
 
 def main() -> None:
@@ -88,10 +93,12 @@ def main() -> None:
         folder = Path(name)
         for pipeline in ("canonicalize", "convert-arith-to-llvm"):
             compare(args.tool, args.opt, pipeline, folder, args.repeats)
-        command = [args.tool, "rules", write(folder, aggregate, 3_000), "--candidate", "canonicalize", "--json", "-"]
+        chain = write(folder, aggregate, 3_000)
+        command = [args.tool, "rules", chain, "--candidate", "canonicalize", "--json", "-"]
         rows = json.loads(subprocess.check_output(command))["summary"]["ledger"]["rows"]
     times = [row["failed_ns"] + row["rewrite_ns"] for row in rows]
-    print(f"\nOn a chain of 3,000, '{rows[0]['rule']}' tops the ledger, with {times[0] / sum(times):.0%} of the time.")
+    share = times[0] / sum(times)
+    print(f"\nOn a chain of 3,000, '{rows[0]['rule']}' tops the ledger, with {share:.0%}.")
 
 
 if __name__ == "__main__":

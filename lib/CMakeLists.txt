@@ -94,9 +94,8 @@ rewrite_bench_library(Report
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
-  Report/Ablation.cpp Report/Launches.cpp
-  Report/Growth.cpp Report/GrowthPlots.cpp
-  Report/Readings.cpp Report/ReadingsDiff.cpp
+  Report/Ablation.cpp Report/Launches.cpp Report/Growth.cpp Report/GrowthPlots.cpp Report/Readings.cpp
+  Report/ReadingsDiff.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -106,17 +105,15 @@ if(REWRITE_BENCH_HAS_CHART_JS)
 endif()
 
 rewrite_bench_library(Trace
-  Trace/Compiler.cpp Trace/LoweringService.cpp Trace/LoweringWorker.cpp Trace/Pipeline.cpp
-  Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp Trace/RuleChoice.cpp Trace/Tracer.cpp
-  Trace/ChangeLog.cpp Trace/CycleGuard.cpp Trace/Events.cpp Trace/Hooks.cpp Trace/PassPlaces.cpp
-  Trace/StepRecorder.cpp Trace/Survey.cpp Trace/Whereabouts.cpp
-  Trace/OptActions.cpp Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp
-  Trace/PassList.cpp
-  Trace/RunningClock.cpp
-  Trace/NestedCopies.cpp
-  Trace/Meter/CallgrindDump.cpp Trace/Meter/HardwareCounter.cpp Trace/Meter/Launcher.cpp
-  Trace/Meter/MeterService.cpp Trace/Meter/OptMeter.cpp Trace/Meter/Slots.cpp Trace/Meter/WorkerMeter.cpp
-  USES Measure Reference Rewrite Schedule)
+  Trace/ChangeLog.cpp Trace/Compiler.cpp Trace/CycleGuard.cpp Trace/Events.cpp Trace/Hooks.cpp
+  Trace/LoweringService.cpp Trace/LoweringWorker.cpp Trace/NestedCopies.cpp Trace/OptActions.cpp
+  Trace/OptCompiler.cpp Trace/OptProgram.cpp Trace/OptTimer.cpp Trace/PassList.cpp
+  Trace/PassPlaces.cpp Trace/Pipeline.cpp Trace/PipelineText.cpp Trace/Profile.cpp Trace/Prove.cpp
+  Trace/RuleChoice.cpp Trace/RunningClock.cpp Trace/StepRecorder.cpp Trace/Survey.cpp Trace/Tracer.cpp
+  Trace/Whereabouts.cpp Trace/Meter/CallgrindDump.cpp Trace/Meter/HardwareCounter.cpp
+  Trace/Meter/Launcher.cpp Trace/Meter/MeterService.cpp Trace/Meter/OptMeter.cpp Trace/Meter/Slots.cpp
+  Trace/Meter/WorkerMeter.cpp
+  USES Measure Reference Rewrite Schedule LINKS ${CMAKE_DL_LIBS})
 add_subdirectory(Trace/Preload)
 
 rewrite_bench_library(Trial
@@ -154,11 +151,10 @@ rewrite_bench_library(Bench
   Bench/FunctionFamily.cpp Bench/Fuzz.cpp Bench/Gemm.cpp Bench/Load.cpp Bench/LoadedModel.cpp
   Bench/Nodes.cpp Bench/Profile.cpp Bench/Reader.cpp Bench/Reproducer.cpp Bench/RunOnce.cpp
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
-  Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp
-  Bench/PatternInstance.cpp Bench/RuleCases.cpp Bench/Ablation.cpp
-  Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp
-  Bench/BugReport.cpp Bench/Shell.cpp Bench/Compilers.cpp Bench/OptInput.cpp
-  Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
+  Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp Bench/PatternInstance.cpp
+  Bench/RuleCases.cpp Bench/Ablation.cpp Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp
+  Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp Bench/BugReport.cpp Bench/Shell.cpp
+  Bench/Compilers.cpp Bench/OptInput.cpp Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
   Bench/Meters.cpp
   USES Gemm Tune)
 

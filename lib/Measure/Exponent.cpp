@@ -44,11 +44,21 @@ static Curve keepReadable(ArrayRef<GrowthPoint> points) {
   return curve;
 }
 
-static std::vector<double> slopesOf(ArrayRef<Cost> curve) {
+/// From each point to the one that is `distance` further.
+static std::vector<double> slopesOf(ArrayRef<Cost> curve, size_t distance = 1) {
   std::vector<double> slopes;
-  for (auto [from, to] : llvm::zip(curve, curve.drop_front()))
+  for (auto [from, to] : llvm::zip(curve, curve.drop_front(distance)))
     slopes.push_back(std::log(to.ns / from.ns) / std::log(to.ops / from.ops));
   return slopes;
+}
+
+/// The median slope between any two points, which noise moves less than that
+/// between neighbours.
+static double theilSenSlope(ArrayRef<Cost> curve) {
+  std::vector<double> slopes;
+  for (size_t distance = 1; distance < curve.size(); ++distance)
+    llvm::append_range(slopes, slopesOf(curve, distance));
+  return median(slopes);
 }
 
 /// The 95% interval of their median, within the slopes that were seen.
@@ -165,5 +175,9 @@ std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
   if (curve.back().perOp() > cheapest->perOp() + missNs)
     interval.high =
         std::max(interval.high, std::min(slopes.back(), slopes.end()[-2]));
-  return withMargin(median(slopes), interval, margin);
+  // A machine's drift can raise the one, and a cache the other.
+  double value = median(slopes);
+  if (mayBeLinear)
+    value = std::min(value, std::max(theilSenSlope(curve), 1.0));
+  return withMargin(value, interval, margin);
 }

@@ -30,6 +30,13 @@ static void analyzeKernel(KernelResult &kernel, size_t comparisons,
     return;
   Measurement time{.samples = kernel.samples};
   analyzeMeasurement(time, comparisons, minEffectPercent, method);
+  // A slowdown that one worker has hidden is put right in an old report too.
+  if (method == Method::First && time.change.verdict == Verdict::Unclear) {
+    Measurement latest{.samples = kernel.samples};
+    analyzeMeasurement(latest, comparisons, minEffectPercent);
+    if (latest.change.verdict == Verdict::Slower)
+      time = std::move(latest);
+  }
   kernel.change = time.change;
   for (Arm arm : bothArms) {
     kernel.arms[arm].lowerNs = time.values[arm];

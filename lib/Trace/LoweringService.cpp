@@ -180,16 +180,15 @@ private:
   DialectRegistry registry;
   llvm::StringMap<std::string> texts;
   std::unique_ptr<Workspace> workspace;
-  /// Null if the main process is of an older build.
+  /// Null if the main process is of an older build, or out of sight.
   std::unique_ptr<Whereabouts> whereabouts;
 };
 } // namespace
 
 Expected<bool> LoweringService::setUp(const LoweringSetup &setup) {
   cold = setup.cold;
-  if (setup.whereaboutsFile) {
-    RB_TRY_ASSIGN(whereabouts, Whereabouts::open(*setup.whereaboutsFile));
-  }
+  if (setup.whereaboutsFile)
+    whereabouts = Whereabouts::open(*setup.whereaboutsFile);
   if (setup.memoryLimitBytes)
     WorkerServer::limitMemory(*setup.memoryLimitBytes);
   // A program's own main may have done this, and a pipeline must not be

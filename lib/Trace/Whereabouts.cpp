@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstring>
 #include <fcntl.h>
+#include <filesystem>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@ using namespace mlir::bench;
 
 using llvm::sys::fs::mapped_file_region;
 
+static constexpr StringLiteral fileName = "rewrite-bench-whereabouts";
 /// A worker may take this long for one piece of work outside the pipeline, such
 /// as parsing or printing, unless the timeout is longer.
 static constexpr Seconds maxStop(120);
@@ -22,12 +24,12 @@ static constexpr Seconds allowancePerEvent(1e-6);
 
 /// Its layout is part of the worker protocol. It starts as zeros.
 struct Whereabouts::Page {
-  /// Stays false if the worker is of an older build.
+  /// Stays false if the worker is of an older build, or cannot open the page.
   std::atomic<bool> isKept, isRunning;
   /// When the clock last started or stopped, and what it read then.
   std::atomic<double> changedAt, reading;
   std::atomic<int64_t> events;
-  std::array<char, 512> rule;
+  std::array<char, 480> rule;
 };
 
 /// All processes share this clock.
@@ -42,9 +44,6 @@ Whereabouts::Page &Whereabouts::page() const {
 }
 
 Expected<std::unique_ptr<Whereabouts>> Whereabouts::map(int file) {
-  if (file < 0 || ftruncate(file, sizeof(Page)) != 0)
-    return makeError("cannot share memory with a worker: {0}",
-                     llvm::sys::StrError());
   std::error_code code;
   std::unique_ptr<Whereabouts> where(new Whereabouts(
       file, {file, mapped_file_region::readwrite, sizeof(Page), 0, code}));
@@ -54,13 +53,24 @@ Expected<std::unique_ptr<Whereabouts>> Whereabouts::map(int file) {
 }
 
 Expected<std::unique_ptr<Whereabouts>> Whereabouts::create() {
-  return map(memfd_create("whereabouts", MFD_CLOEXEC));
+  int file = memfd_create(fileName.data(), MFD_CLOEXEC);
+  if (file < 0 || ftruncate(file, sizeof(Page)) != 0)
+    return makeError("cannot share memory with a worker: {0}",
+                     llvm::sys::StrError());
+  return map(file);
 }
 
-Expected<std::unique_ptr<Whereabouts>> Whereabouts::open(StringRef path) {
-  RB_TRY_ASSIGN(std::unique_ptr<Whereabouts> where,
-                map(::open(path.str().c_str(), O_RDWR | O_CLOEXEC)));
-  where->page().isKept = true;
+std::unique_ptr<Whereabouts> Whereabouts::open(const std::string &path) {
+  // In a container of its own, that path may lead to any other file.
+  std::error_code code;
+  if (!StringRef(std::filesystem::read_symlink(path, code).native())
+           .starts_with(("/memfd:" + fileName).str()))
+    return nullptr;
+  std::unique_ptr<Whereabouts> where =
+      expectedToOptional(map(::open(path.c_str(), O_RDWR | O_CLOEXEC)))
+          .value_or(nullptr);
+  if (where)
+    where->page().isKept = true;
   return where;
 }
 

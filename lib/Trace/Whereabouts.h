@@ -33,7 +33,8 @@ public:
 
   // The worker's side.
 
-  static Expected<std::unique_ptr<Whereabouts>> open(StringRef path);
+  /// Null if the worker cannot see the main process, and must do without.
+  static std::unique_ptr<Whereabouts> open(const std::string &path);
   /// An empty name says that the worker is in no pattern or fold.
   void setRule(StringRef name);
   /// Allows for the time that it takes to watch `count` events.

@@ -167,11 +167,12 @@ TEST(BusyMachine, DisturbedWorkersHideNoSlowdownFromTheGates) {
             6);
 }
 
-TEST(BusyMachine, AStoredReportKeepsItsMethod) {
+TEST(BusyMachine, AnOldReportKeepsItsTotalAndShowsHiddenSlowdowns) {
   Report report = disturbedReport();
   report.method.reset();
   analyze(report);
-  EXPECT_EQ(report.summary.verdicts.at("unclear"), 5);
+  EXPECT_EQ(report.summary.verdicts.at("slower"), 5);
+  EXPECT_GT(*report.summary.change.ratio, 2);
 }
 
 TEST(BusyMachine, EachWorkersTimesForLntHaveItsRatio) {

@@ -30,7 +30,7 @@ std::vector<double> pairedWorkerTimes(const Samples &samples, Arm arm);
 std::vector<double> pullInDisturbed(ArrayRef<double> perWorker);
 
 /// How figures are derived from samples. A stored report keeps its method, so
-/// that it always shows the same figures.
+/// that it shows the same figures, unless they hid a slowdown.
 enum class Method {
   /// Every one of fewer than ten workers counts in full. Totals and run times
   /// are estimated apart from their ratios.
