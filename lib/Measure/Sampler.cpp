@@ -1,6 +1,7 @@
 #include "RewriteBench/Measure/Sampler.h"
 
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <random>
 
@@ -19,6 +20,7 @@ private:
   void useWorker(double deadline);
   void goRound();
   Error sampleOnce(size_t subject, bool baselineFirst);
+  Error sampleInRound(size_t subject);
   double elapsed() { return source.now() - start; }
   double estimateWorkerCost();
   void forecast();
@@ -112,10 +114,29 @@ Error SamplingRun::sampleOnce(size_t subject, bool baselineFirst) {
   return Error::success();
 }
 
+/// A worker's first round may be its only one, and the median of two pairs
+/// cannot leave a disturbed one out. So two that disagree get two more.
+Error SamplingRun::sampleInRound(size_t subject) {
+  bool baselineFirst = random() % 2 == 0;
+  RB_TRY(sampleOnce(subject, baselineFirst));
+  if (!current)
+    return Error::success();
+  const Samples &samples = results[subject].samples;
+  auto ratioOf = [&](size_t pair) {
+    return samples.candidate.back()[pair] / samples.baseline.back()[pair];
+  };
+  constexpr double mostDisagreement = 0.1;
+  if (std::abs(std::log(ratioOf(0) / ratioOf(1))) <= mostDisagreement)
+    return Error::success();
+  // These are no progress through the round.
+  llvm::SaveAndRestore aside(current, std::optional<FirstRound>());
+  return sampleOnce(subject, !baselineFirst);
+}
+
 void SamplingRun::goRound() {
   llvm::shuffle(live.begin(), live.end(), random);
   for (size_t subject : live)
-    if (Error error = sampleOnce(subject, random() % 2 == 0))
+    if (Error error = sampleInRound(subject))
       results[subject] = {{}, toString(std::move(error))};
   llvm::erase_if(
       live, [&](size_t subject) { return results[subject].error.has_value(); });

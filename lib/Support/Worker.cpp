@@ -87,6 +87,7 @@ static int spawnWorker(std::vector<std::string> command, int socket,
   // Our standard output carries results and nothing else.
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   std::vector<char *> argv;
+  argv.reserve(command.size() + 1);
   for (std::string &word : command)
     argv.push_back(word.data());
   argv.push_back(nullptr);

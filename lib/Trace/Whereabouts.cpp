@@ -15,7 +15,7 @@ using namespace mlir::bench;
 
 using llvm::sys::fs::mapped_file_region;
 
-static constexpr StringLiteral fileName = "rewrite-bench-whereabouts";
+static constexpr const char *fileName = "rewrite-bench-whereabouts";
 /// A worker may take this long for one piece of work outside the pipeline, such
 /// as parsing or printing, unless the timeout is longer.
 static constexpr Seconds maxStop(120);
@@ -53,7 +53,7 @@ Expected<std::unique_ptr<Whereabouts>> Whereabouts::map(int file) {
 }
 
 Expected<std::unique_ptr<Whereabouts>> Whereabouts::create() {
-  int file = memfd_create(fileName.data(), MFD_CLOEXEC);
+  int file = memfd_create(fileName, MFD_CLOEXEC);
   if (file < 0 || ftruncate(file, sizeof(Page)) != 0)
     return makeError("cannot share memory with a worker: {0}",
                      llvm::sys::StrError());
@@ -64,7 +64,7 @@ std::unique_ptr<Whereabouts> Whereabouts::open(const std::string &path) {
   // In a container of its own, that path may lead to any other file.
   std::error_code code;
   if (!StringRef(std::filesystem::read_symlink(path, code).native())
-           .starts_with(("/memfd:" + fileName).str()))
+           .starts_with(formatStr("/memfd:{0}", fileName)))
     return nullptr;
   std::unique_ptr<Whereabouts> where =
       expectedToOptional(map(::open(path.c_str(), O_RDWR | O_CLOEXEC)))

@@ -46,7 +46,7 @@ TEST(Exponent, SeesPastFixedCostsAndLowerPowers) {
 
 TEST(Exponent, IsNotRaisedByACacheOrABusyMachine) {
   for (double power : {1, 2, 3})
-    for (double edge = 8; edge <= 32768; edge *= 2) {
+    for (int edge = 8; edge <= 32768; edge *= 2) {
       Exponent fit = exponentOf(32768, [&](double n) {
         return 100 * std::pow(n, power) * (n >= edge ? 3 : 1);
       });

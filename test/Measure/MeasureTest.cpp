@@ -113,6 +113,19 @@ TEST(Sampler, ForeseesASlowKernelBeforeItsFirstSample) {
   EXPECT_EQ(machine.forecastAt(0), 50);
 }
 
+TEST(Sampler, OneDisturbedSampleDoesNotDecideAWorkersRatio) {
+  // Each worker goes round once, and one sample in 50 takes ten times as long.
+  FakeMachine machine(1, std::vector<double>(100, 1));
+  int workers = 0, disturbed = 0;
+  for (const SampledSubject &subject : machine.sample({.seconds = 0.01}))
+    for (double ratio : workerRatios(subject.samples)) {
+      ++workers;
+      disturbed += ratio > 1.5 || ratio < 1 / 1.5 ? 1 : 0;
+    }
+  // With two pairs alone, that would be 8%.
+  EXPECT_LT(disturbed, 0.02 * workers);
+}
+
 TEST(Sampler, AFailureCostsOnlyItsSubject) {
   std::vector<SampledSubject> results = FakeMachine(1, {2, 0, 0.5}).sample();
   EXPECT_EQ(results[1].error, "crashed");
@@ -174,8 +187,8 @@ static std::vector<double> drawRatios(std::mt19937_64 &engine, int workers,
 
 TEST(Statistics, OneDisturbedWorkerOfFewDoesNotHideASlowdown) {
   constexpr int trials = 100, kernels = 37;
-  std::mt19937_64 engine(1);
   for (int workers = 5; workers <= 9; ++workers) {
+    std::mt19937_64 engine(workers);
     int caught = 0, covered = 0;
     for (double disturbance : {0.1, 0.67, 1.25, 2.0, 50.0}) {
       for (int trial = 0; trial < trials; ++trial) {
@@ -194,8 +207,8 @@ TEST(Statistics, OneDisturbedWorkerOfFewDoesNotHideASlowdown) {
 
 TEST(Statistics, FewWorkersKeepTheCoverageAndTheRateOfFalseAlarms) {
   constexpr int trials = 2000;
-  std::mt19937_64 engine(1);
   for (int workers = 5; workers <= 9; ++workers) {
+    std::mt19937_64 engine(workers);
     for (double noise : {0.01, 0.04, 0.1, 0.3}) {
       int covered = 0, alarms = 0, alarmsWithAllWorkers = 0;
       for (int trial = 0; trial < trials; ++trial) {

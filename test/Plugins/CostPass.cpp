@@ -11,12 +11,13 @@
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 #include <cstdlib>
+#include <string>
 
 using namespace mlir;
 
 #if IS_PLANTED
 static const char *const plantedText = std::getenv("PLANTED_SPINS");
-static const int64_t plantedSpins = plantedText ? std::atoll(plantedText) : 0;
+static const int64_t plantedSpins = plantedText ? std::stoll(plantedText) : 0;
 #endif
 
 /// The same instructions in every kind of build: two for each turn.
