@@ -54,7 +54,7 @@ std::string bench::formatExponent(std::optional<double> exponent) {
   return exponent ? formatStr("{0:F2}", *exponent) : "-";
 }
 
-static std::string describeGrowth(const GrowthFit &fit) {
+static std::string describeFit(const GrowthFit &fit) {
   return formatStr("{0}: {1}pass '{2}' has the exponent {3} ({4} to {5})",
                    fit.kernel, fit.rule ? "rule '" + *fit.rule + "' in " : "",
                    fit.pass, formatExponent(fit.exponent),
@@ -88,7 +88,7 @@ std::vector<GateFinding> bench::checkExponents(const Report &report) {
           {gate, fit.kernel,
            fit.exponentCi->low > *limit ? GateStatus::Exceeded
                                         : GateStatus::Unclear,
-           formatStr("{0}, and the limit is {1}", describeGrowth(fit),
+           formatStr("{0}, and the limit is {1}", describeFit(fit),
                      llvm::format("%g", *limit))});
   // A kernel must not pass for want of measurements.
   for (const auto &[kernel, why] : findShortfalls(*report.growth))
@@ -176,7 +176,7 @@ Digest bench::digestGrowth(const Report &report, size_t top) {
   llvm::append_range(digest.problems, listProblems(report));
 
   if (!fitted.empty())
-    digest.summary.push_back({"steepest", describeGrowth(fitted.front()),
+    digest.summary.push_back({"steepest", describeFit(fitted.front()),
                               toneOfExponent(fitted.front())});
   llvm::StringSet<> inputs;
   for (const GrowthFit &fit : *report.growth)
