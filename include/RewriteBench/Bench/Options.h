@@ -74,6 +74,8 @@ struct LoadOptions {
   std::vector<std::string> sharedLibraries;
   /// Whether functions on tensors are cut into kernels.
   bool outlines = false;
+  /// Whether a model's outputs are the gradients of a loss for its weights.
+  bool backward = false;
 };
 
 /// What makes the two arms. The options on rules apply to the candidate.
