@@ -67,7 +67,7 @@ rewrite_bench_optional(Onnx ONNX WITH
   Onnx/Data.cpp Onnx/ElementwiseOps.cpp Onnx/Graph.cpp Onnx/Import.cpp Onnx/IndexingOps.cpp
   Onnx/Inputs.cpp Onnx/NormalizationOps.cpp Onnx/OnnxNode.cpp Onnx/OpTable.cpp Onnx/ProductOps.cpp
   Onnx/Protos.cpp Onnx/ReductionOps.cpp Onnx/ResizeOps.cpp Onnx/ShapeOps.cpp Onnx/Values.cpp
-  Onnx/WindowOps.cpp
+  Onnx/Widening.cpp Onnx/WindowOps.cpp
   LINKS ${REWRITE_BENCH_ONNX_TARGET} WITHOUT Onnx/Absent/NoOnnx.cpp)
 rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp

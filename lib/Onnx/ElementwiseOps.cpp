@@ -63,7 +63,7 @@ static Tensor importMod(OnnxNode &node) {
 }
 
 static Tensor importPow(OnnxNode &node) {
-  Tensor x = node[0], y = node[1];
+  Tensor x = node[0], y = node.asWritten(1);
   TypedAttr known = getUniformConstant(y.getValue());
   auto real = dyn_cast_if_present<FloatAttr>(known);
   double exponent = real ? real.getValueAsDouble()
@@ -126,33 +126,33 @@ static Expected<Tensor> importDropout(OnnxNode &node) {
 
 static void addArithmetic(OpTable &ops) {
   ops.beginFamily("arithmetic");
-  ops.add("Neg", 1, unary<NegOp>);
-  ops.add("Exp", 1, unary<ExpOp>);
-  ops.add("Log", 1, unary<LogOp>);
-  ops.add("Sqrt", 1, unary<SqrtOp>);
-  ops.add("Erf", 1, unary<ErfOp>);
-  ops.add("Tanh", 1, unary<TanhOp>);
-  ops.add("Sin", 1, unary<SinOp>);
-  ops.add("Cos", 1, unary<CosOp>);
-  ops.add("Floor", 1, unary<FloorOp>);
+  ops.addExact("Neg", 1, unary<NegOp>);
+  ops.addExact("Exp", 1, unary<ExpOp>);
+  ops.addExact("Log", 1, unary<LogOp>);
+  ops.addExact("Sqrt", 1, unary<SqrtOp>);
+  ops.addExact("Erf", 1, unary<ErfOp>);
+  ops.addExact("Tanh", 1, unary<TanhOp>);
+  ops.addExact("Sin", 1, unary<SinOp>);
+  ops.addExact("Cos", 1, unary<CosOp>);
+  ops.addExact("Floor", 1, unary<FloorOp>);
   ops.add("Tan", 1,
           [](OnnxNode &n) { return unary<SinOp>(n) / unary<CosOp>(n); });
   ops.add("Cosh", 1, [](OnnxNode &n) { return hyperbolicCosine(n[0]); });
   ops.add("Sinh", 1, [](OnnxNode &n) {
     return unary<TanhOp>(n) * hyperbolicCosine(n[0]);
   });
-  ops.add("Ceil", 1, [](OnnxNode &n) { return -roundDown(-n[0]); });
+  ops.addExact("Ceil", 1, [](OnnxNode &n) { return -roundDown(-n[0]); });
   ops.add("Round", 1, [](OnnxNode &n) { return roundToEven(n[0]); });
-  ops.add("Abs", 1, [](OnnxNode &n) { return absolute(n[0]); });
-  ops.add("Reciprocal", 1, [](OnnxNode &n) { return reciprocal(n[0]); });
-  ops.add("Sign", 1, [](OnnxNode &n) {
+  ops.addExact("Abs", 1, [](OnnxNode &n) { return absolute(n[0]); });
+  ops.addExact("Reciprocal", 1, [](OnnxNode &n) { return reciprocal(n[0]); });
+  ops.addExact("Sign", 1, [](OnnxNode &n) {
     return (n[0] > 0).select(n[0].full(1),
                              (n[0] < 0).select(n[0].full(-1), n[0]));
   });
-  ops.add("Add", 2, binary<AddOp>);
-  ops.add("Sub", 2, binary<SubOp>);
-  ops.add("Mul", 2, binary<MulOp>);
-  ops.add(
+  ops.addExact("Add", 2, binary<AddOp>);
+  ops.addExact("Sub", 2, binary<SubOp>);
+  ops.addExact("Mul", 2, binary<MulOp>);
+  ops.addExact(
       "Div", 2,
       [](OnnxNode &n) {
         return n[0].holdsFloats() ? n[0] / n[1]
@@ -161,39 +161,40 @@ static void addArithmetic(OpTable &ops) {
       "an integer over 0 is 0");
   ops.add("Mod", 2, importMod, "floats need `fmod`");
   ops.add("Pow", 2, importPow, "integers go through f64");
-  ops.add("Max", 1, variadic<MaxOp>);
-  ops.add("Min", 1, variadic<MinOp>);
+  ops.addExact("Max", 1, variadic<MaxOp>);
+  ops.addExact("Min", 1, variadic<MinOp>);
   ops.add("Sum", 1, variadic<AddOp>);
   ops.add("Mean", 1, [](OnnxNode &n) {
     return variadic<AddOp>(n) / double(n.allInputs().size());
   });
-  ops.add("Clip", 1, importClip);
-  ops.add(
+  ops.addExact("Clip", 1, importClip);
+  ops.addExact(
       "Cast", 1,
       [](OnnxNode &n) -> Expected<Tensor> {
         RB_TRY_ASSIGN(DType dtype, decodeElementType(n.integer("to", 0)));
         return convert(n, dtype);
       },
       "floats saturate as they become integers");
-  ops.add("CastLike", 2, [](OnnxNode &n) { return convert(n, dtypeOf(n[1])); });
+  ops.addExact("CastLike", 2,
+               [](OnnxNode &n) { return convert(n, dtypeOf(n[1])); });
 }
 
 static void addLogic(OpTable &ops) {
   ops.beginFamily("logic");
-  ops.add("Equal", 2, binary<EqOp>);
-  ops.add("Less", 2, binary<LtOp>);
-  ops.add("LessOrEqual", 2, binary<LeOp>);
-  ops.add("Greater", 2, swapped<LtOp>);
-  ops.add("GreaterOrEqual", 2, swapped<LeOp>);
+  ops.addExact("Equal", 2, binary<EqOp>);
+  ops.addExact("Less", 2, binary<LtOp>);
+  ops.addExact("LessOrEqual", 2, binary<LeOp>);
+  ops.addExact("Greater", 2, swapped<LtOp>);
+  ops.addExact("GreaterOrEqual", 2, swapped<LeOp>);
   for (std::string prefix : {"", "Bitwise"}) {
     ops.add(prefix + "And", 2, binary<AndOp>);
     ops.add(prefix + "Or", 2, binary<OrOp>);
     ops.add(prefix + "Xor", 2, binary<XorOp>);
     ops.add(prefix + "Not", 1, [](OnnxNode &n) { return invert(n[0]); });
   }
-  ops.add("Where", 3, [](OnnxNode &n) { return n[0].select(n[1], n[2]); });
-  ops.add("IsNaN", 1, [](OnnxNode &n) { return n[0].differsFrom(n[0]); });
-  ops.add("IsInf", 1, [](OnnxNode &n) -> Expected<Tensor> {
+  ops.addExact("Where", 3, [](OnnxNode &n) { return n[0].select(n[1], n[2]); });
+  ops.addExact("IsNaN", 1, [](OnnxNode &n) { return n[0].differsFrom(n[0]); });
+  ops.addExact("IsInf", 1, [](OnnxNode &n) -> Expected<Tensor> {
     RB_TRY(require(n[0].holdsFloats(), "its input must hold floats"));
     auto is = [&](StringRef wanted, double value) {
       return n[0].equals(n[0].full(n.flag(wanted, true) ? value : NAN));
@@ -212,7 +213,7 @@ static Tensor softplus(const Tensor &x) {
 
 static void addActivations(OpTable &ops) {
   ops.beginFamily("activation");
-  ops.add("Relu", 1, [](OnnxNode &n) { return relu(n[0]); });
+  ops.addExact("Relu", 1, [](OnnxNode &n) { return relu(n[0]); });
   ops.add("LeakyRelu", 1, [](OnnxNode &n) {
     return (n[0] < 0).select(n[0] * n.real("alpha", 0.01F), n[0]);
   });
@@ -259,7 +260,7 @@ static void addActivations(OpTable &ops) {
             .select(x + bias, (x > lambda).select(x - bias, x.full(0)));
       },
       "floats only");
-  ops.add("Dropout", 1, importDropout, "inference only");
+  ops.addExact("Dropout", 1, importDropout, "inference only");
 }
 
 void bench::addElementwiseOps(OpTable &ops) {

@@ -2,6 +2,7 @@
 
 #include "Inputs.h"
 #include "OpTable.h"
+#include "Widening.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
 
@@ -86,7 +87,8 @@ Error Importer::importNode(const GraphNode &node,
     isConstant &= Values::isSmallConstant(*inputs.back());
   }
   const OnnxOp &op = table.ops.at(node.op());
-  OnnxNode view(node, values, {net.getBuilder(), nullptr, loc}, inputs);
+  OnnxNode view(node, values, {net.getBuilder(), nullptr, loc}, inputs,
+                op.widens);
   for (size_t index = 0; index < op.inputs; ++index)
     RB_TRY(require(view.has(index), "its input {0} is missing", index));
 
@@ -94,8 +96,10 @@ Error Importer::importNode(const GraphNode &node,
   Operation *last = body.empty() ? nullptr : &body.back();
   RB_TRY_ASSIGN(Tensor first, op.import(view));
   RB_TRY(view.finish());
-  RB_TRY(verifyAfter(body, last));
   view.moreOutputs.insert(view.moreOutputs.begin(), first);
+  for (auto [index, output] : llvm::enumerate(view.moreOutputs))
+    output = view.narrowOutput(index, output);
+  RB_TRY(verifyAfter(body, last));
   return defineOutputs(node, view.moreOutputs, isConstant);
 }
 
@@ -138,6 +142,7 @@ Expected<ImportedModel> Importer::run() {
 
   Block &body = *net.getBuilder().getBlock();
   OwningOpRef<ModuleOp> module = net.finish(outputs);
+  sinkWideningCasts(body);
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isOpTriviallyDead(&op))
       op.erase();

@@ -249,13 +249,13 @@ void bench::addIndexingOps(OpTable &ops) {
   constexpr StringLiteral outOfRange =
       "an index out of range at run time yields 0";
   ops.beginFamily("indexing");
-  ops.add("Slice", 1, importSlice);
-  ops.add("Concat", 1, importConcat);
-  ops.add("Split", 1, importSplit);
-  ops.add("Pad", 1, importPad);
-  ops.add("Gather", 2, importGather, outOfRange);
-  ops.add("GatherElements", 2, importGatherElements, outOfRange);
-  ops.add("GatherND", 2, importGatherND, outOfRange);
-  ops.add("OneHot", 3, importOneHot);
-  ops.add("Trilu", 1, importTrilu);
+  ops.addExact("Slice", 1, importSlice);
+  ops.addExact("Concat", 1, importConcat);
+  ops.addExact("Split", 1, importSplit);
+  ops.addExact("Pad", 1, importPad);
+  ops.addExact("Gather", 2, importGather, outOfRange);
+  ops.addExact("GatherElements", 2, importGatherElements, outOfRange);
+  ops.addExact("GatherND", 2, importGatherND, outOfRange);
+  ops.addExact("OneHot", 3, importOneHot);
+  ops.addExact("Trilu", 1, importTrilu);
 }

@@ -77,8 +77,9 @@ static Expected<Tensor> importLayerNorm(OnnxNode &node) {
   RB_TRY_ASSIGN(int64_t axis, node.axis(-1, node[0].rank()));
   Standardized x = standardize(widened(node), axisRange(axis, node[0].rank()),
                                epsilonOf(node));
-  node.moreOutputs = {x.mean.cast(DType::F32),
-                      x.inverseDeviation.cast(DType::F32)};
+  node.moreOutputs = {x.mean, x.inverseDeviation};
+  for (size_t statistic : {1, 2})
+    node.setOutputType(statistic, DType::F32);
   Tensor scaled = x.values.cast(dtypeOf(node[0])) * node[1];
   return node.has(2) ? scaled + node[2] : scaled;
 }
@@ -89,6 +90,7 @@ static Expected<Tensor> importRmsNorm(OnnxNode &node) {
   Shape axes = axisRange(axis, x.rank());
   Tensor root =
       (keepAxes(mean(x * x, axes), x, axes) + epsilonOf(node)).apply<SqrtOp>();
+  node.setOutputType(0, dtypeOf(node.asWritten(1)));
   return (x / root).cast(dtypeOf(node[1])) * node[1];
 }
 

@@ -1,10 +1,30 @@
 #include "OnnxNode.h"
 
+#include "Widening.h"
+
 using namespace mlir;
 using namespace mlir::bench;
 using onnx::AttributeProto;
 
 Tensor OnnxNode::operator[](size_t index) {
+  Tensor input = asWritten(index);
+  return widens && isNarrowFloat(input.elementType()) ? input.cast(DType::F32)
+                                                      : input;
+}
+
+Tensor OnnxNode::narrowOutput(size_t index, const Tensor &output) const {
+  if (auto given = outputTypes.find(index); given != outputTypes.end())
+    return output.cast(given->second);
+  if (widens && output.elementType().isF32())
+    for (const std::optional<Tensor> &input : inputs)
+      if (input && input->holdsFloats())
+        return isNarrowFloat(input->elementType())
+                   ? output.cast(input->elementType())
+                   : output;
+  return output;
+}
+
+Tensor OnnxNode::asWritten(size_t index) {
   assert(has(index) && "the input is absent");
   wasRead[index] = true;
   return *inputs[index];

@@ -20,15 +20,19 @@ namespace mlir::bench {
 class OnnxNode {
 public:
   OnnxNode(GraphNode node, Values &values, Tensor layer,
-           SmallVector<std::optional<Tensor>> inputs)
+           SmallVector<std::optional<Tensor>> inputs, bool widens)
       : opset(node.opset), values(values), layer(layer), node(node),
-        inputs(std::move(inputs)), wasRead(this->inputs.size()) {}
+        inputs(std::move(inputs)), wasRead(this->inputs.size()),
+        widens(widens) {}
 
   bool has(size_t index) const {
     return index < inputs.size() && inputs[index];
   }
-  /// An input that the node `has`.
+  /// An input that the node `has`. Unless the op is exact, f16 and bf16 arrive
+  /// as f32, and `narrowOutput` rounds the results.
   Tensor operator[](size_t index);
+  /// The same input, in the type that the model gives it.
+  Tensor asWritten(size_t index);
   SmallVector<Tensor> allInputs();
   const onnx::NodeProto &proto() const { return *node.proto; }
 
@@ -67,6 +71,12 @@ public:
   Expected<std::optional<Shape>> list(StringRef name, size_t index,
                                       int64_t since);
 
+  /// Says that an output has another type than the first input that holds
+  /// floats.
+  void setOutputType(size_t index, DType dtype) { outputTypes[index] = dtype; }
+  /// `output`, as the op computed it, in the type that the model gives it.
+  Tensor narrowOutput(size_t index, const Tensor &output) const;
+
   /// Fails if some attribute or input was not read, or had the wrong type.
   Error finish() const;
 
@@ -84,6 +94,8 @@ private:
   GraphNode node;
   SmallVector<std::optional<Tensor>> inputs;
   SmallVector<bool> wasRead;
+  bool widens;
+  std::map<size_t, DType> outputTypes;
   llvm::StringSet<> readNames;
   std::optional<std::string> mistyped;
 };

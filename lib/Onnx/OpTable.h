@@ -22,6 +22,8 @@ struct OnnxOp {
   Import import;
   /// Its limits, for the manual.
   std::string note;
+  /// Whether it sees f16 and bf16 inputs as f32.
+  bool widens = true;
 };
 
 class OpTable {
@@ -29,9 +31,19 @@ public:
   OpTable();
 
   void beginFamily(StringRef name) { family = name; }
+  /// The name of an op in another domain starts with that, as in
+  /// "com.microsoft.Attention". The op computes 16-bit floats in f32: see
+  /// `OnnxNode::operator[]`.
   void add(StringRef name, size_t inputs, OnnxOp::Import import,
            StringRef note = "") {
     ops[name.str()] = {family, inputs, std::move(import), note.str()};
+  }
+  /// Adds an op that moves or picks its elements, or rounds just once, and so
+  /// takes its inputs as they are.
+  void addExact(StringRef name, size_t inputs, OnnxOp::Import import,
+                StringRef note = "") {
+    add(name, inputs, std::move(import), note);
+    ops[name.str()].widens = false;
   }
 
   std::map<std::string, OnnxOp> ops;

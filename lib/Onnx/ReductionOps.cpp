@@ -117,10 +117,11 @@ void bench::addReductionOps(OpTable &ops) {
   using Axes = ArrayRef<int64_t>;
   constexpr StringLiteral floatsOnly = "floats only";
   ops.beginFamily("reduction");
-  ops.add("ReduceSum", 1, reduction(reduce<ReduceKind::Sum>, /*since=*/13));
-  ops.add("ReduceProd", 1, reduction(reduce<ReduceKind::Prod>));
-  ops.add("ReduceMax", 1, reduction(reduce<ReduceKind::Max>));
-  ops.add("ReduceMin", 1, reduction(reduce<ReduceKind::Min>));
+  ops.addExact("ReduceSum", 1,
+               reduction(reduce<ReduceKind::Sum>, /*since=*/13));
+  ops.addExact("ReduceProd", 1, reduction(reduce<ReduceKind::Prod>));
+  ops.addExact("ReduceMax", 1, reduction(reduce<ReduceKind::Max>));
+  ops.addExact("ReduceMin", 1, reduction(reduce<ReduceKind::Min>));
   ops.add("ReduceMean", 1, reduction(average));
   ops.add("ReduceL1", 1, reduction([](const Tensor &x, Axes axes) {
             return absolute(x).sum(axes);
@@ -137,12 +138,12 @@ void bench::addReductionOps(OpTable &ops) {
           }),
           floatsOnly);
   ops.add("ReduceLogSumExp", 1, reduction(logSumExp), floatsOnly);
-  ops.add("ArgMax", 1, importArgExtreme<ReduceKind::Max>);
-  ops.add("ArgMin", 1, importArgExtreme<ReduceKind::Min>);
+  ops.addExact("ArgMax", 1, importArgExtreme<ReduceKind::Max>);
+  ops.addExact("ArgMin", 1, importArgExtreme<ReduceKind::Min>);
   ops.add("CumSum", 2, importCumSum, "takes time quadratic in the axis");
   ops.add("Softmax", 1, alongOneAxis([](const Tensor &x, int64_t axis) {
             return softmax(x, axis);
           }));
   ops.add("LogSoftmax", 1, alongOneAxis(logSoftmax));
-  ops.add("Hardmax", 1, alongOneAxis(hardmax));
+  ops.addExact("Hardmax", 1, alongOneAxis(hardmax));
 }

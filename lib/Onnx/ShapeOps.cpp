@@ -206,21 +206,22 @@ static Expected<Tensor> importSpaceToDepth(OnnxNode &node) {
 
 void bench::addShapeOps(OpTable &ops) {
   ops.beginFamily("shape");
-  ops.add("Constant", 0, importConstant, "dense numbers only");
-  ops.add("ConstantOfShape", 1, importConstantOfShape);
+  ops.addExact("Constant", 0, importConstant, "dense numbers only");
+  ops.addExact("ConstantOfShape", 1, importConstantOfShape);
   ops.add("Range", 3, importRange);
-  ops.add("EyeLike", 1, importEyeLike);
-  ops.add("Shape", 1, importShape);
-  ops.add("Size", 1,
-          [](OnnxNode &n) { return integerConstant(n, n[0].elements(), {}); });
-  ops.add("Identity", 1, [](OnnxNode &n) { return n[0]; }, "tensors only");
-  ops.add("Reshape", 2, importReshape);
-  ops.add("Flatten", 1, importFlatten);
-  ops.add("Squeeze", 1, importSqueeze);
-  ops.add("Unsqueeze", 1, importUnsqueeze);
-  ops.add("Transpose", 1, importTranspose);
-  ops.add("Expand", 2, importExpand);
-  ops.add("Tile", 2, importTile);
-  ops.add("DepthToSpace", 1, importDepthToSpace);
-  ops.add("SpaceToDepth", 1, importSpaceToDepth);
+  ops.addExact("EyeLike", 1, importEyeLike);
+  ops.addExact("Shape", 1, importShape);
+  ops.addExact("Size", 1, [](OnnxNode &n) {
+    return integerConstant(n, n[0].elements(), {});
+  });
+  ops.addExact("Identity", 1, [](OnnxNode &n) { return n[0]; }, "tensors only");
+  ops.addExact("Reshape", 2, importReshape);
+  ops.addExact("Flatten", 1, importFlatten);
+  ops.addExact("Squeeze", 1, importSqueeze);
+  ops.addExact("Unsqueeze", 1, importUnsqueeze);
+  ops.addExact("Transpose", 1, importTranspose);
+  ops.addExact("Expand", 2, importExpand);
+  ops.addExact("Tile", 2, importTile);
+  ops.addExact("DepthToSpace", 1, importDepthToSpace);
+  ops.addExact("SpaceToDepth", 1, importSpaceToDepth);
 }

@@ -240,14 +240,14 @@ void bench::addWindowOps(OpTable &ops) {
   ops.beginFamily("window");
   ops.add("Conv", 2, importConv);
   ops.add("ConvTranspose", 2, importConvTranspose);
-  ops.add("MaxPool", 1, importMaxPool, "without the output `Indices`");
+  ops.addExact("MaxPool", 1, importMaxPool, "without the output `Indices`");
   ops.add("AveragePool", 1, importAveragePool);
   ops.add("LpPool", 1, importLpPool);
   ops.add("GlobalAveragePool", 1,
           globalPool([](OnnxNode &n, Axes axes) { return mean(n[0], axes); }));
-  ops.add("GlobalMaxPool", 1, globalPool([](OnnxNode &n, Axes axes) {
-            return n[0].reduce(ReduceKind::Max, axes);
-          }));
+  ops.addExact("GlobalMaxPool", 1, globalPool([](OnnxNode &n, Axes axes) {
+                 return n[0].reduce(ReduceKind::Max, axes);
+               }));
   ops.add("GlobalLpPool", 1, globalPool([](OnnxNode &n, Axes axes) {
             return norm(n, [&](const Tensor &x) { return x.sum(axes); });
           }));

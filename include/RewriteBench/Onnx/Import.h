@@ -15,7 +15,7 @@
 
 namespace mlir::bench {
 
-constexpr int64_t newestOnnxOpset = 23;
+constexpr int64_t newestOnnxOpset = 29;
 
 struct OnnxOptions {
   /// The first dimension of the inputs.

@@ -36,10 +36,17 @@ class Graph:
         self.nodes.append(helper.make_node(kind, names, [output], name, **attributes))
         return output
 
+    def ops(self, count, kind, *inputs, **attributes):
+        """Likewise, for a node with `count` outputs."""
+        first = self.op(kind, *inputs, **attributes)
+        self.nodes[-1].output.extend(f"{first}_{index}" for index in range(1, count))
+        return list(self.nodes[-1].output)
+
     def model(self, *outputs):
         infos = [helper.make_empty_tensor_value_info(x) for x in outputs or self.outputs]
         graph = helper.make_graph(self.nodes, "test", self.inputs, infos, self.weights)
-        opsets = [helper.make_opsetid("", self.opset), helper.make_opsetid("local", 1)]
+        domains = {"": self.opset, "local": 1, "com.microsoft": 1}
+        opsets = [helper.make_opsetid(*domain) for domain in domains.items()]
         return helper.make_model(
             graph, opset_imports=opsets, ir_version=10, functions=self.functions
         )

@@ -64,7 +64,7 @@ g.save("dynamic.onnx", g.op("Reshape", g.input(ones), g.input(np.int64([8]), nam
 single("baked.onnx", "Reshape", [1, -1])
 single("baked-symbolic.onnx", "Reshape", [1, 2, 4], shape=["n", 8])
 single("huge.onnx", "Expand", [1 << 50, 8])
-single("future.onnx", "Relu", opset=24)
+single("future.onnx", "Relu", opset=99)
 single("old-axes.onnx", "ReduceMean", axes=[1], opset=18)
 single("new-axes.onnx", "ReduceMean", [1], opset=17)
 single("mismatch.onnx", "Add", np.ones(3, np.float32))
