@@ -82,7 +82,7 @@ rewrite_bench_library(Codegen
   Codegen/IndexKernel.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp Codegen/Planner.cpp
   Codegen/LlvmPasses.cpp Codegen/Point.cpp Codegen/Strides.cpp
   Codegen/CPU/CpuBackend.cpp Codegen/CPU/CpuEmitter.cpp Codegen/CPU/StageCpu.cpp
-  Codegen/CPU/TranslateHost.cpp
+  Codegen/CPU/ExpandMath.cpp Codegen/CPU/TranslateHost.cpp
   Codegen/CUDA/CudaBackend.cpp Codegen/CUDA/GpuEmitter.cpp Codegen/CUDA/Ptx.cpp Codegen/CUDA/Runs.cpp
   Codegen/CUDA/StageGpu.cpp Codegen/CUDA/TensorCores.cpp Codegen/CUDA/TiledEmitter.cpp
   Codegen/CUDA/TranslatePtx.cpp

@@ -6,12 +6,14 @@
 
 #include "../Translate.h"
 
+#include "ExpandMath.h"
 #include "RewriteBench/Codegen/LlvmPasses.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
@@ -28,7 +30,6 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 
-#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include <mutex>
 
 using namespace mlir;
@@ -96,6 +97,11 @@ createMachine(const Target &target) {
                                    llvm::TargetOptions(), llvm::Reloc::PIC_));
 }
 
+static bool hasFusedMultiplyAdd(const Target &target) {
+  return llvm::Triple(llvm::sys::getProcessTriple()).isAArch64() ||
+         llvm::is_contained(llvm::split(target.features, ','), "+fma");
+}
+
 /// Loops arrive vectorised and unrolled, so a short pipeline does as well as
 /// -O2 in a fraction of its time.
 static constexpr StringLiteral hostPasses =
@@ -109,6 +115,8 @@ Expected<std::string> bench::translateToObject(ModuleOp module,
   DiagnosticCollector diagnostics(module.getContext());
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> translated;
+  if (hasFusedMultiplyAdd(target))
+    expandMath(module);
   if (succeeded(lowerToLLVMDialect(module)))
     translated = translateModuleToLLVMIR(module, context);
   if (!translated)
