@@ -14,7 +14,7 @@ namespace mlir::bench {
 
 /// Raise this with any change to translation, since cached binaries are keyed
 /// by the emitted IR, which comes before it.
-constexpr int translationVersion = 3;
+constexpr int translationVersion = 4;
 
 /// Adds what translation needs to `registry`.
 void registerTranslations(DialectRegistry &registry);

@@ -47,8 +47,6 @@ private:
   };
   /// `period` is a sum of ever smaller parts.
   Reduced reduce(Value x, ArrayRef<float> period, int bias);
-  /// exp(x) - 1, for x from -20 to 0.
-  Value expm1(Value x);
   Value polynomial(Value x, ArrayRef<float> coefficients);
 
   Value real(float value) { return b.constant(type, b.getF32FloatAttr(value)); }
@@ -93,18 +91,23 @@ private:
 };
 } // namespace
 
+// Estrin's scheme, since the wait for each step of Horner's would set the pace.
 Value MathExpander::polynomial(Value x, ArrayRef<float> coefficients) {
-  Value result = real(coefficients.front());
-  for (float coefficient : coefficients.drop_front())
-    result = fma(result, x, real(coefficient));
-  return result;
+  if (coefficients.size() == 1)
+    return real(coefficients.front());
+  size_t lower = llvm::bit_floor(coefficients.size() - 1);
+  Value power = x;
+  for (size_t degree = 1; degree < lower; degree *= 2)
+    power = mul(power, power);
+  Value high = polynomial(x, coefficients.drop_back(lower));
+  return fma(high, power, polynomial(x, coefficients.take_back(lower)));
 }
 
 MathExpander::Reduced MathExpander::reduce(Value x, ArrayRef<float> period,
                                            int bias) {
   // A float of this size has no fraction, so adding it rounds to an integer.
   float shift = 0x1.8p23F + float(bias);
-  auto inverse = float(1 / (double(period[0]) + double(period[1])));
+  float inverse = 1 / period.front();
   Value shifted = fma(x, real(inverse), real(shift)), n = add(shifted, -shift);
   for (float part : period)
     x = fma(n, real(-part), x);
@@ -122,17 +125,23 @@ Value MathExpander::exp(Value x) {
   return mul(unscaled, powerOfTwo(SubIOp::create(b, count, half)));
 }
 
-Value MathExpander::expm1(Value x) {
-  auto [r, count] = reduce(x, ln2, exponentBias);
-  Value scale = powerOfTwo(count), tail = polynomial(r, expTail);
-  Value unscaled = fma(tail, mul(r, r), r);
-  return fma(scale, unscaled, add(scale, -1));
-}
-
 Value MathExpander::tanh(Value x) {
+  // (r / tanh(r) - 1) / r^2, in terms of r^2, for |r| up to ln(2) / 4.
+  constexpr std::array tail{-2.2133764e-2F, 3.333325e-1F};
   Value size = atMost(math::AbsFOp::create(b, x), 10);
-  Value e = expm1(mul(size, real(-2)));
-  return math::CopySignOp::create(b, DivFOp::create(b, e, add(e, 2)), x);
+  auto [r, count] = reduce(size, ln2[0] / 2, exponentBias);
+  // exp(2r) = (1 + u) / (1 + v), and tanh(x) = (exp(2x) - 1) / (exp(2x) + 1).
+  Value square = mul(r, r), factor = polynomial(square, tail);
+  Value u = fma(factor, square, r);
+  Value v = fma(factor, square, NegFOp::create(b, r));
+  Value scale = powerOfTwo(count);
+  auto combine = [&](Value term, float one) {
+    Value small = fma(scale, u, term);
+    return AddFOp::create(b, small, add(scale, one));
+  };
+  Value numerator = combine(NegFOp::create(b, v), -1);
+  Value quotient = DivFOp::create(b, numerator, combine(v, 1));
+  return math::CopySignOp::create(b, quotient, x);
 }
 
 Value MathExpander::erf(Value x) {
@@ -143,7 +152,11 @@ Value MathExpander::erf(Value x) {
   Value size = atMost(math::AbsFOp::create(b, x), 4);
   Value negated = NegFOp::create(b, size);
   Value logErfc = fma(polynomial(size, tail), size, negated);
-  return math::CopySignOp::create(b, expm1(logErfc), x);
+  // exp(logErfc) - 1, without the cancellation.
+  auto [r, count] = reduce(logErfc, ln2[0], exponentBias);
+  Value scale = powerOfTwo(count), square = mul(r, r);
+  Value unscaled = fma(polynomial(r, expTail), square, r);
+  return math::CopySignOp::create(b, fma(scale, unscaled, add(scale, -1)), x);
 }
 
 Value MathExpander::log(Value x) {
@@ -175,15 +188,16 @@ Value MathExpander::log(Value x) {
 Value MathExpander::sinOrCos(Value x, bool isCos) {
   constexpr std::array halfPi{0x1.921fb6p0F, -0x1.777a5cp-25F,
                               -0x1.ee59dap-50F};
-  // (sin(r) - r) / r^3 and cos(r), in terms of r^2, for |r| up to 0.8.
+  // (sin(r) - r) / r^3 and (cos(r) - 1) / r^2, in terms of r^2, for |r| up to
+  // 0.8.
   constexpr std::array sinTail{-1.950554e-4F, 8.332095e-3F, -1.6666654e-1F};
-  constexpr std::array cosine{2.441208e-5F, -1.388713e-3F, 4.166664e-2F, -0.5F,
-                              1.0F};
+  constexpr std::array cosTail{2.441208e-5F, -1.388713e-3F, 4.166664e-2F,
+                               -0.5F};
   Value size = math::AbsFOp::create(b, x);
   auto [r, quadrant] = reduce(size, halfPi, isCos ? 1 : 0);
   Value square = mul(r, r);
   Value sin = fma(mul(polynomial(square, sinTail), square), r, r);
-  Value cos = polynomial(square, cosine);
+  Value one = real(1), cos = fma(polynomial(square, cosTail), square, one);
   Value isOdd = TruncIOp::create(b, KernelBuilder::shapedLike(b.getI1Type(), x),
                                  quadrant);
   Value sign = onBits<ShLIOp>(quadrant, 30);

@@ -13,7 +13,7 @@
 namespace mlir::bench {
 
 /// Replaces exp, log, tanh, erf, sin and cos of f32, and its small constant
-/// powers. The relative error is under 3.1 * 2^-24, and a lane's result does
+/// powers. The relative error is under 2^-22, and a lane's result does
 /// not depend on the other lanes or on their number. The result is fast only
 /// on a processor with a fused multiply-add.
 void expandMath(ModuleOp module);
