@@ -1,7 +1,7 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
-  Support/Printable.cpp Support/Process.cpp Support/Progress.cpp Support/Worker.cpp)
+  Support/Printable.cpp Support/Process.cpp Support/Progress.cpp Support/Worker.cpp Support/Timeouts.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp

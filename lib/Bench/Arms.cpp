@@ -3,6 +3,7 @@
 #include "LoadedModel.h"
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
@@ -187,15 +188,19 @@ Judge Arms::judge(const Tolerance &tolerance) const {
 
 Expected<Lowered> Arms::lower(Arm arm, const Group &group,
                               bool recordSteps) const {
+  auto explain = [&](Error error) {
+    return inArm(arm, underTimeout(whileDoing("lowering " + group.name,
+                                              std::move(error))));
+  };
   Expected<Lowered> lowered =
       compiler(arm).lower(pipelines[arm], group, recordSteps);
   if (!lowered)
-    return inArm(arm, lowered.takeError());
+    return explain(lowered.takeError());
   // Only a worker finishes the lowering of a uop kernel.
   if (areOpts && !hasFunctions) {
     Expected<Lowered> finished = own->lower("", Group::ofText(lowered->ir));
     if (!finished)
-      return inArm(arm, finished.takeError());
+      return explain(finished.takeError());
     lowered->indexIr = std::move(finished->indexIr);
   }
   return lowered;

@@ -4,6 +4,7 @@
 #include "Meters.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "Stability.h"
 
 using namespace mlir;
@@ -93,7 +94,10 @@ void Comparison::profileKernel(KernelResult &kernel, const Group &group) {
   if (Error error = arms.compiler(Arm::Candidate)
                         .profile(arms.pipelines.candidate, group, seconds)
                         .moveInto(kernel.ledger))
-    recordFailure(inArm(Arm::Candidate, std::move(error)), kernel);
+    recordFailure(
+        inArm(Arm::Candidate, underTimeout(whileDoing("profiling " + group.name,
+                                                      std::move(error)))),
+        kernel);
 }
 
 static double timePhase(function_ref<void()> phase) {

@@ -8,6 +8,7 @@
 #include "Arms.h"
 #include "Reader.h"
 #include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -19,10 +20,12 @@ struct EmitRequest {
   std::vector<std::string> groups, kernels;
   Target target;
   CompileOptions options;
+  std::vector<std::string> names;
 
   static void fields(auto &self, auto field) {
     field("groups", self.groups);
     field("kernels", self.kernels);
+    field("names", self.names);
     field("target", self.target);
     field("cache_dir", self.options.cacheDir);
     field("cuda_root", self.options.cudaRoot);
@@ -46,8 +49,9 @@ struct EmittedCode {
 static Expected<std::vector<EmittedCode>>
 emitInWorker(const EmitRequest &request) {
   std::vector<GroupSource> sources;
-  for (auto [group, kernel] : llvm::zip_equal(request.groups, request.kernels))
-    sources.push_back({group, {kernel}});
+  for (auto [group, kernel, name] :
+       llvm::zip_equal(request.groups, request.kernels, request.names))
+    sources.push_back({group, {kernel}, name});
   RB_TRY_ASSIGN(std::vector<BuiltGroup> built,
                 buildGroups(sources, request.target, request.options));
   std::vector<EmittedCode> code;
@@ -72,8 +76,10 @@ static Error generateCode(const Workload &workload,
   const Setup &setup = workload.options.setup;
   EmitRequest request{.kernels = texts.vec(),
                       .options = compileOptionsOf(setup)};
-  for (const Group *group : groups)
+  for (const Group *group : groups) {
     request.groups.push_back(group->ir);
+    request.names.push_back(group->name);
+  }
   for (const LoadedModel &model : workload.models)
     request.options.actions.insert(model.actions.begin(), model.actions.end());
   request.options.stopAtLlvm = emit.stage == EmitStage::Llvm;
@@ -87,8 +93,10 @@ static Error generateCode(const Workload &workload,
       worker->call<std::vector<EmittedCode>>(
           "emit", request, Seconds(setup.kernelTimeoutSeconds));
   if (!code)
-    return worker->isAlive() ? code.takeError()
-                             : withContext("generating code", code.takeError());
+    return worker->isAlive()
+               ? code.takeError()
+               : withContext("generating code",
+                             underKernelTimeout(code.takeError()));
   for (auto [group, result, text] : llvm::zip_equal(groups, *code, texts)) {
     if (!result.text)
       return makeError(FailureKind::Uncompilable, "{0} cannot be compiled: {1}",

@@ -6,6 +6,7 @@
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "Shell.h"
 #include "mlir/IR/Verifier.h"
 
@@ -114,10 +115,14 @@ Expected<InputGrower> InputGrower::create(const Workload &workload,
 
 Expected<GrownInput> InputGrower::grow(int64_t copies) const {
   RB_TRY_ASSIGN(Worker * live, arms->judge().worker.connect());
-  return live->call<GrownInput>(
+  Expected<GrownInput> grown = live->call<GrownInput>(
       "grow",
       GrowRequest{program ? generic : group->ir, copies, program.has_value()},
       Seconds(workload->options.setup.kernelTimeoutSeconds));
+  if (!grown)
+    return underKernelTimeout(
+        whileDoing("growing " + group->name, grown.takeError()));
+  return grown;
 }
 
 Expected<std::string> InputGrower::write(StringRef pipeline,

@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "RewriteBench/Trace/OptCompiler.h"
 #include "RewriteBench/Trace/PassList.h"
 
@@ -40,7 +41,9 @@ Error GrowthSeries::measure(Size &size, double seconds) {
   Expected<Ledger> ledger =
       timer->profile(pipeline, std::move(input), std::min(seconds / 100, 0.02));
   if (!ledger)
-    return inArm(Arm::Candidate, ledger.takeError());
+    return inArm(Arm::Candidate,
+                 underTimeout(whileDoing("profiling " + kernel->name,
+                                         ledger.takeError())));
 
   std::map<Row, double> times;
   for (const LedgerRow &row : ledger->rows) {

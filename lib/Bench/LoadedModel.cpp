@@ -22,11 +22,15 @@ DeviceJob LoadedModel::jobOn(DeviceKind device, const Setup &setup) const {
                 .threads = setup.threads};
   if (tunedFor.value_or(device) == device)
     job.compile.actions = actions;
-  if (module)
+  if (module) {
     job.model = printIR(*module);
-  else
-    for (const Group &group : schedule.groups)
-      job.savedGroups.push_back(group.ir);
+    return job;
+  }
+  std::vector<std::string> &names = job.savedNames.emplace();
+  for (const Group &group : schedule.groups) {
+    job.savedGroups.push_back(group.ir);
+    names.push_back(group.name);
+  }
   return job;
 }
 

@@ -3,6 +3,7 @@
 #include "Comparison.h"
 #include "LoadedModel.h"
 #include "RewriteBench/Report/Metrics.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -121,7 +122,8 @@ void Meters::measure(Comparison &comparison) {
       if (Error error =
               meters[arm]->read(pipelines[arm], group).moveInto(readings[arm]))
         return recordFailure(
-            withContext("under --measure", inArm(arm, std::move(error))),
+            withContext("under --measure",
+                        inArm(arm, underTimeout(std::move(error)))),
             kernel);
     for (Arm arm : arms) {
       kernel.arms[arm].instructions = readings[arm].instructions;

@@ -4,6 +4,7 @@
 #include "RewriteBench/Check/ShrinkFunction.h"
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -31,7 +32,7 @@ static Expected<std::string> readAsGeneric(const OptProgram &program,
     llvm::printEscapedString(name, os);
     return replaceAll(*generic, "\"<stdin>\":", "\"" + escaped + "\":");
   }
-  std::string problem = toString(generic.takeError());
+  std::string problem = toString(underKernelTimeout(generic.takeError()));
   RB_TRY(program.check());
   return makeError("'{0}' cannot read '{1}'; it {2}", program.name(), name,
                    replaceAll(problem, "<stdin>:", name.str() + ":"));

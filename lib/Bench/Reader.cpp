@@ -4,6 +4,7 @@
 #include "RewriteBench/Dialect/ModuleFile.h"
 #include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "llvm/Support/Base64.h"
 
 using namespace mlir;
@@ -109,7 +110,7 @@ static Expected<ReadReply> readInWorker(StringRef name, StringRef text,
       Seconds(options.setup.kernelTimeoutSeconds));
   if (reply || live->isAlive())
     return reply;
-  auto [failure, message] = takeFailure(reply.takeError());
+  auto [failure, message] = takeFailure(underKernelTimeout(reply.takeError()));
   return makeError(failure, "cannot read '{0}': the parser {1}", name, message);
 }
 

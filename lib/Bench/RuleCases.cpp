@@ -6,6 +6,7 @@
 #include "RewriteBench/Frontend/RandomFunction.h"
 #include "RewriteBench/Frontend/RandomGraph.h"
 #include "RewriteBench/Rewrite/Rules.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/StringSet.h"
@@ -224,7 +225,11 @@ Expected<RuleCases> bench::buildRuleCases(LoweringWorker &worker,
                                           FuzzDialect dialect,
                                           const LoadOptions &options) {
   RB_TRY_ASSIGN(Worker * live, worker.connect());
-  return live->call<RuleCases>("rule cases",
-                               RuleCasesRequest{rule, dialect, options.seed},
-                               Seconds(options.setup.kernelTimeoutSeconds));
+  Expected<RuleCases> cases = live->call<RuleCases>(
+      "rule cases", RuleCasesRequest{rule, dialect, options.seed},
+      Seconds(options.setup.kernelTimeoutSeconds));
+  if (!cases)
+    return underKernelTimeout(
+        whileDoing("building a rule's cases", cases.takeError()));
+  return cases;
 }

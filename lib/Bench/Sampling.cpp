@@ -10,6 +10,7 @@
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "SamplingBudget.h"
 #include <random>
 
@@ -24,7 +25,8 @@ static Expected<double> measureArm(const Comparison &comparison,
       measurer.measure(comparison.arms.compiler(arm), pipeline,
                        comparison.workload.groups[kernel.index]);
   if (!value)
-    return inArm(arm, value.takeError());
+    return inArm(arm, underTimeout(whileDoing("sampling " + kernel.name,
+                                              value.takeError())));
   if (!std::isfinite(*value) || *value < 0)
     return inArm(
         arm, makeError("has {0} as its '{1}'", *value, measurer.metric.name));

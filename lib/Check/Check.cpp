@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Protocol.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -53,7 +54,7 @@ CheckOutcome bench::runCheck(StringRef program, CheckJob job, Seconds timeout,
       outcome.times = reply->times;
       return outcome;
     }
-    std::string problem = toString(reply.takeError());
+    std::string problem = toString(underKernelTimeout(reply.takeError()));
     if (!last.running) {
       outcome.model.reason = outcome.error = "the check stopped: " + problem;
       return outcome;

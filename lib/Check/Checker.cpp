@@ -8,6 +8,7 @@
 #include "RewriteBench/Check/Compare.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 #include <deque>
 
@@ -34,6 +35,9 @@ private:
   Error load(size_t group, const BuiltGroup &built);
   void finish(size_t group, CheckResult result);
   bool canRunModel(Arm arm) const;
+  StringRef nameOfGroup(size_t group) const {
+    return job.schedule.groups[group].name;
+  }
 
   Error launch(size_t group, Arm arm, ArrayRef<DeviceTensor> tensors);
   /// Runs both arms, the baseline into the first tensor, and compares them.
@@ -67,6 +71,7 @@ void Checker::finish(size_t group, CheckResult result) {
 }
 
 Error Checker::load(size_t group, const BuiltGroup &built) {
+  Activity activity("loading the code of " + nameOfGroup(group));
   Kernel &kernel = kernels[group];
   kernel.check.plan = built.plan;
   kernel.check.fallback = built.fallback;
@@ -93,7 +98,8 @@ Error Checker::build(const CheckJob &request) {
   size_t largestOutput = 0;
   for (const KernelPair &pair : request.kernels) {
     sources.push_back({job.schedule.groups[pair.group].ir,
-                       {pair.ir.baseline, pair.ir.candidate}});
+                       {pair.ir.baseline, pair.ir.candidate},
+                       nameOfGroup(pair.group)});
     largestOutput = std::max(
         largestOutput,
         job.schedule.buffers[job.schedule.firstUse(pair.group).buffers.front()]
@@ -121,6 +127,7 @@ bool Checker::canRunModel(Arm arm) const {
 Error Checker::launch(size_t group, Arm arm, ArrayRef<DeviceTensor> tensors) {
   server.sendEvent(
       CheckEvent{group, arm, std::nullopt, launches / expectedLaunches});
+  Activity activity("running " + nameOfGroup(group));
   Stopwatch stopwatch;
   RB_TRY(runGuarded(device, *kernels.at(group).programs[arm], tensors));
   times.run += lastLaunchSeconds[arm] = stopwatch.seconds();
@@ -139,8 +146,8 @@ Expected<CheckResult> Checker::compare(size_t group,
     RB_TRY(launch(group, arm, arguments));
   }
 
+  Activity activity("computing the reference for " + nameOfGroup(group));
   Stopwatch stopwatch;
-
   RB_TRY_ASSIGN(
       auto graph,
       parseModule(*job.context, job.schedule.groups[group].ir, "<group>"));
@@ -183,6 +190,7 @@ Error Checker::checkOnSeeded(size_t group) {
 
 /// Returns the seconds of the second launch, since the first uploads the graph.
 Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
+  Activity activity("running the whole model as a graph");
   RB_TRY_ASSIGN(std::unique_ptr<Program> graph,
                 runner.record([&](size_t group) -> Program & {
                   return *kernels.at(group).programs[arm];
@@ -229,6 +237,7 @@ Expected<CheckResult> Checker::checkModel(const ModelData &data,
     times.model[arm] = seconds;
     RB_TRY_ASSIGN(outputs[arm], runner.readOutputs());
   }
+  Activity activity("computing the reference for the whole model");
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(CheckResult result,
                 compareModelOutputs(*job.model, job.schedule, data, outputs,

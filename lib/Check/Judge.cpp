@@ -4,6 +4,7 @@
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -45,7 +46,10 @@ template <typename Reply>
 static Expected<Reply> ask(const Judge &judge, StringRef verb,
                            const JudgeRequest &request) {
   RB_TRY_ASSIGN(Worker * live, judge.worker.connect());
-  return live->call<Reply>(verb, request, judge.timeout);
+  Expected<Reply> reply = live->call<Reply>(verb, request, judge.timeout);
+  if (!reply)
+    return underKernelTimeout(whileDoing("checking it", reply.takeError()));
+  return reply;
 }
 
 Compiler &bench::compilerOf(const Judge &judge, Arm arm) {

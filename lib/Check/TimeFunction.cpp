@@ -4,6 +4,7 @@
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Printable.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "RewriteBench/Trial/FunctionTimer.h"
 
 using namespace mlir;
@@ -58,7 +59,7 @@ static Expected<KernelTimes> askForTimes(const Judge &judge,
       "time-function", request, judge.timeout, [](const json::Value &) {});
   if (times || live->isAlive())
     return times;
-  auto [failure, message] = takeFailure(times.takeError());
+  auto [failure, message] = takeFailure(underKernelTimeout(times.takeError()));
   return makeError(failure, "while it was timed, it {0}", message);
 }
 

@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -10,7 +11,7 @@ Expected<GemmCell> bench::measureGemmCell(StringRef program, const GemmJob &job,
                                           Seconds timeout) {
   GemmCell cell{job.shape};
   if (Error error = measureGemm(program, job, timeout).moveInto(cell.results)) {
-    auto [failure, message] = takeFailure(std::move(error));
+    auto [failure, message] = takeFailure(underKernelTimeout(std::move(error)));
     if (failure.kind == FailureKind::MissingLibrary)
       return makeError(failure, "{0}", message);
     cell.problem = message;

@@ -7,6 +7,7 @@
 
 #include "RewriteBench/Codegen/Actions.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include <ctime>
 #include <mutex>
 
@@ -149,6 +150,7 @@ bench::buildGroups(ArrayRef<GroupSource> groups, const Target &target,
   llvm::DefaultThreadPool pool;
   for (size_t index = 0; index < groups.size(); ++index)
     pool.async([&, index] {
+      Activity activity("compiling " + groups[index].name);
       Error error =
           buildGroup(groups[index], target, options).moveInto(results[index]);
       std::string problem = toString(std::move(error));

@@ -3,11 +3,13 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Frontend/Npy.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
 Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
+  Activity activity("loading the model");
   OpenJob result;
   result.context = createContext();
   if (job.model) {
@@ -17,8 +19,10 @@ Expected<OpenJob> OpenJob::open(const DeviceJob &job) {
   } else {
     std::vector<Group> groups;
     groups.reserve(job.savedGroups.size());
-    for (const std::string &ir : job.savedGroups)
-      groups.push_back({"a saved group", hashContents(ir), ir});
+    for (auto [index, ir] : llvm::enumerate(job.savedGroups))
+      groups.push_back(
+          {job.savedNames ? (*job.savedNames)[index] : "a saved group",
+           hashContents(ir), ir});
     RB_TRY_ASSIGN(result.schedule,
                   scheduleSavedGroups(*result.context, std::move(groups)));
   }
@@ -85,8 +89,10 @@ bench::runModel(StringRef program, const RunJob &job, Seconds timeout) {
           .takeError();
   if (!error)
     return std::nullopt;
+  error = underKernelTimeout(std::move(error));
   if (!kernel)
-    return error;
+    return worker->isAlive() ? std::move(error)
+                             : withContext("the run stopped", std::move(error));
   return formatStr("{0}: {1}", *kernel, toString(std::move(error)));
 }
 
@@ -96,7 +102,7 @@ static Expected<bool> runInWorker(WorkerServer &server, const RunJob &request) {
   std::vector<GroupSource> sources;
   for (auto [group, kernel] :
        llvm::zip_equal(job.schedule.groups, request.kernels))
-    sources.push_back({group.ir, {kernel}});
+    sources.push_back({group.ir, {kernel}, group.name});
   RB_TRY_ASSIGN(auto built, buildGroups(sources, job.device->target(),
                                         request.job.compile));
 
@@ -107,16 +113,20 @@ static Expected<bool> runInWorker(WorkerServer &server, const RunJob &request) {
       server.sendEvent(group.name);
       return makeError("{0}", arm.problem);
     }
+    Activity activity("loading the code of " + group.name);
     RB_TRY_ASSIGN(programs.emplace_back(), job.device->load(*arm.binary));
   }
 
   RB_TRY_ASSIGN(ModelRunner runner,
                 ModelRunner::create(*job.device, job.schedule, job.data));
   RB_TRY(runner.run([&](const Node &node, ArrayRef<DeviceTensor> tensors) {
-    server.sendEvent(job.schedule.groups[node.group].name);
+    const std::string &name = job.schedule.groups[node.group].name;
+    server.sendEvent(name);
+    Activity activity("running " + name);
     return runGuarded(*job.device, *programs[node.group], tensors);
   }));
   server.sendEvent(nullptr);
+  Activity activity("writing the outputs");
   RB_TRY_ASSIGN(std::vector<HostTensor> outputs, runner.readOutputs());
   for (auto [output, path] : llvm::zip_equal(outputs, request.outputPaths))
     RB_TRY(writeFile(path, encodeNpy(output.ref())));

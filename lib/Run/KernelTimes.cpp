@@ -3,6 +3,7 @@
 #include "RewriteBench/Run/Build.h"
 #include "RewriteBench/Run/ModelRunner.h"
 #include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -24,8 +25,8 @@ bench::timeKernels(StringRef program, TimingJob job, Seconds timeout,
       onProgress(double(results.size()) / double(kernels.size()));
     };
     RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
-    Error error =
-        worker->call<bool>("time-kernels", job, timeout, onEvent).takeError();
+    Error error = underKernelTimeout(
+        worker->call<bool>("time-kernels", job, timeout, onEvent).takeError());
     if (error && (!hasBegun || results.size() == kernels.size()))
       return withContext("cannot time the kernels", std::move(error));
     if (!error)
@@ -69,7 +70,8 @@ build(WorkerServer &server, const TimingJob &request, const OpenJob &job) {
   sources.reserve(request.kernels.size());
   for (const TimingJob::Kernel &kernel : request.kernels)
     sources.push_back({job.schedule.groups[kernel.group].ir,
-                       {kernel.arms.begin(), kernel.arms.end()}});
+                       {kernel.arms.begin(), kernel.arms.end()},
+                       job.schedule.groups[kernel.group].name});
   CompileOptions options = request.job.compile;
   RB_TRY_ASSIGN(std::vector<BuiltGroup> built,
                 buildGroups(sources, job.device->target(), options));
@@ -140,6 +142,7 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
   RB_TRY_ASSIGN(NodeBuffers buffers,
                 NodeBuffers::create(*job.device, job.schedule,
                                     job.schedule.firstUse(group), job.data));
+  Activity activity("timing " + job.schedule.groups[group].name);
   std::vector<std::unique_ptr<Program>> programs;
   SmallVector<Timeable, 2> subjects;
   for (const BuiltArm &arm : built.arms) {

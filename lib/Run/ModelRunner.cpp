@@ -1,4 +1,5 @@
 #include "RewriteBench/Run/ModelRunner.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -41,6 +42,8 @@ Expected<NodeBuffers> NodeBuffers::create(Device &device,
       roundToTf32(pattern);
     return GuardedSlot::tile(device, buffer.spec, pattern.ref());
   };
+  Activity activity("loading the inputs of " +
+                    schedule.groups[node.group].name);
   NodeBuffers result;
   for (auto [position, index] : llvm::enumerate(node.buffers)) {
     const Buffer &buffer = schedule.buffers[index];
@@ -59,6 +62,9 @@ Expected<ModelRunner> ModelRunner::create(Device &device,
   for (const Buffer &buffer : schedule.buffers) {
     if (buffer.kind == Buffer::Kind::Computed)
       continue;
+    Activity activity(buffer.name.empty()
+                          ? "loading a constant"
+                          : "loading the tensor '" + buffer.name + "'");
     RB_TRY_ASSIGN(HostTensor contents, data.get(buffer));
     RB_TRY_ASSIGN(GuardedSlot slot,
                   GuardedSlot::upload(device, contents.ref()));

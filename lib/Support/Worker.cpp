@@ -1,6 +1,7 @@
 #include "RewriteBench/Support/Worker.h"
 
 #include "RewriteBench/Support/Process.h"
+#include "RewriteBench/Support/Timeouts.h"
 #include "llvm/Support/Compiler.h"
 #include "llvm/Support/Errno.h"
 
@@ -171,9 +172,14 @@ Expected<json::Value> Worker::exchange(StringRef verb, json::Value body,
   assert(isAlive() && "a lost worker must be replaced");
   // If the worker is gone, receiving says how it ended.
   channel.send(json::Object{{"verb", verb}, {"body", std::move(body)}});
+  std::string activity;
   while (true) {
-    RB_TRY_ASSIGN(json::Value message, receive(timeout));
-    json::Object &fields = *message.getAsObject();
+    Expected<json::Value> message = receive(timeout);
+    if (!message)
+      return whileDoing(activity, message.takeError());
+    json::Object &fields = *message->getAsObject();
+    if (std::optional<StringRef> doing = fields.getString(Activity::messageKey))
+      activity = *doing;
     if (json::Value *reply = fields.get("ok"))
       return std::move(*reply);
     if (std::optional<StringRef> error = fields.getString("error"))
@@ -219,6 +225,7 @@ void WorkerServer::sendEvent(json::Value event) {
 Error WorkerServer::serve() {
   if (!channel.send(json::Object{{greetingKey, workerProtocolVersion}}))
     return makeError("{0} is for rewrite-bench's own use", workerFlag);
+  Activity::reportTo(&channel);
   json::Value request = nullptr;
   while (channel.receive(request, std::nullopt) == Channel::Status::Received) {
     json::Object &fields = *request.getAsObject();
@@ -234,5 +241,6 @@ Error WorkerServer::serve() {
     auto [failure, message] = takeFailure(reply.takeError());
     channel.send(json::Object{{"error", message}, {"failure", failure}});
   }
+  Activity::reportTo(nullptr);
   return Error::success();
 }

@@ -10,6 +10,7 @@
 #include "RewriteBench/Run/Build.h"
 #include "RewriteBench/Run/ModelRunner.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -68,6 +69,9 @@ private:
     double scale = 1;
   };
   Expected<Loaded> load(const std::string &actions, int64_t maxBlocks = 0);
+  const std::string &kernelName() const {
+    return job.schedule.groups[compiling.subject.group].name;
+  }
 
   WorkerServer &server;
   OpenJob job;
@@ -89,6 +93,7 @@ Expected<TrialService::Loaded> TrialService::load(const std::string &actions,
 }
 
 Expected<double> TrialService::launch(const TrialRequest &request) {
+  Activity activity("tuning " + kernelName());
   if (!last.program || last.actions != request.candidates.front()) {
     RB_TRY_ASSIGN(last, load(request.candidates.front(), request.maxBlocks));
   }
@@ -102,6 +107,7 @@ Expected<double> TrialService::launch(const TrialRequest &request) {
 }
 
 Expected<std::vector<double>> TrialService::time(const TrialRequest &request) {
+  Activity activity("tuning " + kernelName());
   std::vector<Loaded> programs;
   std::vector<Timeable> subjects;
   for (const std::string &actions : request.candidates) {
@@ -120,6 +126,7 @@ Expected<std::vector<double>> TrialService::time(const TrialRequest &request) {
 
 // The default actions are the baseline of this check.
 Expected<CheckResult> TrialService::check(const TrialRequest &request) {
+  Activity activity("checking the tuned " + kernelName());
   Device &device = *job.device;
   const TensorSpec &spec = buffers.tensors.front().spec;
   RB_TRY_ASSIGN(GuardedSlot spare, GuardedSlot::create(device, spec.bytes()));

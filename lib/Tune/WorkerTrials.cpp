@@ -1,5 +1,6 @@
 #include "Protocol.h"
 
+#include "RewriteBench/Support/Timeouts.h"
 #include "llvm/Support/Threading.h"
 
 #include <atomic>
@@ -12,7 +13,8 @@ Expected<Target> WorkerTrials::connect() {
   if (!device || !device->isAlive()) {
     selected.reset();
     RB_TRY_ASSIGN(device, Worker::start(program));
-    RB_TRY_ASSIGN(target, device->call<Target>("tune-open", job, timeout));
+    RB_TRY(underKernelTimeout(
+        device->call<Target>("tune-open", job, timeout).moveInto(target)));
   }
   return target;
 }
@@ -23,15 +25,20 @@ Expected<Reply> WorkerTrials::callDevice(StringRef verb,
                                          int64_t maxBlocks, Seconds limit) {
   RB_TRY(connect().takeError());
   if (selected != subject.group)
-    RB_TRY(device->call<bool>("tune-select", subject, timeout).takeError());
+    RB_TRY(underKernelTimeout(
+        device->call<bool>("tune-select", subject, timeout).takeError()));
   selected = subject.group;
   Expected<Reply> reply = device->call<Reply>(
       verb, TrialRequest{std::move(candidates), maxBlocks, timer, tolerance},
       limit);
+  if (reply)
+    return reply;
   // After a fault, a GPU's context is of no more use.
-  if (!reply)
-    device.reset();
-  return reply;
+  device.reset();
+  Error error = reply.takeError();
+  // A candidate's own limit follows from the time of the best one.
+  return limit == timeout ? underKernelTimeout(std::move(error))
+                          : std::move(error);
 }
 
 Trials::Compiled WorkerTrials::compileIn(std::unique_ptr<Worker> &worker,
@@ -40,10 +47,10 @@ Trials::Compiled WorkerTrials::compileIn(std::unique_ptr<Worker> &worker,
   Stopwatch spent;
   Expected<CompileReply> reply = worker->call<CompileReply>(
       "tune-compile", CompileRequest{subject, actions, target, job.compile},
-      limit);
+      std::min(limit, timeout));
   if (reply)
     return {reply->hash, reply->ops};
-  return {.error = toString(reply.takeError()),
+  return {.error = toString(underKernelTimeout(reply.takeError())),
           .timedOut = spent.seconds() >= limit.count()};
 }
 

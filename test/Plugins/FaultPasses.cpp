@@ -141,6 +141,9 @@ struct FaultPass : PassWrapper<FaultPass, OperationPass<ModuleOp>> {
         cast<MemRefType>(kernel.getArgument(0).getType()).getNumElements() !=
             elements)
       return;
+    static int64_t runs = 0;
+    if (runs++ < after)
+      return;
     while (std::chrono::steady_clock::now() < end) {
     }
     if (kind == "fail") {
@@ -162,6 +165,9 @@ struct FaultPass : PassWrapper<FaultPass, OperationPass<ModuleOp>> {
   Option<int64_t> elements{
       *this, "elements",
       llvm::cl::desc("Only in kernels with this many outputs")};
+  Option<int64_t> after{
+      *this, "after",
+      llvm::cl::desc("Only after this many runs in one process")};
 };
 
 struct NeverMatches : OpRewritePattern<LoadAtOp> {

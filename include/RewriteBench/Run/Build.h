@@ -16,6 +16,8 @@ struct GroupSource {
   StringRef ir;
   /// Each arm's index form.
   SmallVector<StringRef, 2> arms;
+  /// For the message of a time-out.
+  StringRef name = "a kernel";
 };
 
 struct BuiltArm {

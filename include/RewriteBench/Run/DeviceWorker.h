@@ -36,6 +36,8 @@ struct DeviceJob {
   Precision precision = Precision::F32;
   /// As for `openDevice`.
   std::optional<int64_t> threads;
+  /// Those of `savedGroups`.
+  std::optional<std::vector<std::string>> savedNames;
 
   static void fields(auto &self, auto field) {
     field("device", self.device);
@@ -47,6 +49,7 @@ struct DeviceJob {
     field("actions", self.compile.actions);
     field("precision", self.precision);
     field("threads", self.threads);
+    field("saved_names", self.savedNames);
   }
 };
 
