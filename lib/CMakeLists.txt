@@ -47,6 +47,7 @@ rewrite_bench_library(Frontend
   Frontend/BlockSparse.cpp Frontend/Functions.cpp Frontend/Indexing.cpp Frontend/Layers.cpp
   Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
   Frontend/Windows.cpp
+  Frontend/Checkpoint.cpp Frontend/CheckpointFiles.cpp Frontend/OutputNames.cpp
   Frontend/Random/Dice.cpp Frontend/Random/AffineNests.cpp Frontend/Random/AffineRecipes.cpp
   Frontend/Random/ArithRecipes.cpp Frontend/Random/LinalgRecipes.cpp Frontend/Random/RandomFunction.cpp
   Frontend/Random/ScfRecipes.cpp Frontend/Random/TensorRecipes.cpp Frontend/Random/VectorRecipes.cpp
@@ -155,7 +156,7 @@ rewrite_bench_library(Bench
   Bench/RuleCases.cpp Bench/Ablation.cpp Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp
   Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp Bench/BugReport.cpp Bench/Shell.cpp
   Bench/Compilers.cpp Bench/OptInput.cpp Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
-  Bench/Meters.cpp
+  Bench/Meters.cpp Bench/Builtin.cpp Bench/Expectation.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver

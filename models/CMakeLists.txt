@@ -1,3 +1,4 @@
 rewrite_bench_library(Models
-  MobileNet.cpp Models.cpp Products.cpp ResNet.cpp Transformers.cpp
+  Llama.cpp MobileNet.cpp ModelConfig.cpp Models.cpp Namings.cpp Pretrained.cpp Products.cpp ResNet.cpp
+  Transformers.cpp WeightNames.cpp
   USES Frontend)

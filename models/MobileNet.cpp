@@ -1,6 +1,7 @@
 #include "MobileNet.h"
 
 #include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Frontend/OutputNames.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -52,5 +53,6 @@ OwningOpRef<ModuleOp> bench::buildMobileNetV2(MLIRContext &context,
       x = invertedResidual(next(), x, expansion, channels,
                            block == 0 ? stride : 1);
   x = globalAveragePool(net / "avgpool", convUnit(next(), x, 1280, {1}));
-  return net.finish(linear(net / "classifier.1", x, 1000));
+  return withOutputNames(net.finish(linear(net / "classifier.1", x, 1000)),
+                         {"logits"});
 }

@@ -1,5 +1,6 @@
 #include "RewriteBench/Frontend/Models.h"
 
+#include "Llama.h"
 #include "MobileNet.h"
 #include "Products.h"
 #include "ResNet.h"
@@ -20,39 +21,66 @@ static constexpr BuiltinModel sized(StringLiteral name, StringLiteral summary,
   return {name, summary, defaultBatch, build, Dimensions, BuildSized};
 }
 
-static constexpr std::array bertDimensions{
-    Dimension{"sequence", 128, bertPositions}};
-static constexpr std::array gpt2Dimensions{
-    Dimension{"sequence", 128, gpt2Positions}};
+template <const ResNet &Arch>
+static OwningOpRef<ModuleOp> buildUsualResNet(MLIRContext &context,
+                                              int64_t batch) {
+  return buildResNet(context, batch, Arch);
+}
 
-static constexpr std::array matmulDimensions{Dimension{"m", 1024, 1 << 24},
-                                             Dimension{"n", 1024, 1 << 24},
-                                             Dimension{"k", 1024, 1 << 24}};
+static OwningOpRef<ModuleOp> buildUsualViT(MLIRContext &context,
+                                           int64_t batch) {
+  return buildViT(context, batch, {});
+}
+
+/// The usual variant of a model whose one extent is a number of tokens.
+template <auto Build>
+static OwningOpRef<ModuleOp> buildForTokens(MLIRContext &context, int64_t batch,
+                                            ArrayRef<int64_t> extents) {
+  return Build(context, batch, extents.front(), {});
+}
+
+static constexpr std::array bertDimensions{
+    Dimension{"sequence", 128, Bert::positions, 1}};
+static constexpr std::array gpt2Dimensions{
+    Dimension{"sequence", 128, Gpt2::positions, 1}};
+static constexpr std::array llamaDimensions{
+    Dimension{"cache", 128, 1 << 17, 2, "past_key_values.", /*least=*/0}};
+
+/// `n` is that axis of `b`.
+template <size_t Axis>
+static constexpr std::array matmulDimensions{
+    Dimension{"m", 1024, 1 << 24, 1, "a"},
+    Dimension{"n", 1024, 1 << 24, Axis, "b"},
+    Dimension{"k", 1024, 1 << 24, 2, "a"}};
 static constexpr std::array blockSparseDimensions{Dimension{"heads", 4, 64},
                                                   Dimension{"blocks", 8, 128},
                                                   Dimension{"block", 32, 256}};
 
 ArrayRef<BuiltinModel> bench::builtinModels() {
   static constexpr std::array models{
-      BuiltinModel{"resnet50", "ResNet50 v1.5", 64, buildResNet50},
-      BuiltinModel{"resnet18", "ResNet18", 64, buildResNet18},
-      BuiltinModel{"resnet34", "ResNet34", 64, buildResNet34},
-      BuiltinModel{"resnet101", "ResNet101 v1.5", 64, buildResNet101},
-      BuiltinModel{"resnet152", "ResNet152 v1.5", 64, buildResNet152},
+      BuiltinModel{"resnet50", "ResNet50 v1.5", 64, buildUsualResNet<resNet50>},
+      BuiltinModel{"resnet18", "ResNet18", 64, buildUsualResNet<resNet18>},
+      BuiltinModel{"resnet34", "ResNet34", 64, buildUsualResNet<resNet34>},
+      BuiltinModel{"resnet101", "ResNet101 v1.5", 64,
+                   buildUsualResNet<resNet101>},
+      BuiltinModel{"resnet152", "ResNet152 v1.5", 64,
+                   buildUsualResNet<resNet152>},
       BuiltinModel{"mobilenetv2", "MobileNetV2", 64, buildMobileNetV2},
-      BuiltinModel{"vit-b16", "ViT-B/16", 8, buildViT},
-      sized<buildBert, bertDimensions>("bert-base",
-                                       "BERT-base, with its pooler", 8),
-      sized<buildGpt2, gpt2Dimensions>("gpt2", "GPT-2 small, with its logits",
-                                       4),
-      sized<buildMatmul, matmulDimensions>("matmul",
-                                           "one batched matrix product", 1),
-      sized<buildMatmulNT, matmulDimensions>(
+      BuiltinModel{"vit-b16", "ViT-B/16", 8, buildUsualViT},
+      sized<buildForTokens<buildBert>, bertDimensions>(
+          "bert-base", "BERT-base, with its pooler", 8),
+      sized<buildForTokens<buildGpt2>, gpt2Dimensions>(
+          "gpt2", "GPT-2 small, with its logits", 4),
+      sized<buildForTokens<buildLlama>, llamaDimensions>(
+          "llama", "one decode step of SmolLM2-135M", 1),
+      sized<buildMatmul, matmulDimensions<2>>("matmul",
+                                              "one batched matrix product", 1),
+      sized<buildMatmulNT, matmulDimensions<1>>(
           "matmul-nt", "the same with b transposed, as in `gemm`", 1),
       sized<buildBlockSparseMatmul, blockSparseDimensions>(
           "block-sparse-matmul", "a product of masked blocks", 2),
       BuiltinModel{"tiny", "a two-block ResNet, for quick tests", 2,
-                   buildTinyResNet},
+                   buildUsualResNet<tinyResNet>},
   };
   return models;
 }

@@ -1,6 +1,7 @@
 #include "ResNet.h"
 
 #include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Frontend/OutputNames.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -37,16 +38,9 @@ static Tensor bottleneck(const Layer &block, Tensor x, int64_t width,
   return relu(x + identity);
 }
 
-namespace {
-struct Architecture {
-  Tensor (*block)(const Layer &, Tensor, int64_t width, int64_t stride);
-  SmallVector<int> blocksPerStage;
-  int64_t width = 64, imageSize = 224, classes = 1000;
-};
-} // namespace
-
-static OwningOpRef<ModuleOp> buildResNet(MLIRContext &context, int64_t batch,
-                                         const Architecture &arch) {
+OwningOpRef<ModuleOp> bench::buildResNet(MLIRContext &context, int64_t batch,
+                                         const ResNet &arch) {
+  auto *block = arch.block == ResNet::Basic ? basicBlock : bottleneck;
   Network net(context);
   Tensor x = net.input("image", {batch, 3, arch.imageSize, arch.imageSize});
   x = relu(
@@ -55,44 +49,10 @@ static OwningOpRef<ModuleOp> buildResNet(MLIRContext &context, int64_t batch,
   for (auto [stage, blocks] : llvm::enumerate(arch.blocksPerStage)) {
     Layer layer = net / ("layer" + Twine(stage + 1));
     for (int i = 0; i < blocks; ++i)
-      x = arch.block(layer / Twine(i), x, arch.width << stage,
-                     stage > 0 && i == 0 ? 2 : 1);
+      x = block(layer / Twine(i), x, arch.width << stage,
+                stage > 0 && i == 0 ? 2 : 1);
   }
   x = globalAveragePool(net / "avgpool", x);
-  return net.finish(linear(net / "fc", x, arch.classes));
-}
-
-OwningOpRef<ModuleOp> bench::buildResNet18(MLIRContext &context,
-                                           int64_t batch) {
-  return buildResNet(context, batch, {basicBlock, {2, 2, 2, 2}});
-}
-
-OwningOpRef<ModuleOp> bench::buildResNet34(MLIRContext &context,
-                                           int64_t batch) {
-  return buildResNet(context, batch, {basicBlock, {3, 4, 6, 3}});
-}
-
-OwningOpRef<ModuleOp> bench::buildResNet50(MLIRContext &context,
-                                           int64_t batch) {
-  return buildResNet(context, batch, {bottleneck, {3, 4, 6, 3}});
-}
-
-OwningOpRef<ModuleOp> bench::buildResNet101(MLIRContext &context,
-                                            int64_t batch) {
-  return buildResNet(context, batch, {bottleneck, {3, 4, 23, 3}});
-}
-
-OwningOpRef<ModuleOp> bench::buildResNet152(MLIRContext &context,
-                                            int64_t batch) {
-  return buildResNet(context, batch, {bottleneck, {3, 8, 36, 3}});
-}
-
-OwningOpRef<ModuleOp> bench::buildTinyResNet(MLIRContext &context,
-                                             int64_t batch) {
-  return buildResNet(context, batch,
-                     {.block = bottleneck,
-                      .blocksPerStage = {1, 1},
-                      .width = 6,
-                      .imageSize = 18,
-                      .classes = 10});
+  return withOutputNames(net.finish(linear(net / "fc", x, arch.classes)),
+                         {"logits"});
 }

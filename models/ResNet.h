@@ -12,14 +12,28 @@
 
 namespace mlir::bench {
 
-OwningOpRef<ModuleOp> buildResNet18(MLIRContext &context, int64_t batch);
-OwningOpRef<ModuleOp> buildResNet34(MLIRContext &context, int64_t batch);
-/// Version 1.5, in which the 3x3 convolution takes the stride.
-OwningOpRef<ModuleOp> buildResNet50(MLIRContext &context, int64_t batch);
-OwningOpRef<ModuleOp> buildResNet101(MLIRContext &context, int64_t batch);
-OwningOpRef<ModuleOp> buildResNet152(MLIRContext &context, int64_t batch);
+struct ResNet {
+  /// Bottlenecks are of version 1.5, in which the 3x3 convolution takes the
+  /// stride.
+  enum Block { Basic, Bottleneck } block;
+  std::array<int, 4> blocksPerStage;
+  int64_t width = 64, imageSize = 224, classes = 1000;
+};
+
+inline constexpr ResNet resNet18{ResNet::Basic, {2, 2, 2, 2}};
+inline constexpr ResNet resNet34{ResNet::Basic, {3, 4, 6, 3}};
+inline constexpr ResNet resNet50{ResNet::Bottleneck, {3, 4, 6, 3}};
+inline constexpr ResNet resNet101{ResNet::Bottleneck, {3, 4, 23, 3}};
+inline constexpr ResNet resNet152{ResNet::Bottleneck, {3, 8, 36, 3}};
 /// Two narrow blocks on 18x18 images, with every kind of kernel in ResNet50.
-OwningOpRef<ModuleOp> buildTinyResNet(MLIRContext &context, int64_t batch);
+inline constexpr ResNet tinyResNet{.block = ResNet::Bottleneck,
+                                   .blocksPerStage = {1, 1},
+                                   .width = 6,
+                                   .imageSize = 18,
+                                   .classes = 10};
+
+OwningOpRef<ModuleOp> buildResNet(MLIRContext &context, int64_t batch,
+                                  const ResNet &arch);
 
 } // namespace mlir::bench
 

@@ -2,12 +2,15 @@
 
 #include "RewriteBench/Frontend/Indexing.h"
 #include "RewriteBench/Frontend/Layers.h"
+#include "RewriteBench/Frontend/OutputNames.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static constexpr int64_t depth = 12, heads = 12, width = 768,
-                         hidden = 4 * width;
+static constexpr int64_t depth = BaseTransformer::depth,
+                         heads = BaseTransformer::heads,
+                         width = BaseTransformer::width,
+                         hidden = BaseTransformer::hidden;
 
 /// Each operand is (batch, tokens, width). `visible` says, for each head or for
 /// all, which keys a query may see.
@@ -58,20 +61,22 @@ static Tensor firstToken(const Tensor &x) {
   return slice(x, 1, 0, 1).reshape({x.dim(0), width});
 }
 
-static Tensor vitBlock(const Layer &block, Tensor x) {
+static Tensor vitBlock(const Layer &block, Tensor x, double epsilon) {
   Layer self = block / "self_attention";
   Tensor weight =
       self.param("in_proj_weight", {3 * width, width}, weightRange(width));
   Tensor bias = self.param("in_proj_bias", 3 * width, nearZero);
-  Tensor y = layerNorm(block / "ln_1", x, 1e-6);
+  Tensor y = layerNorm(block / "ln_1", x, epsilon);
   y = matmul(y.at(self.loc()), weight.permute({1, 0})) + bias;
   x = linear(self / "out_proj", packedAttention(self, y, std::nullopt), width) +
       x;
-  y = gelu(linear(block / "mlp.0", layerNorm(block / "ln_2", x, 1e-6), hidden));
+  y = gelu(
+      linear(block / "mlp.0", layerNorm(block / "ln_2", x, epsilon), hidden));
   return linear(block / "mlp.3", y, width) + x;
 }
 
-OwningOpRef<ModuleOp> bench::buildViT(MLIRContext &context, int64_t batch) {
+OwningOpRef<ModuleOp> bench::buildViT(MLIRContext &context, int64_t batch,
+                                      const ViT &variant) {
   constexpr int64_t patches = int64_t(14) * 14;
   Network net(context);
   Layer root(net.getBuilder(), ""), projection = net / "conv_proj",
@@ -85,16 +90,18 @@ OwningOpRef<ModuleOp> bench::buildViT(MLIRContext &context, int64_t batch) {
   x = concat({token.expand({batch, 1, width}), x.at(encoder.loc())}, 1);
   x = x + encoder.param("pos_embedding", {1, 1 + patches, width}, nearZero);
   for (int64_t i = 0; i < depth; ++i)
-    x = vitBlock(encoder / ("layers.encoder_layer_" + Twine(i)), x);
-  return net.finish(linear(net / "heads.head",
-                           firstToken(layerNorm(encoder / "ln", x, 1e-6)),
-                           1000));
+    x = vitBlock(encoder / ("layers.encoder_layer_" + Twine(i)), x,
+                 variant.epsilon);
+  x = firstToken(layerNorm(encoder / "ln", x, variant.epsilon));
+  return withOutputNames(
+      net.finish(linear(net / "heads.head", x, variant.classes)), {"logits"});
 }
 
-static Tensor bertBlock(const Layer &block, Tensor x, const Tensor &visible) {
+static Tensor bertBlock(const Layer &block, Tensor x, const Tensor &visible,
+                        double epsilon) {
   auto addAndNormalize = [&](const Layer &output, const Tensor &y) {
     return layerNorm(output / "LayerNorm",
-                     linear(output / "dense", y, width) + x, 1e-12);
+                     linear(output / "dense", y, width) + x, epsilon);
   };
   Layer self = block / "attention.self";
   Tensor queries = linear(self / "query", x, width);
@@ -107,9 +114,8 @@ static Tensor bertBlock(const Layer &block, Tensor x, const Tensor &visible) {
 }
 
 OwningOpRef<ModuleOp> bench::buildBert(MLIRContext &context, int64_t batch,
-                                       ArrayRef<int64_t> extents) {
-  constexpr int64_t vocabulary = 30522;
-  int64_t length = extents.front();
+                                       int64_t length, const Bert &variant) {
+  int64_t vocabulary = variant.vocabulary;
   Network net(context);
   Tensor words = tokenInput(net, "input_ids", batch, length, vocabulary);
   Tensor mask = tokenInput(net, "attention_mask", batch, length, 2);
@@ -118,14 +124,19 @@ OwningOpRef<ModuleOp> bench::buildBert(MLIRContext &context, int64_t batch,
   Layer tables = net / "embeddings";
   Tensor x = embedding(tables / "word_embeddings", words, vocabulary, width);
   x = x + embedding(tables / "token_type_embeddings", segments, 2, width);
-  x = x +
-      positionEmbedding(tables / "position_embeddings", bertPositions, length);
-  x = layerNorm(tables / "LayerNorm", x, 1e-12);
+  x = x + positionEmbedding(tables / "position_embeddings", Bert::positions,
+                            length);
+  x = layerNorm(tables / "LayerNorm", x, variant.epsilon);
   Tensor visible = mask.cast(DType::I1).reshape({batch, 1, 1, length});
   for (int64_t i = 0; i < depth; ++i)
-    x = bertBlock(net / "encoder.layer" / Twine(i), x, visible);
-  return net.finish({x, linear(net / "pooler.dense", firstToken(x), width)
-                            .apply<uop::TanhOp>()});
+    x = bertBlock(net / "encoder.layer" / Twine(i), x, visible,
+                  variant.epsilon);
+  if (!variant.hasPooler)
+    return withOutputNames(net.finish(x), {"last_hidden_state"});
+  Tensor pooled =
+      linear(net / "pooler.dense", firstToken(x), width).apply<uop::TanhOp>();
+  return withOutputNames(net.finish({x, pooled}),
+                         {"last_hidden_state", "pooler_output"});
 }
 
 /// GPT-2 stores a linear layer's weight as (inputs, outputs).
@@ -136,31 +147,34 @@ static Tensor project(const Layer &layer, const Tensor &x, int64_t features) {
   return matmul(x.at(layer.loc()), weight) + bias;
 }
 
-static Tensor gpt2Block(const Layer &block, Tensor x, const Tensor &visible) {
-  Tensor y = project(block / "attn.c_attn", layerNorm(block / "ln_1", x, 1e-5),
-                     3 * width);
+static Tensor gpt2Block(const Layer &block, Tensor x, const Tensor &visible,
+                        double epsilon) {
+  Tensor y = project(block / "attn.c_attn",
+                     layerNorm(block / "ln_1", x, epsilon), 3 * width);
   x = project(block / "attn.c_proj",
               packedAttention(block / "attn", y, visible), width) +
       x;
-  y = approximateGelu(
-      project(block / "mlp.c_fc", layerNorm(block / "ln_2", x, 1e-5), hidden));
+  y = approximateGelu(project(block / "mlp.c_fc",
+                              layerNorm(block / "ln_2", x, epsilon), hidden));
   return project(block / "mlp.c_proj", y, width) + x;
 }
 
 OwningOpRef<ModuleOp> bench::buildGpt2(MLIRContext &context, int64_t batch,
-                                       ArrayRef<int64_t> extents) {
-  constexpr int64_t vocabulary = 50257;
-  int64_t length = extents.front();
+                                       int64_t length, const Gpt2 &variant) {
+  int64_t vocabulary = variant.vocabulary;
   Network net(context);
   Tensor words = tokenInput(net, "input_ids", batch, length, vocabulary);
   Tensor table = (net / "wte").param("weight", {vocabulary, width}, nearZero);
   Tensor x = take(table, 0, words.at((net / "wte").loc()));
-  x = x + positionEmbedding(net / "wpe", gpt2Positions, length);
+  x = x + positionEmbedding(net / "wpe", Gpt2::positions, length);
   Tensor position = x.iota(length);
   Tensor visible = position <= position.reshape({length, 1});
   for (int64_t i = 0; i < depth; ++i)
-    x = gpt2Block(net / "h" / Twine(i), x, visible);
-  x = layerNorm(net / "ln_f", x, 1e-5);
-  return net.finish(
-      matmul(x.at((net / "lm_head").loc()), table.permute({1, 0})));
+    x = gpt2Block(net / "h" / Twine(i), x, visible, variant.epsilon);
+  x = layerNorm(net / "ln_f", x, variant.epsilon);
+  Layer head = net / "lm_head";
+  if (!variant.isTied)
+    table = head.param("weight", table.shape(), nearZero);
+  return withOutputNames(
+      net.finish(matmul(x.at(head.loc()), table.permute({1, 0}))), {"logits"});
 }

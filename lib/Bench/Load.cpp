@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arms.h"
+#include "Builtin.h"
 #include "Reader.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Frontend/Models.h"
@@ -70,6 +71,9 @@ static Expected<Workload> gather(std::vector<LoadedModel> models,
   for (size_t model = 0; model < workload.models.size(); ++model)
     RB_TRY(workload.family().openInputs(workload, model));
   RB_TRY(checkOptionsApply(workload.models, options));
+  for (const LoadedModel &model : workload.models)
+    for (const std::string &warning : model.warnings)
+      observer.onWarning(warning);
   if (options.tuned)
     RB_TRY(findTunedActions(workload, observer));
   return workload;
@@ -143,27 +147,6 @@ bench::loadBuilt(StringRef name,
     return Error::success();
   };
   return gather(loadWith(name, options, fill), options, observer);
-}
-
-static Error fillFromBuiltin(const BuiltinModel &builtin,
-                             const LoadOptions &options, LoadedModel &model) {
-  int64_t batch = options.batch.value_or(builtin.defaultBatch);
-  std::map<std::string, int64_t> given = options.dimensions;
-  SmallVector<int64_t> extents;
-  for (const Dimension &dimension : builtin.dimensions) {
-    const std::string &name = model.dimensions.emplace_back(dimension.name);
-    extents.push_back(
-        given.try_emplace(name, dimension.byDefault).first->second);
-    if (extents.back() < 1 || extents.back() > dimension.most)
-      return makeError("the {0} of {1} must be from 1 to {2}, not {3}", name,
-                       builtin.name, dimension.most, extents.back());
-  }
-  model.batch = batch;
-  model.takesBatch = true;
-  model.module = extents.empty()
-                     ? builtin.build(*model.context, batch)
-                     : builtin.buildSized(*model.context, batch, extents);
-  return Error::success();
 }
 
 static Error fillFromOnnx(const LoadOptions &options, LoadedModel &model) {

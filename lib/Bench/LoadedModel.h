@@ -48,6 +48,8 @@ struct LoadedModel {
   double scheduleSeconds = 0;
   /// What its groups' IR refers to, until a workload takes them.
   SharedConstants constants;
+  /// As in `PretrainedModel`.
+  std::vector<std::string> unusedWeights, warnings;
 };
 
 /// Loads the uop model that `build` makes.

@@ -5,21 +5,35 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arms.h"
+#include "Expectation.h"
 #include "LoadedModel.h"
-#include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Frontend/Npy.h"
+#include "RewriteBench/Frontend/OutputNames.h"
 #include "RewriteBench/Support/Files.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-static Error requireEveryInput(const LoadedModel &model) {
-  for (const Buffer &buffer : model.schedule.buffers)
-    if (buffer.kind == Buffer::Kind::Input &&
-        !model.data.inputs.contains(buffer.name))
+/// What is known before the run. Fails if an input lacks its file.
+static Expected<RunOutcome> describeRun(const LoadedModel &model) {
+  RunOutcome outcome{.unusedWeights = model.unusedWeights};
+  for (const Buffer &buffer : model.schedule.buffers) {
+    outcome.hasSeededWeights |= buffer.kind == Buffer::Kind::Parameter &&
+                                !model.data.weights && !model.data.onnx;
+    if (std::optional<int64_t> value = model.data.impliedValue(buffer))
+      outcome.impliedInputs.emplace_back(buffer.name, *value);
+    else if (buffer.kind == Buffer::Kind::Input && buffer.spec.elements() > 0 &&
+             !model.data.inputs.contains(buffer.name))
       return makeError("the input '{0}' ({1}) needs --input {0}=FILE.npy",
                        buffer.name, buffer.spec.str());
-  return Error::success();
+  }
+  for (auto [name, output] :
+       llvm::zip_equal(outputNamesOf(*model.module), model.schedule.outputs))
+    outcome.outputs.push_back({.name = name, .spec = output.spec});
+  return outcome;
 }
 
 static Expected<std::vector<std::string>> prepareOutputs(StringRef folder,
@@ -34,18 +48,16 @@ static Expected<std::vector<std::string>> prepareOutputs(StringRef folder,
   return paths;
 }
 
-Expected<RunOutcome> bench::runOnce(const Workload &workload,
-                                    const ArmOptions &options, Arm arm,
-                                    StringRef folder, Observer &observer) {
+/// Writes the outputs to `paths`, and returns the device that computed them.
+static Expected<DeviceInfo> runToFiles(const Workload &workload,
+                                       const RunOnceOptions &options,
+                                       ArrayRef<std::string> paths,
+                                       Observer &observer) {
   const Setup &setup = workload.options.setup;
   const LoadedModel &model = workload.models.front();
   const Schedule &schedule = model.schedule;
-  RB_TRY(workload.family().require(KernelFamily::Feature::WholeRuns));
-  if (!model.module)
-    return makeError("a report keeps kernels, not a model that can be run");
-  RB_TRY(requireEveryInput(model));
-  RB_TRY_ASSIGN(Arms arms,
-                Arms::create(workload.options, workload.family(), options));
+  RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
+                                        options.arms));
   auto canRun = [&](const DeviceInfo &device) -> Error {
     RB_TRY(
         model.checkLibraries(llvm::to_vector(llvm::seq(schedule.groups.size())),
@@ -55,14 +67,13 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
   RB_TRY_ASSIGN(DeviceChoice device, probeDevice(setup.program, setup.device,
                                                  canRun, setup.threads));
   warnIfUncached(setup, observer);
-  RunJob job{model.jobOn(device.info.kind, setup)};
+  RunJob job{.job = model.jobOn(device.info.kind, setup), .outputPaths = paths};
   job.job.data.keepsPlaceholders = true;
-  RB_TRY_ASSIGN(job.outputPaths,
-                prepareOutputs(folder, schedule.outputs.size()));
 
   for (const Group &group : schedule.groups) {
     Lowered lowered;
-    RB_TRY(withContext(group.name, arms.lower(arm, group).moveInto(lowered)));
+    RB_TRY(withContext(group.name,
+                       arms.lower(options.arm, group).moveInto(lowered)));
     job.kernels.push_back(lowered.indexIr);
   }
   arms.stop();
@@ -70,8 +81,48 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
                                      Seconds(setup.kernelTimeoutSeconds)));
   if (fault)
     return makeError(FailureKind::KernelFault, "{0}", *fault);
-  RunOutcome outcome{device.info};
-  for (auto [path, output] : llvm::zip_equal(job.outputPaths, schedule.outputs))
-    outcome.outputs.emplace_back(path, output.spec);
+  return device.info;
+}
+
+Expected<RunOutcome> bench::runOnce(const Workload &workload,
+                                    const RunOnceOptions &options,
+                                    Observer &observer) {
+  const LoadedModel &model = workload.models.front();
+  RB_TRY(workload.family().require(KernelFamily::Feature::WholeRuns));
+  if (!model.module)
+    return makeError("a report keeps kernels, not a model that can be run");
+  RB_TRY_ASSIGN(RunOutcome outcome, describeRun(model));
+  // These are read now, since they may be the files that the run replaces.
+  std::vector<Expectation> expectations;
+  RB_TRY(withContext("--expect",
+                     Expectation::readAll(options.expected, outcome.outputs)
+                         .moveInto(expectations)));
+  if (outcome.hasSeededWeights)
+    observer.onWarning("there is no --weights, so the weights are seeded with "
+                       "random values");
+
+  SmallString<128> scratch;
+  if (!options.folder)
+    RB_TRY(
+        withContext("cannot create a temporary folder",
+                    llvm::errorCodeToError(llvm::sys::fs::createUniqueDirectory(
+                        "rewrite-bench", scratch))));
+  llvm::scope_exit removeScratch([&] {
+    if (!scratch.empty())
+      std::ignore = llvm::sys::fs::remove_directories(scratch);
+  });
+  RB_TRY_ASSIGN(std::vector<std::string> paths,
+                prepareOutputs(options.folder.value_or(std::string(scratch)),
+                               outcome.outputs.size()));
+  RB_TRY_ASSIGN(outcome.device, runToFiles(workload, options, paths, observer));
+
+  for (const Expectation &expectation : expectations) {
+    RB_TRY_ASSIGN(HostTensor actual, readNpy(paths[expectation.output]));
+    outcome.outputs[expectation.output].agreement =
+        expectation.compare(actual.ref(), model.schedule, options.tolerance);
+  }
+  if (options.folder)
+    for (auto [output, path] : llvm::zip_equal(outcome.outputs, paths))
+      output.path = path;
   return outcome;
 }

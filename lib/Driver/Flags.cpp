@@ -23,7 +23,7 @@ static void declareModel(CommandLine &line, LoadOptions &loading) {
                return Error::success();
              });
   line.text("weights", "FILE",
-            "a safetensors file; weights are seeded without one",
+            "a safetensors file, an index of shards or their folder (seeded)",
             loading.weights);
   line.value("input", "NAME=FILE",
              "a .npy or ONNX .pb file for one of the model's inputs",

@@ -7,12 +7,27 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+/// Says what a file is, which is not in the safetensors format.
+static Error explainOtherFormat(StringRef contents) {
+  if (contents.starts_with("version https://git-lfs"))
+    return makeError("it is a Git LFS pointer, not the weights; `git lfs pull` "
+                     "fetches them");
+  // `torch.save` writes a zip archive of pickles, and once wrote bare ones.
+  if (contents.starts_with("PK\x03\x04") || contents.starts_with("\x80\x02") ||
+      contents.starts_with("\x80\x04"))
+    return makeError("it is a pickle or a zip archive, as `torch.save` writes, "
+                     "and not a safetensors file; download model.safetensors, "
+                     "or convert it with `safetensors.torch.save_file`");
+  if (contents.starts_with("GGUF"))
+    return makeError("it is a GGUF file, not a safetensors file");
+  return makeError(contents.empty() ? "it is empty"
+                                    : "it is not a safetensors file");
+}
+
 Error Safetensors::readHeader() {
   StringRef contents = file->getBuffer();
-  if (contents.starts_with("version https://git-lfs"))
-    return makeError("it is a Git LFS pointer, not the weights");
   if (contents.size() < 9 || contents[8] != '{')
-    return makeError("it is not a safetensors file");
+    return explainOtherFormat(contents);
   uint64_t size = llvm::support::endian::read64le(contents.data());
   contents = contents.drop_front(8);
   if (size > contents.size())
@@ -56,6 +71,14 @@ Safetensors::parse(std::unique_ptr<llvm::MemoryBuffer> file) {
 Expected<Safetensors> Safetensors::open(StringRef path) {
   RB_TRY_ASSIGN(auto file, readFile(path, maxDataBytes));
   return parse(std::move(file));
+}
+
+std::vector<std::string> Safetensors::names() const {
+  std::vector<std::string> sorted;
+  for (StringRef name : entries.keys())
+    sorted.push_back(name.str());
+  llvm::sort(sorted);
+  return sorted;
 }
 
 Expected<TensorRef> Safetensors::locate(StringRef name,

@@ -2,6 +2,7 @@
 
 #include "Inputs.h"
 #include "OpTable.h"
+#include "RewriteBench/Frontend/OutputNames.h"
 #include "Widening.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
@@ -134,14 +135,16 @@ Expected<ImportedModel> Importer::run() {
       return withContext(describe(node, inputs), std::move(error));
   }
   SmallVector<Tensor> outputs;
+  std::vector<std::string> names;
   for (const onnx::ValueInfoProto &output : graph.proto().output()) {
     RB_TRY_ASSIGN(Tensor tensor,
                   values.lookUp(output.name(), (net / output.name()).loc()));
     outputs.push_back(tensor);
+    names.push_back(output.name());
   }
 
   Block &body = *net.getBuilder().getBlock();
-  OwningOpRef<ModuleOp> module = net.finish(outputs);
+  OwningOpRef<ModuleOp> module = withOutputNames(net.finish(outputs), names);
   sinkWideningCasts(body);
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isOpTriviallyDead(&op))

@@ -78,7 +78,7 @@ TEST_P(PtxTest, TensorCoreKernelsAssemble) {
 TEST_P(PtxTest, EveryOtherKindOfModelAssembles) {
   // The deeper ResNets have only the kernels of these.
   for (StringRef name :
-       {"resnet18", "mobilenetv2", "vit-b16", "bert-base", "gpt2"}) {
+       {"resnet18", "mobilenetv2", "vit-b16", "bert-base", "gpt2", "llama"}) {
     const BuiltinModel *model = findBuiltinModel(name);
     assemble(*model->build(*context, model->defaultBatch));
   }

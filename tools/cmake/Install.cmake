@@ -27,6 +27,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   REGEX "RewriteBench/(Dialect/OpaqueModule|Support/Process|Trace/(OptCompiler|OptProgram|PassList))\\.h$" EXCLUDE
   REGEX "RewriteBench/(Check/TimeFunction|Trial/FunctionTimer)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Measure/Exponent|Report/Growth|Schedule/Grow)\\.h$" EXCLUDE
+  REGEX "RewriteBench/(Frontend/(OutputNames|Pretrained)|Support/Timeouts)\\.h$" EXCLUDE
   REGEX "RewriteBench/Trace/Meter\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Dice|RandomFunction)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)

@@ -51,16 +51,44 @@ Expected<Report> measureSweepPoint(const Workload &workload,
                                    SweepQuantity quantity, ArrayRef<Arm> arms,
                                    Observer &observer);
 
-struct RunOutcome {
-  DeviceInfo device;
-  /// The path and the type of each output.
-  std::vector<std::pair<std::string, TensorSpec>> outputs;
+struct RunOnceOptions {
+  ArmOptions arms;
+  Arm arm = Arm::Candidate;
+  /// Where the outputs are written, if anywhere.
+  std::optional<std::string> folder;
+  /// What outputs should be: each is FILE, or NAME=FILE.
+  std::vector<std::string> expected;
+  Tolerance tolerance;
 };
 
-/// Runs one model on its inputs, and writes its outputs into `folder`.
+/// How an output compares with a file.
+struct Agreement {
+  std::string path;
+  bool matches = false;
+  /// How far apart they are, in words.
+  std::string distance;
+};
+
+struct RunOutcome {
+  struct Output {
+    /// Each is empty if the output has none.
+    std::string name, path;
+    TensorSpec spec;
+    std::optional<Agreement> agreement;
+  };
+
+  DeviceInfo device;
+  std::vector<Output> outputs;
+  bool hasSeededWeights = false;
+  /// The layers of the checkpoint that the model does not have.
+  std::vector<std::string> unusedWeights;
+  /// The inputs that had no file, each with the value that filled it.
+  std::vector<std::pair<std::string, int64_t>> impliedInputs;
+};
+
+/// Runs one model on its inputs.
 Expected<RunOutcome> runOnce(const Workload &workload,
-                             const ArmOptions &options, Arm arm,
-                             StringRef folder, Observer &observer);
+                             const RunOnceOptions &options, Observer &observer);
 
 enum class EmitStage { Graph, Groups, Baseline, Candidate, Llvm, Ptx };
 constexpr auto enumNames(EmitStage) {

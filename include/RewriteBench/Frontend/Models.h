@@ -16,6 +16,11 @@ namespace mlir::bench {
 struct Dimension {
   StringLiteral name;
   int64_t byDefault, most;
+  /// If this is set, it is that axis of each input whose name starts with
+  /// `inputPrefix`, so that a file for one gives its extent.
+  std::optional<size_t> axis;
+  StringLiteral inputPrefix = "";
+  int64_t least = 1;
 };
 
 struct BuiltinModel {

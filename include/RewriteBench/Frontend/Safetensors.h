@@ -25,6 +25,8 @@ public:
   Expected<TensorRef> find(StringRef name, const TensorSpec &wanted) const;
   /// A copy of that tensor, in the type of `wanted`.
   Expected<HostTensor> read(StringRef name, const TensorSpec &wanted) const;
+  /// The names of its tensors, sorted.
+  std::vector<std::string> names() const;
 
 private:
   struct Entry {

@@ -7,7 +7,7 @@
 #ifndef REWRITEBENCH_RUN_MODELDATA_H
 #define REWRITEBENCH_RUN_MODELDATA_H
 
-#include "RewriteBench/Frontend/Safetensors.h"
+#include "RewriteBench/Frontend/Checkpoint.h"
 #include "RewriteBench/Schedule/Schedule.h"
 #include "RewriteBench/Support/Json.h"
 
@@ -17,9 +17,10 @@
 namespace mlir::bench {
 
 struct DataOptions {
-  /// A safetensors file. Without one, parameters are seeded.
+  /// The path of a `Checkpoint`. Without one, parameters are seeded.
   std::optional<std::string> weights;
-  /// A .npy or .pb file for some inputs, by name. The others are seeded.
+  /// A .npy or .pb file for some inputs, by name. The others are seeded, unless
+  /// they have an `impliedValue`.
   std::map<std::string, std::string> inputs;
   uint64_t seed = 0;
   /// The ONNX file that has the parameters, unless `weights` does.
@@ -27,6 +28,13 @@ struct DataOptions {
   /// Whether a weight that it only fills with one value keeps that value. It is
   /// seeded by default, since equal weights would hide most faults.
   bool keepsPlaceholders = false;
+  /// For each parameter, its parts in `weights`. Without this, it is there
+  /// under its own name.
+  std::optional<std::map<std::string, std::vector<std::string>>> sources;
+
+  /// What fills `input` if it has no file and `input_ids` has one: every token
+  /// is attended to, and is in the first segment.
+  std::optional<int64_t> impliedValue(const Buffer &input) const;
 
   static void fields(auto &self, auto field) {
     field("weights", self.weights);
@@ -34,6 +42,7 @@ struct DataOptions {
     field("seed", self.seed);
     field("onnx", self.onnx);
     field("keeps_placeholders", self.keepsPlaceholders);
+    field("sources", self.sources);
   }
 };
 
@@ -52,7 +61,7 @@ public:
 
 private:
   DataOptions options;
-  std::optional<Safetensors> weights;
+  std::optional<Checkpoint> weights;
   /// Opened on first use, which the main process never makes.
   mutable std::optional<OnnxWeights> onnx;
 };
