@@ -199,6 +199,15 @@ static double modelTolerance(Block &body, Precision precision) {
   return tolerance;
 }
 
+/// Whether the model rounds floats to integers. A difference in the last place
+/// can then become a whole step, and change the rounding of much that follows.
+static bool quantizes(Block &body) {
+  return llvm::any_of(body.getOps<uop::CastOp>(), [](uop::CastOp cast) {
+    return cast.getInput().getDefiningOp<uop::FloorOp>() &&
+           isa<IntegerType>(getElementTypeOrSelf(cast.getType()));
+  });
+}
+
 static bool isSmall(Block &body) {
   constexpr double maxElements = 1 << 22;
   double elements = 0;
@@ -278,6 +287,10 @@ bench::compareModelOutputs(ModuleOp model, const Schedule &schedule,
                     index, distance,
                     tolerance.isGiven() ? "--rtol and --atol"
                                         : formatStr("{0:E1}", limit));
+      if (!tolerance.isGiven() && quantizes(body)) {
+        result.status = CheckStatus::Inconclusive;
+        *result.reason += ", which its rounding to integers could explain";
+      }
     }
   }
   result.elements = elements;

@@ -255,9 +255,13 @@ std::vector<Exact> Interpreter::evaluate(Value tensor,
                                          ArrayRef<int64_t> positions) const {
   Requests requests;
   SmallVector<Value> direct;
+  auto isStep = [&](Operation *op) {
+    return isa_and_present<AluOp, MovementOp>(op) &&
+           !remembered.contains(op->getResult(0));
+  };
   auto ask = [&](Value value, std::vector<int64_t> wanted) {
     auto [entry, isNew] = requests.try_emplace(value.getAsOpaquePointer());
-    if (isNew && !isa_and_present<AluOp, MovementOp>(value.getDefiningOp()))
+    if (isNew && !isStep(value.getDefiningOp()))
       direct.push_back(value);
     entry->second.isShared = !value.hasOneUse();
     return entry->second.ask(std::move(wanted));
@@ -268,9 +272,8 @@ std::vector<Exact> Interpreter::evaluate(Value tensor,
   for (Operation *op = tensor.getDefiningOp();
        steps.size() + direct.size() < requests.size(); op = op->getPrevNode()) {
     auto found =
-        isa<AluOp, MovementOp>(op)
-            ? requests.find(Value(op->getResult(0)).getAsOpaquePointer())
-            : requests.end();
+        isStep(op) ? requests.find(Value(op->getResult(0)).getAsOpaquePointer())
+                   : requests.end();
     if (found == requests.end())
       continue;
     Request &request = found->second;
@@ -308,10 +311,14 @@ Value Interpreter::bindGroup(Block &group, ArrayRef<TensorRef> inputs) {
 
 void Interpreter::rememberReductions(Block &body) {
   for (Operation &op : body) {
-    if (!isa<ReduceOp, GatherOp>(op) || op.use_empty())
+    // Each use would compute such a value anew, and all that leads to it.
+    bool isReused = isa<AluOp>(op) &&
+                    (!op.hasOneUse() ||
+                     llvm::any_of(op.getUsers(), llvm::IsaPred<MovementOp>));
+    if ((!isa<ReduceOp, GatherOp>(op) && !isReused) || op.use_empty())
       continue;
     Value result = op.getResult(0);
-    std::vector<Exact> values = evaluateDirectly(
+    std::vector<Exact> values = evaluate(
         result, llvm::to_vector(llvm::seq(llvm::product_of(shapeOf(result)))));
     remembered[result] = std::move(values);
   }
