@@ -69,6 +69,9 @@ rewrite_bench_optional(Onnx ONNX WITH
   Onnx/Inputs.cpp Onnx/NormalizationOps.cpp Onnx/OnnxNode.cpp Onnx/OpTable.cpp Onnx/ProductOps.cpp
   Onnx/Protos.cpp Onnx/ReductionOps.cpp Onnx/ResizeOps.cpp Onnx/ShapeOps.cpp Onnx/Values.cpp
   Onnx/Widening.cpp Onnx/WindowOps.cpp
+  Onnx/AttentionOps.cpp Onnx/Composition.cpp Onnx/FusedAttentionOps.cpp Onnx/FusedOps.cpp
+  Onnx/FusedQuantizedOps.cpp Onnx/Heads.cpp Onnx/Packing.cpp Onnx/Quantization.cpp
+  Onnx/QuantizedOps.cpp Onnx/RecurrentOps.cpp Onnx/ScatterOps.cpp Onnx/SortingOps.cpp
   LINKS ${REWRITE_BENCH_ONNX_TARGET} WITHOUT Onnx/Absent/NoOnnx.cpp)
 rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp

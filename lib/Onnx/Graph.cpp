@@ -239,6 +239,8 @@ Expected<std::unique_ptr<OnnxGraph>> OnnxGraph::open(StringRef path) {
   RB_TRY(withContext(
       path, sortNodes(model.graph(), inliner.nodes).moveInto(graph->nodes)));
 
+  graph->packings =
+      exposePackedBytes(*graph->model.mutable_graph(), graph->nodes);
   for (const onnx::TensorProto &tensor : model.graph().initializer())
     graph->tensors[tensor.name()] = &tensor;
   llvm::erase_if(graph->nodes, [&](const GraphNode &node) {

@@ -7,6 +7,7 @@
 #ifndef REWRITEBENCH_LIB_ONNX_GRAPH_H
 #define REWRITEBENCH_LIB_ONNX_GRAPH_H
 
+#include "Packing.h"
 #include "Protos.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -37,6 +38,8 @@ public:
   std::vector<GraphNode> nodes;
   /// The initializers, and the tensors of `Constant` nodes.
   llvm::StringMap<const onnx::TensorProto *> tensors;
+  /// Those of them that are bytes in place of narrower integers.
+  llvm::StringMap<Packing> packings;
 
 private:
   onnx::ModelProto model;

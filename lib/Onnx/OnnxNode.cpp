@@ -98,6 +98,12 @@ StringRef OnnxNode::text(StringRef name, StringRef byDefault) {
   return attribute ? attribute->s() : byDefault;
 }
 
+SmallVector<StringRef> OnnxNode::texts(StringRef name) {
+  const AttributeProto *attribute = find(name, AttributeProto::STRINGS);
+  return attribute ? llvm::to_vector_of<StringRef>(attribute->strings())
+                   : SmallVector<StringRef>();
+}
+
 std::optional<Shape> OnnxNode::integers(StringRef name) {
   const AttributeProto *attribute = find(name, AttributeProto::INTS);
   return attribute ? std::optional(llvm::to_vector<8>(attribute->ints()))
@@ -137,6 +143,18 @@ Expected<std::optional<Shape>> OnnxNode::list(StringRef name, size_t index,
     return std::nullopt;
   RB_TRY_ASSIGN(Shape numbers, integers(index));
   return numbers;
+}
+
+Expected<Tensor>
+OnnxNode::withInputs(ArrayRef<Tensor> others,
+                     function_ref<Expected<Tensor>(OnnxNode &)> import) {
+  OnnxNode inner({node.proto, opset}, values, layer,
+                 {others.begin(), others.end()}, /*widens=*/false);
+  Expected<Tensor> result = import(inner);
+  readNames.insert_range(inner.readNames.keys());
+  if (inner.mistyped)
+    mistyped = inner.mistyped;
+  return result;
 }
 
 Error OnnxNode::finish() const {

@@ -56,6 +56,7 @@ public:
     return real(name).value_or(byDefault);
   }
   StringRef text(StringRef name, StringRef byDefault);
+  SmallVector<StringRef> texts(StringRef name);
   std::optional<Shape> integers(StringRef name);
   std::optional<SmallVector<double>> reals(StringRef name);
   const onnx::TensorProto *tensor(StringRef name);
@@ -76,6 +77,11 @@ public:
   void setOutputType(size_t index, DType dtype) { outputTypes[index] = dtype; }
   /// `output`, as the op computed it, in the type that the model gives it.
   Tensor narrowOutput(size_t index, const Tensor &output) const;
+
+  /// What `import` makes of this node's attributes, on `others` for inputs.
+  Expected<Tensor>
+  withInputs(ArrayRef<Tensor> others,
+             function_ref<Expected<Tensor>(OnnxNode &)> import);
 
   /// Fails if some attribute or input was not read, or had the wrong type.
   Error finish() const;

@@ -8,6 +8,10 @@ OpTable::OpTable() {
        {addElementwiseOps, addShapeOps, addIndexingOps, addResizeOps,
         addReductionOps, addNormalizationOps, addProductOps, addWindowOps})
     addFamily(*this);
+  for (auto addFamily : {addScatterOps, addSortingOps, addRecurrentOps,
+                         addAttentionOps, addQuantizedOps, addFusedOps,
+                         addFusedAttentionOps, addFusedQuantizedOps})
+    addFamily(*this);
 }
 
 std::string bench::renderOnnxOpTable() {

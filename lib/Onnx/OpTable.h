@@ -60,6 +60,14 @@ void addReductionOps(OpTable &ops);
 void addNormalizationOps(OpTable &ops);
 void addProductOps(OpTable &ops);
 void addWindowOps(OpTable &ops);
+void addScatterOps(OpTable &ops);
+void addSortingOps(OpTable &ops);
+void addRecurrentOps(OpTable &ops);
+void addAttentionOps(OpTable &ops);
+void addQuantizedOps(OpTable &ops);
+void addFusedOps(OpTable &ops);
+void addFusedAttentionOps(OpTable &ops);
+void addFusedQuantizedOps(OpTable &ops);
 
 } // namespace mlir::bench
 

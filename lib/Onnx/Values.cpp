@@ -9,8 +9,8 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::uop;
 
-/// Shape arithmetic is folded up to this size, and evaluated up to the next.
-static constexpr int64_t maxFolded = 1024, maxEvaluated = 1 << 22;
+/// Shape arithmetic is folded up to this size.
+static constexpr int64_t maxFolded = 1024;
 
 void Values::addInput(StringRef name, const TensorSpec &spec) {
   inputNames.push_back(name.str());
@@ -73,7 +73,20 @@ Expected<HostTensor> Values::readLeaf(Value leaf) const {
   return contents;
 }
 
-Expected<HostTensor> Values::evaluate(const Tensor &tensor) const {
+bool Values::dependsOnInputs(const Tensor &tensor) {
+  llvm::SetVector<Value> cone;
+  cone.insert(tensor.getValue());
+  for (size_t next = 0; next < cone.size(); ++next) {
+    Operation *op = cone[next].getDefiningOp();
+    if (!op)
+      return true;
+    cone.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+Expected<HostTensor> Values::evaluate(const Tensor &tensor,
+                                      int64_t maxWork) const {
   Interpreter interpreter;
   std::deque<HostTensor> leaves;
   llvm::SetVector<Value> cone;
@@ -90,19 +103,24 @@ Expected<HostTensor> Values::evaluate(const Tensor &tensor) const {
       cone.insert_range(op->getOperands());
     }
     work += llvm::product_of(shapeOf(value));
-    if (work > maxEvaluated)
-      return makeError("it takes more than {0} elements to compute",
-                       maxEvaluated);
+    if (work > maxWork)
+      return makeError("it takes more than {0} elements to compute", maxWork);
   }
   HostTensor result(specOf(tensor.getValue().getType()));
-  for (auto [position, exact] : llvm::enumerate(interpreter.evaluate(
-           tensor.getValue(), llvm::to_vector(llvm::seq(tensor.elements()))))) {
-    if (!exact.isKnown())
-      return makeError("its value depends on how floats are rounded");
-    if (tensor.holdsFloats())
-      result.set(int64_t(position), exact.real);
-    else
-      result.setInteger(int64_t(position), exact.integer);
+  // Taking the elements in batches bounds the memory.
+  constexpr int64_t batchSize = 1 << 16;
+  for (int64_t first = 0; first < tensor.elements(); first += batchSize) {
+    auto positions = llvm::to_vector(
+        llvm::seq(first, std::min(first + batchSize, tensor.elements())));
+    for (auto [position, exact] : llvm::zip_equal(
+             positions, interpreter.evaluate(tensor.getValue(), positions))) {
+      if (!exact.isKnown())
+        return makeError("its value depends on how floats are rounded");
+      if (tensor.holdsFloats())
+        result.set(position, exact.real);
+      else
+        result.setInteger(position, exact.integer);
+    }
   }
   return result;
 }
@@ -120,10 +138,20 @@ Tensor Values::fold(const Tensor &tensor) const {
   return contents ? tensor.constant(contents->ref()) : tensor;
 }
 
-void Values::limit(const Tensor &tensor, Uniform range, bool isGuess) {
-  Value value = tensor.getValue();
+static Value skipMovementAndCasts(Value value) {
   while (isa_and_present<MovementOp, CastOp>(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+void Values::limitFloats(const Tensor &tensor, Uniform range) {
+  Value value = skipMovementAndCasts(tensor.getValue());
+  if (isa<BlockArgument>(value) && isFloat(specOf(value.getType()).dtype))
+    net.setRange({net.getBuilder(), value, value.getLoc()}, range);
+}
+
+void Values::limit(const Tensor &tensor, Uniform range, bool isGuess) {
+  Value value = skipMovementAndCasts(tensor.getValue());
   DType dtype = specOf(value.getType()).dtype;
   if (!isa<BlockArgument>(value) || isFloat(dtype) || dtype == DType::I1 ||
       (isGuess && limits.contains(value)))

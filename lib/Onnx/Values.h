@@ -26,13 +26,22 @@ public:
   bool isStoredInFile(StringRef name) const {
     return graph.tensors.contains(name);
   }
+  /// What the stored tensor `name` stands for, if it has been made bytes.
+  std::optional<Packing> packingOf(StringRef name) const {
+    auto found = graph.packings.find(name);
+    return found == graph.packings.end() ? std::nullopt
+                                         : std::optional(found->second);
+  }
 
   /// A stored tensor enters the model at `loc`, when it is first looked up.
   Expected<Tensor> lookUp(StringRef name, Location loc);
   Tensor createWeight(StringRef name, const TensorSpec &spec, Location loc);
 
   /// The contents of `tensor`. Inputs that it depends on must have files.
-  Expected<HostTensor> evaluate(const Tensor &tensor) const;
+  /// Fails if that takes more than `maxWork` elements to compute.
+  Expected<HostTensor> evaluate(const Tensor &tensor,
+                                int64_t maxWork = 1 << 22) const;
+  static bool dependsOnInputs(const Tensor &tensor);
   /// `tensor` as a constant, if it is small and rounding does not decide it.
   Tensor fold(const Tensor &tensor) const;
   static bool isSmallConstant(const Tensor &tensor);
@@ -40,6 +49,8 @@ public:
   /// If `tensor` is an integer input, however rearranged, keeps its seeded
   /// values in `range`. A mere guess holds only while no limit is known.
   void limit(const Tensor &tensor, Uniform range, bool isGuess = false);
+  /// If `tensor` is an input of floats, seeds it from `range`.
+  void limitFloats(const Tensor &tensor, Uniform range);
 
   const TensorReader &tensorReader() const { return reader; }
 

@@ -126,6 +126,48 @@ def resize(g):
     return g.op("Resize", g.input(floats(*shape)), "", "", [1, 2, *between(2, 12, 2)], **attributes)
 
 
+def few_values(dtype, *shape):
+    """Small whole numbers, so that there are ties and every sum is exact."""
+    return rng.integers(-3, 4, shape).astype(dtype)
+
+
+def scatter(g):
+    dtype, shape = pick(np.float32, np.int32), between(1, 5, between(1, 3))
+    reduction, depth = pick("none", "none", "add", "mul", "max", "min"), between(1, len(shape))
+    kind, attributes = "ScatterND", {}
+    match between(0, 2):
+        case 0:
+            kind, axis = "ScatterElements", between(0, len(shape) - 1)
+            attributes["axis"] = pick(axis, axis - len(shape))
+            places = rng.random(shape).argsort(axis)
+            if reduction != "none":
+                places = rng.integers(0, shape[axis], shape)
+            indices = places[tuple(slice(between(1, n)) for n in shape)] - pick(0, shape[axis])
+            updated = indices.shape
+        case choice:
+            # A strided slice, as from `y[1:, ::2] = x`, or else some of its places in any order.
+            axes = [np.arange(between(0, n - 1), n, between(1, 2)) for n in shape[:depth]]
+            indices = np.stack(np.meshgrid(*axes, indexing="ij"), -1)
+            if choice == 2:
+                rows = indices.reshape(-1, depth)
+                indices = rng.choice(rows, between(1, len(rows)), replace=reduction != "none")
+            indices = indices - pick(0, np.array(shape[:depth]))
+            updated = (*indices.shape[:-1], *shape[depth:])
+    data, updates = g.input(few_values(dtype, *shape)), g.input(few_values(dtype, *updated))
+    indices = g.input(indices) if between(0, 2) == 0 else indices
+    return g.op(kind, data, indices, updates, reduction=reduction, **attributes)
+
+
+def top(g):
+    shape, axis = between(1, 3, 2), between(0, 2)
+    shape.insert(axis, pick(1, 7, 17, 70))
+    x = few_values(pick(np.float32, np.int64), *shape)
+    if x.dtype == np.float32:
+        x[abs(x) == 3] *= np.inf
+    k = between(1, min(shape[axis], 7))
+    return pick(*g.ops(2, "TopK", g.input(x), [k], axis=axis, largest=between(0, 1)))
+
+
 graph = Graph()
 graph.outputs = [globals()[sys.argv[1]](graph) for _ in range(int(sys.argv[3]))]
 expect(graph, devices=sys.argv[4:])
