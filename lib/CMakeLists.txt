@@ -48,6 +48,8 @@ rewrite_bench_library(Frontend
   Frontend/Npy.cpp Frontend/RandomGraph.cpp Frontend/Safetensors.cpp Frontend/Tensor.cpp
   Frontend/Windows.cpp
   Frontend/Checkpoint.cpp Frontend/CheckpointFiles.cpp Frontend/OutputNames.cpp
+  Frontend/Backward/Backward.cpp Frontend/Backward/Derivatives.cpp Frontend/Backward/Recompute.cpp
+  Frontend/Backward/Scatter.cpp Frontend/Backward/Unfolding.cpp
   Frontend/Random/Dice.cpp Frontend/Random/AffineNests.cpp Frontend/Random/AffineRecipes.cpp
   Frontend/Random/ArithRecipes.cpp Frontend/Random/LinalgRecipes.cpp Frontend/Random/RandomFunction.cpp
   Frontend/Random/ScfRecipes.cpp Frontend/Random/TensorRecipes.cpp Frontend/Random/VectorRecipes.cpp
@@ -55,7 +57,7 @@ rewrite_bench_library(Frontend
   USES Dialect)
 rewrite_bench_library(Schedule
   Schedule/Functions.cpp Schedule/Fusion.cpp Schedule/Outline.cpp Schedule/Schedule.cpp
-  Schedule/Storage.cpp Schedule/Isolate.cpp
+  Schedule/Storage.cpp Schedule/Isolate.cpp Schedule/FusionLimits.cpp
   Schedule/Flatten.cpp Schedule/Partition.cpp Schedule/Roles.cpp Schedule/TensorKernels.cpp
   Schedule/Grow.cpp Schedule/Wiring.cpp
   USES Dialect)

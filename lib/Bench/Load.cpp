@@ -8,8 +8,10 @@
 #include "Builtin.h"
 #include "Reader.h"
 #include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Frontend/Backward.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
+#include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
 #include "Split.h"
@@ -18,6 +20,19 @@
 
 using namespace mlir;
 using namespace mlir::bench;
+
+/// Replaces `model`, which has been scheduled, with its gradients.
+static Error turnBackward(LoadedModel &model) {
+  if (!model.module || model.family != &KernelFamily::uopGroups())
+    return makeError("--backward takes a whole model in the uop dialect, and "
+                     "'{0}' is not one",
+                     model.name);
+  RB_TRY(withContext("cannot differentiate '" + model.name + "'",
+                     differentiate(*model.module)));
+  model.name += backwardSuffix;
+  return model.family->cut(*model.module, model.schedule.precision)
+      .moveInto(model.schedule);
+}
 
 /// Has `fill` set the module, or else the schedule, and does the rest.
 static Expected<LoadedModel> loadWith(StringRef name,
@@ -35,6 +50,8 @@ static Expected<LoadedModel> loadWith(StringRef name,
     return makeError(
         "--precision takes a model in the uop dialect, and '{0}' is not one",
         name);
+  if (options.backward)
+    RB_TRY(turnBackward(model));
   model.scheduleSeconds = stopwatch.seconds();
   return model;
 }

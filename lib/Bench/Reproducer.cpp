@@ -1,6 +1,7 @@
 #include "Reproducer.h"
 #include "LoadedModel.h"
 #include "RewriteBench/Dialect/SharedConstants.h"
+#include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Support/Files.h"
 #include "Shell.h"
 #include "llvm/ADT/StringExtras.h"
@@ -178,7 +179,9 @@ ReproducerWriter::testOfModel(const KernelResult &kernel,
   // Only built-in and ONNX models take a batch, and those go by their names.
   std::string name = ownFile.str(), ir;
   if (model.takesBatch)
-    name = model.data.onnx ? anchorPath(model.name) : model.name;
+    name = model.data.onnx
+               ? anchorPath(*model.data.onnx)
+               : StringRef(model.name).split(backwardSuffix).first.str();
   else if (model.module || model.printed)
     ir = model.module ? printIR(*model.module) : *model.printed;
   else
@@ -187,6 +190,8 @@ ReproducerWriter::testOfModel(const KernelResult &kernel,
       checkingRun(name, kernel, device, workload.options, options, arms);
   if (model.takesBatch && model.batch)
     addFlag(run, "batch", Twine(*model.batch));
+  if (model.takesBatch && workload.options.backward)
+    run.emplace_back("--backward");
   if (model.data.weights)
     addFlag(run, "weights", anchorPath(*model.data.weights));
   addInputFlags(run, workload.options, {model.inputs, model.dimensions});

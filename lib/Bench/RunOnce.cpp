@@ -11,6 +11,8 @@
 #include "RewriteBench/Frontend/OutputNames.h"
 #include "RewriteBench/Support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -36,13 +38,32 @@ static Expected<RunOutcome> describeRun(const LoadedModel &model) {
   return outcome;
 }
 
-static Expected<std::vector<std::string>> prepareOutputs(StringRef folder,
-                                                         size_t count) {
+/// A file name made from `name`, which differs from all that are `taken`.
+static std::string fileNameFor(StringRef name, llvm::StringSet<> &taken) {
+  // File systems allow 255 bytes.
+  constexpr size_t longest = 200;
+  std::string stem = name.take_back(longest).str();
+  for (char &letter : stem)
+    if (!llvm::isAlnum(letter) && letter != '.' && letter != '-')
+      letter = '_';
+  std::string file = stem + ".npy";
+  for (int ordinal = 2; !taken.insert(file).second; ++ordinal)
+    file = formatStr("{0}.{1}.npy", stem, ordinal);
+  return file;
+}
+
+/// Gradients go by their names, and other outputs by their places.
+static Expected<std::vector<std::string>>
+prepareOutputs(StringRef folder, ArrayRef<RunOutcome::Output> outputs,
+               bool areGradients) {
   RB_TRY(createFolder(folder));
   std::vector<std::string> paths;
-  for (size_t index = 0; index < count; ++index) {
+  llvm::StringSet<> taken;
+  for (auto [index, output] : llvm::enumerate(outputs)) {
     SmallString<128> path = folder;
-    llvm::sys::path::append(path, formatStr("output_{0}.npy", index));
+    llvm::sys::path::append(path, areGradients
+                                      ? fileNameFor(output.name, taken)
+                                      : formatStr("output_{0}.npy", index));
     RB_TRY(checkWritable(paths.emplace_back(path)));
   }
   return paths;
@@ -113,7 +134,7 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
   });
   RB_TRY_ASSIGN(std::vector<std::string> paths,
                 prepareOutputs(options.folder.value_or(std::string(scratch)),
-                               outcome.outputs.size()));
+                               outcome.outputs, workload.options.backward));
   RB_TRY_ASSIGN(outcome.device, runToFiles(workload, options, paths, observer));
 
   for (const Expectation &expectation : expectations) {

@@ -66,9 +66,13 @@ static Value toBFloat16Bits(KernelBuilder &b, Value value) {
   Value odd = withConstant<AndIOp>(b, withConstant<ShRUIOp>(b, bits, 16), 1);
   Value rounded = withConstant<ShRUIOp>(
       b, b.add(withConstant<AddIOp>(b, bits, 0x7FFF), odd), 16);
-  Value isNaN = b.binary<CmpFOp>(value, value, CmpFPredicate::UNO);
+  // A NaN that fits keeps its payload. Rounding any other could make it finite.
+  Value isWideNaN = b.binary<AndIOp>(
+      b.binary<CmpFOp>(value, value, CmpFPredicate::UNO),
+      withConstant<CmpIOp>(b, withConstant<AndIOp>(b, bits, 0xFFFF), 0,
+                           CmpIPredicate::ne));
   return convert<TruncIOp>(
-      b, b.select(isNaN, b.constant(b.getI32Type(), 0x7FC0), rounded),
+      b, b.select(isWideNaN, b.constant(b.getI32Type(), 0x7FC0), rounded),
       b.getI16Type());
 }
 

@@ -37,6 +37,8 @@ static void declareModel(CommandLine &line, LoadOptions &loading) {
              });
   line.integer("seed", "seed for inputs, weights and the order of samples (0)",
                loading.seed, 0, llvm::maxUIntN(64));
+  line.flag("backward", "compute the gradient of a loss for every weight",
+            loading.backward);
 
   line.choice("precision", "what the operands of products are rounded to (f32)",
               {"f32", "tf32", "f16", "bf16"}, [&loading](StringRef name) {

@@ -118,6 +118,7 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
                    "rewrite-bench fuzz --count 5000 --rules "
                    "my-rules.pdll --reproducer-dir test/found");
   FuzzOptions options{console.defaults()};
+  line.withhold({"backward"});
   declareFuzzing(line, options);
   declareCommon(line, options.loading, options.comparing);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 0, 1));

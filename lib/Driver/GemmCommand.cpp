@@ -65,6 +65,7 @@ Expected<ExitCode> bench::gemmCommand(ArrayRef<std::string> arguments,
   declareArm(line, "whose lowering makes our kernels (candidate)", options.arm);
   line.text("csv", "FILE", "write the table as CSV; - is standard output", csv);
   declareTimer(line, options.comparing.launches);
+  line.withhold({"backward"});
   declareCommon(line, options.loading, options.comparing);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, 1));
   if (!names)

@@ -27,7 +27,8 @@ Expected<ExitCode> bench::suiteCommand(ArrayRef<std::string> arguments,
                    "rewrite-bench suite test/ --counts --json suite.json");
   // The tests give the candidate, and these others are about one model.
   line.withhold({"candidate", "pass-pipeline", "stage", "batch", "dim",
-                 "weights", "input", "precision", "tuned", "tuning-cache"});
+                 "weights", "input", "precision", "tuned", "tuning-cache",
+                 "backward"});
   LoadOptions loading = console.defaults();
   CompareOptions comparing;
   declareCommon(line, loading, comparing);

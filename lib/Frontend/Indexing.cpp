@@ -66,7 +66,7 @@ Tensor bench::padOrCrop(const Tensor &x, ArrayRef<int64_t> before,
 }
 
 // Selecting keeps the sign of a zero, which adding padded parts would lose.
-Tensor bench::concat(ArrayRef<Tensor> parts, int64_t axis) {
+static Tensor selectAmong(ArrayRef<Tensor> parts, int64_t axis) {
   int64_t total = 0, start = 0;
   for (const Tensor &part : parts)
     total += part.dim(axis);
@@ -80,6 +80,22 @@ Tensor bench::concat(ArrayRef<Tensor> parts, int64_t axis) {
                     : placed;
   }
   return *result;
+}
+
+// Each element of a concat tests every part, so many parts are joined as a
+// tree. Its top is nearly as wide as a kernel, which leaves no room to fuse the
+// levels into one.
+Tensor bench::concat(ArrayRef<Tensor> parts, int64_t axis) {
+  constexpr size_t widest = 56;
+  if (parts.size() <= widest)
+    return selectAmong(parts, axis);
+  SmallVector<Tensor> joined;
+  for (size_t index = 0; index < widest; ++index) {
+    size_t first = index * parts.size() / widest,
+           end = (index + 1) * parts.size() / widest;
+    joined.push_back(concat(parts.slice(first, end - first), axis));
+  }
+  return selectAmong(joined, axis);
 }
 
 Tensor bench::wrapNegative(const Tensor &indices, int64_t extent) {

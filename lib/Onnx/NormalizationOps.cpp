@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "OpTable.h"
+#include "RewriteBench/Frontend/Backward.h"
 #include "RewriteBench/Frontend/Windows.h"
 
 using namespace mlir;
@@ -38,6 +39,8 @@ static Expected<Tensor> importBatchNorm(OnnxNode &node) {
   RB_TRY(require(!trains && node.proto().output_size() == 1,
                  "training mode is not supported"));
   RB_TRY(require(node.flag("spatial", true), "spatial=0 is not supported"));
+  freezeWeight(node[3].getValue());
+  freezeWeight(node[4].getValue());
   Tensor deviation = (node[4] + epsilonOf(node)).apply<SqrtOp>();
   Tensor scale = perChannel(node, node[1].cast(dtypeOf(deviation)) / deviation);
   return (node[0] - perChannel(node, node[3])) * scale +

@@ -196,6 +196,13 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
     return makeError("'{0}' is a report of growth, which diff does not "
                      "compare; gate it with --max-exponent",
                      before.report.growth ? before.path : now.path);
+  auto isBackward = [](const NamedReport &named) {
+    return StringRef(named.report.model).contains(backwardSuffix);
+  };
+  if (isBackward(before) != isBackward(now))
+    return makeError("'{0}' is a report of --backward, and '{1}' is not",
+                     isBackward(now) ? now.path : before.path,
+                     isBackward(now) ? before.path : now.path);
   Diff diff{.oldPath = before.path, .newPath = now.path};
   Matches matches =
       matchKernels(before.report.kernels, now.report.kernels, diff);

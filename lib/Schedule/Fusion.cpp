@@ -4,12 +4,13 @@
 // free, and go into every group that uses them. An op that computes joins the
 // group of its users if there is just one and nothing on the way repeats its
 // elements. A reduction also needs to be the group's only one, and to reach
-// the root element for element.
+// the root element for element. FusionLimits.h bounds the size of a group.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Fusion.h"
 
+#include "FusionLimits.h"
 #include "RewriteBench/Dialect/ViewBuilders.h"
 
 using namespace mlir;
@@ -80,6 +81,7 @@ DenseSet<Operation *> bench::findGroupRoots(Block &body) {
   llvm::for_each(body.getTerminator()->getOperands(), store);
 
   DenseMap<Operation *, Usage> usages;
+  FusionLimits limits(body);
   for (Operation &op : llvm::reverse(body.without_terminator())) {
     Usage usage = usages.lookup(&op);
     if (!usage.root && !roots.contains(&op))
@@ -96,8 +98,11 @@ DenseSet<Operation *> bench::findGroupRoots(Block &body) {
     // epilogue.
     if (isa<AluOp>(op) && !usage.aligned && epilogues.contains(&op))
       roots.insert(&op);
+    if (!roots.contains(&op) && limits.mustStore(&op, usage.root))
+      roots.insert(&op);
     if (roots.contains(&op))
       usage = {&op};
+    limits.fuse(&op, usage.root);
     if (reduces)
       rootsWithReduction.insert(usage.root);
 

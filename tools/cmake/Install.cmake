@@ -29,7 +29,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   REGEX "RewriteBench/(Measure/Exponent|Report/Growth|Schedule/Grow)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Frontend/(OutputNames|Pretrained)|Support/Timeouts)\\.h$" EXCLUDE
   REGEX "RewriteBench/Trace/Meter\\.h$" EXCLUDE
-  REGEX "RewriteBench/Frontend/(Dice|RandomFunction)\\.h$" EXCLUDE
+  REGEX "RewriteBench/Frontend/(Backward|Dice|RandomFunction)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})
 install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/rewrite-bench)

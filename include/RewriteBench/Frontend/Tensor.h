@@ -22,6 +22,8 @@ public:
       : builder(&builder), value(value), loc(loc) {}
 
   Value getValue() const { return value; }
+  OpBuilder &getBuilder() const { return *builder; }
+  Location getLoc() const { return loc; }
   Type elementType() const { return getElementTypeOrSelf(value); }
   Shape shape() const { return Shape(uop::shapeOf(value)); }
   int64_t dim(size_t axis) const { return uop::shapeOf(value)[axis]; }
@@ -32,6 +34,8 @@ public:
 
   /// The same tensor, whose users belong to the layer at `newLoc`.
   Tensor at(Location newLoc) const { return {*builder, value, newLoc}; }
+  /// Another value of the graph, whose users belong to this one's layer.
+  Tensor sibling(Value other) const { return wrap(other); }
   /// A tensor like this one, with `number` everywhere.
   Tensor full(double number) const;
   /// A tensor of this shape that is true everywhere.

@@ -11,6 +11,10 @@
 
 namespace mlir::bench {
 
+/// Follows a model's name under --backward, which keeps its results apart from
+/// the forward model's in reports and dashboards.
+constexpr StringLiteral backwardSuffix = " (backward)";
+
 /// Refuses a file that is truncated, foreign, inconsistent or too new. The
 /// report's figures are derived again from its samples.
 Expected<Report> parseReport(StringRef contents);
