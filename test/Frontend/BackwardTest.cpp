@@ -215,6 +215,12 @@ TEST(Backward, AgreesWithFiniteDifferencesOnLookups) {
     shape[axis] = choose.between(5, 20);
     Tensor x = net.input("x", shape);
     Type integer = net.getBuilder().getI32Type();
+    if (choose.oneIn(4)) {
+      int64_t rows = choose.between(1, 3), width = x.elements() / shape[axis];
+      Tensor index = net.input("i", {rows, 1}, integer).cast(DType::I64);
+      return x.gather(index.expand({rows, width}) * double(width) +
+                      x.iota(width));
+    }
     if (choose.oneIn(2))
       return take(x, axis,
                   net.input("i", {choose.between(1, 2), choose.between(2, 4)},

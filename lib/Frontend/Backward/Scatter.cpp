@@ -52,25 +52,40 @@ static bool checksRange(Value condition, Value index, int64_t extent) {
          getIntegerConstant(below.getRhs()) == extent;
 }
 
-/// Recognises the positions that `take` and `takeAlongAxis` build.
+/// Recognises positions of the form `index * stride + others`. Either the index
+/// is checked against an axis, as `take` and `takeAlongAxis` do, or `others`
+/// fill the stride, so that whole rows are read.
 static std::optional<AxisLookup> matchAxisLookup(GatherOp op) {
-  auto guarded = op.getPositions().getDefiningOp<WhereOp>();
-  if (!guarded || getIntegerConstant(guarded.getOnFalse()) != -1)
-    return std::nullopt;
-  auto sum = guarded.getOnTrue().getDefiningOp<AddOp>();
-  auto scaled =
-      (sum ? sum.getLhs() : guarded.getOnTrue()).getDefiningOp<MulOp>();
+  Value position = op.getPositions();
+  auto guarded = position.getDefiningOp<WhereOp>();
+  if (guarded && getIntegerConstant(guarded.getOnFalse()) == -1)
+    position = guarded.getOnTrue();
+  auto sum = position.getDefiningOp<AddOp>();
+  auto scaled = (sum ? sum.getLhs() : position).getDefiningOp<MulOp>();
   std::optional<View> others = sum ? viewOfIota(sum.getRhs()) : View();
-  if (!scaled || !others || others->offset != 0)
+  int64_t stride = scaled ? getIntegerConstant(scaled.getRhs()).value_or(0) : 0;
+  if (stride <= 0 || !others || others->offset != 0)
     return std::nullopt;
 
   AxisLookup lookup{scaled.getLhs(), Shape(shapeOf(op.getSource()))};
+  if (!guarded) {
+    int64_t elements = llvm::product_of(lookup.sourceShape);
+    lookup.sourceShape = {elements / stride};
+    for (const View::Axis &own : others->axes)
+      if (own.stride != 0)
+        lookup.sourceShape.push_back(own.extent);
+    if (llvm::product_of(lookup.sourceShape) != elements)
+      return std::nullopt;
+  }
   Shape strides = rowMajorStrides(lookup.sourceShape);
   auto rank = int64_t(strides.size());
-  while (lookup.axis < rank &&
-         (getIntegerConstant(scaled.getRhs()) != strides[lookup.axis] ||
-          !checksRange(guarded.getCondition(), lookup.index,
-                       lookup.sourceShape[lookup.axis])))
+  auto isIndexed = [&](int64_t axis) {
+    return strides[axis] == stride &&
+           (guarded ? checksRange(guarded.getCondition(), lookup.index,
+                                  lookup.sourceShape[axis])
+                    : axis == 0);
+  };
+  while (lookup.axis < rank && !isIndexed(lookup.axis))
     ++lookup.axis;
   if (lookup.axis == rank)
     return std::nullopt;
@@ -151,12 +166,15 @@ Expected<Tensor> bench::gatherGradient(GatherOp op, const Tensor &gradient) {
     // Expanding before comparing keeps the comparisons out of memory.
     Tensor isWanted =
         index.expand(Tensor::broadcastShape({terms, wanted})).equals(wanted);
-    return (isWanted.cast(terms.elementType()) * terms).sum(last);
+    Tensor chosen = isWanted.cast(terms.elementType()) * terms;
+    return count == 1 ? chosen.reshape(replaceAxis(chosen.shape(), last, {}))
+                      : chosen.sum(last);
   };
   Tensor everyIndex = alongAxis(index.iota(extent), axis, index.rank());
 
   Tensor total = [&] {
-    if (2 * count > extent || index.elements() == terms.elements())
+    if (count == 1 || 2 * count > extent ||
+        index.elements() == terms.elements())
       return sumForEach(everyIndex);
     // Few rows of a large table were looked up. Sum for just those, and have
     // each row of the table fetch the sum of its first use.
