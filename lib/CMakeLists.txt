@@ -67,6 +67,8 @@ rewrite_bench_library(Lowering
 
 rewrite_bench_library(Onnx USES Frontend Reference)
 rewrite_bench_optional(Onnx ONNX WITH
+  Onnx/ActivationOps.cpp Onnx/Elementary.cpp Onnx/Inliner.cpp Onnx/LossOps.cpp Onnx/SamplingOps.cpp
+  Onnx/SignalOps.cpp
   Onnx/Data.cpp Onnx/ElementwiseOps.cpp Onnx/Graph.cpp Onnx/Import.cpp Onnx/IndexingOps.cpp
   Onnx/Inputs.cpp Onnx/NormalizationOps.cpp Onnx/OnnxNode.cpp Onnx/OpTable.cpp Onnx/ProductOps.cpp
   Onnx/Protos.cpp Onnx/ReductionOps.cpp Onnx/ResizeOps.cpp Onnx/ShapeOps.cpp Onnx/Values.cpp

@@ -42,8 +42,8 @@ bool OnnxWeights::isPlaceholder(StringRef name) const {
 Expected<HostTensor> OnnxWeights::read(StringRef name,
                                        const TensorSpec &spec) const {
   TensorReader reader(contents->path);
-  if (const onnx::TensorProto *proto = contents->graph->tensors.lookup(name)) {
-    RB_TRY_ASSIGN(HostTensor tensor, reader.read(*proto));
+  if (StoredTensor stored = contents->graph->tensors.lookup(name)) {
+    RB_TRY_ASSIGN(HostTensor tensor, reader.read(stored));
     if (tensor.spec == spec)
       return tensor;
   } else if (isPlaceholder(name)) {

@@ -1,10 +1,12 @@
 //===- ElementwiseOps.cpp -------------------------------------------------===//
 //
-// Arithmetic, comparisons, logic, casts and activations.
+// Arithmetic, comparisons, logic and casts.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Elementary.h"
 #include "OpTable.h"
+#include "Widening.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -34,20 +36,29 @@ static Tensor variadic(OnnxNode &node) {
   return result;
 }
 
-static Tensor exponential(const Tensor &x) { return x.apply<ExpOp>(); }
-static Tensor roundDown(const Tensor &x) { return x.apply<FloorOp>(); }
-static Tensor reciprocal(const Tensor &x) { return x.full(1) / x; }
-static Tensor invert(const Tensor &x) { return x.apply<XorOp>(x.full(-1)); }
-
-static Tensor roundToEven(const Tensor &x) {
-  Tensor low = roundDown(x), rest = x - low;
-  Tensor isOdd = (roundDown(low * 0.5) * 2).differsFrom(low);
-  return ((rest > 0.5) | (rest.equals(x.full(0.5)) & isOdd))
-      .select(low + 1, low);
+static OnnxOp::Import composed(Tensor (*function)(const Tensor &)) {
+  return [=](OnnxNode &node) { return function(node[0]); };
 }
 
-static Tensor hyperbolicCosine(const Tensor &x) {
-  return (exponential(x) + exponential(-x)) * 0.5;
+/// The logarithm of a sum of exponentials, as in ONNX's own expansion of
+/// LogSoftmax, is taken as a whole. The sum would have lost its small terms.
+static Tensor importLog(OnnxNode &node) {
+  Tensor x = node[0];
+  Value value = x.getValue();
+  if (auto reshape = value.getDefiningOp<ReshapeOp>())
+    value = reshape.getInput();
+  auto sum = value.getDefiningOp<ReduceOp>();
+  auto terms = sum && sum.getKind() == ReduceKind::Sum
+                   ? sum.getInput().getDefiningOp<ExpOp>()
+                   : nullptr;
+  if (!terms)
+    return x.apply<LogOp>();
+  Tensor exponents = x.sibling(terms.getInput());
+  if (isNarrowFloat(x.elementType()))
+    exponents = exponents.cast(DType::F32);
+  return elementary::logSumExp(exponents, sum.getAxes())
+      .cast(dtypeOf(x))
+      .reshape(x.shape());
 }
 
 static Tensor divisor(OnnxNode &node) {
@@ -57,28 +68,68 @@ static Tensor divisor(OnnxNode &node) {
 
 static Tensor importMod(OnnxNode &node) {
   Tensor x = node[0], y = divisor(node);
-  if (!node.flag("fmod"))
-    return x.apply<ModOp>(y);
-  return x.holdsFloats() ? x.apply<RemOp>(y) : x - divideTowardZero(x, y) * y;
+  bool truncates = node.flag("fmod");
+  if (!x.holdsFloats())
+    return truncates ? x - divideTowardZero(x, y) * y : x.apply<ModOp>(y);
+  Tensor rest = x.apply<RemOp>(y);
+  if (truncates)
+    return rest;
+  // The result takes the divisor's sign, even if it is zero.
+  Tensor zero = (y < 0).select(y.full(-0.0), y.full(0));
+  Tensor moved = (rest < 0).differsFrom(y < 0).select(rest + y, rest);
+  return rest.equals(zero).select(zero, moved);
+}
+
+/// By squaring, since an f64 cannot hold every i64.
+static Tensor integerPower(const Tensor &x, const Tensor &y) {
+  // Past 63, only the powers of 0, 1 and -1 fit, and parity decides those.
+  Tensor wide = y.cast(DType::I64), isNegative = wide < 0;
+  Tensor exponent =
+      (isNegative | (wide > 63)).select((wide & wide.full(1)) + 62, wide);
+  Tensor power = x.full(1), square = x;
+  for (int bit = 1; bit < 64; bit *= 2, square = square * square)
+    power = ((exponent & wide.full(bit)) > 0).select(power * square, power);
+  return (isNegative & absolute(x).differsFrom(x.full(1)))
+      .select(x.full(0), power);
 }
 
 static Tensor importPow(OnnxNode &node) {
-  Tensor x = node[0], y = node.asWritten(1);
-  TypedAttr known = getUniformConstant(y.getValue());
-  auto real = dyn_cast_if_present<FloatAttr>(known);
-  double exponent = real ? real.getValueAsDouble()
-                         : double(getIntegerConstant(y.getValue()).value_or(0));
-  if (exponent == 2 || exponent == 3) {
-    x = x.expand(Tensor::broadcastShape({x, y}));
-    return exponent == 2 ? x * x : x * x * x;
+  Tensor y = node.asWritten(1),
+         x = node[0].expand(Tensor::broadcastShape({node[0], y}));
+  if (!x.holdsFloats()) {
+    node.values.limit(y, {0, 4});
+    return y.holdsFloats() ? x.cast(DType::F64)
+                                 .apply<PowOp>(y.cast(DType::F64))
+                                 .cast(dtypeOf(x))
+                           : integerPower(x, y);
   }
-  if (x.holdsFloats())
-    return x.apply<PowOp>(y.cast(dtypeOf(x)));
-  // A library's power of two integers may fall just short of an integer.
-  node.values.limit(y, {0, 4});
-  Tensor power = x.cast(DType::F64).apply<PowOp>(y.cast(DType::F64));
-  return (y.holdsFloats() ? power : (y < 0).select(power, roundToEven(power)))
-      .cast(dtypeOf(x));
+  // This has the verifier check the exponent's shape, even if it goes unused.
+  Tensor exponent = y.cast(dtypeOf(x)).expand(x.shape());
+  if (auto real =
+          dyn_cast_if_present<FloatAttr>(getUniformConstant(y.getValue())))
+    return elementary::pow(x, real.getValueAsDouble());
+  if (std::optional<int64_t> whole = getIntegerConstant(y.getValue()))
+    return elementary::pow(x, double(*whole));
+  return x.apply<PowOp>(exponent);
+}
+
+static Expected<Tensor> importBitShift(OnnxNode &node) {
+  RB_TRY(require(!node[0].holdsFloats() && !node[1].holdsFloats(),
+                 "its inputs must hold integers"));
+  RB_TRY_ASSIGN(StringRef direction,
+                node.choice("direction", {"LEFT", "RIGHT"}));
+  node.values.limit(node[1], {0, 8.0 * double(byteWidth(dtypeOf(node[0])))});
+  Tensor x = node[0].cast(DType::I64), count = node[1].cast(DType::I64);
+  HostTensor powers(TensorSpec{DType::I64, {64}});
+  for (int64_t bit : llvm::seq<int64_t>(64))
+    powers.setInteger(bit, int64_t(uint64_t(1) << bit));
+  // This is 0 for a count out of range, and negative for 63.
+  Tensor factor = x.constant(powers.ref()).gather(count);
+  Tensor shifted =
+      direction == "LEFT"
+          ? x * factor
+          : (factor > 0).select(x / factor, -(x < 0).cast(DType::I64));
+  return shifted.cast(dtypeOf(node[0]));
 }
 
 static Tensor importClip(OnnxNode &node) {
@@ -97,38 +148,36 @@ static Tensor importClip(OnnxNode &node) {
 }
 
 static Tensor convert(OnnxNode &node, DType dtype) {
+  // These two concern only 8-bit floats.
   node.ignore("saturate");
+  node.ignore("round_mode");
   // A wide integer input that becomes a float or a truth value is most likely a
   // mask.
   if (byteWidth(dtypeOf(node[0])) >= 4 &&
       (isFloat(dtype) || dtype == DType::I1))
     node.values.limit(node[0], {0, 2}, /*isGuess=*/true);
-  return node[0].cast(dtype);
+  // The importer's own folding would miss a CastLike, whose second input
+  // varies.
+  Tensor converted = node[0].cast(dtype);
+  return Values::isSmallConstant(node[0]) ? node.values.fold(converted)
+                                          : converted;
 }
 
-static Expected<Tensor> importDropout(OnnxNode &node) {
-  for (StringRef name : {"ratio", "seed"})
-    node.ignore(name);
-  bool trains = node.opset < 7 && !node.flag("is_test");
-  if (node.has(2)) {
-    RB_TRY_ASSIGN(double mode, node.scalar(2));
-    trains = mode != 0;
-  }
-  if (trains) {
-    RB_TRY_ASSIGN(double ratio,
-                  node.has(1) ? node.scalar(1) : node.real("ratio", 0.5));
-    RB_TRY(require(ratio == 0, "training mode is not supported"));
-  }
-  Tensor x = node.allInputs().front();
-  node.moreOutputs.push_back(node.opset < 10 ? x.full(1) : x.allTrue());
-  return x;
+static Expected<Tensor> importBitCast(OnnxNode &node) {
+  RB_TRY_ASSIGN(DType to, decodeElementType(node.integer("to", 0)));
+  DType from = dtypeOf(node[0]);
+  RB_TRY(require(byteWidth(from) == byteWidth(to),
+                 "it needs two types of one width"));
+  RB_TRY(require(from == to || (!isFloat(from) && !isFloat(to)),
+                 "the bits of a float are not supported"));
+  return node[0].cast(to);
 }
 
 static void addArithmetic(OpTable &ops) {
   ops.beginFamily("arithmetic");
   ops.addExact("Neg", 1, unary<NegOp>);
   ops.addExact("Exp", 1, unary<ExpOp>);
-  ops.addExact("Log", 1, unary<LogOp>);
+  ops.addExact("Log", 1, importLog);
   ops.addExact("Sqrt", 1, unary<SqrtOp>);
   ops.addExact("Erf", 1, unary<ErfOp>);
   ops.addExact("Tanh", 1, unary<TanhOp>);
@@ -137,14 +186,22 @@ static void addArithmetic(OpTable &ops) {
   ops.addExact("Floor", 1, unary<FloorOp>);
   ops.add("Tan", 1,
           [](OnnxNode &n) { return unary<SinOp>(n) / unary<CosOp>(n); });
-  ops.add("Cosh", 1, [](OnnxNode &n) { return hyperbolicCosine(n[0]); });
-  ops.add("Sinh", 1, [](OnnxNode &n) {
-    return unary<TanhOp>(n) * hyperbolicCosine(n[0]);
-  });
-  ops.addExact("Ceil", 1, [](OnnxNode &n) { return -roundDown(-n[0]); });
-  ops.add("Round", 1, [](OnnxNode &n) { return roundToEven(n[0]); });
+  ops.add("Expm1", 1, composed(elementary::expm1));
+  ops.add("Log1p", 1, composed(elementary::log1p));
+  ops.add("Asin", 1, composed(elementary::asin));
+  ops.add("Acos", 1, composed(elementary::acos));
+  ops.add("Atan", 1, composed(elementary::atan));
+  ops.add("Sinh", 1, composed(elementary::sinh));
+  ops.add("Cosh", 1, composed(elementary::cosh));
+  ops.add("Asinh", 1, composed(elementary::asinh));
+  ops.add("Acosh", 1, composed(elementary::acosh));
+  ops.add("Atanh", 1, composed(elementary::atanh));
+  ops.add("Round", 1, composed(elementary::rint));
+  ops.addExact("Ceil", 1,
+               [](OnnxNode &n) { return -(-n[0]).apply<FloorOp>(); });
   ops.addExact("Abs", 1, [](OnnxNode &n) { return absolute(n[0]); });
-  ops.addExact("Reciprocal", 1, [](OnnxNode &n) { return reciprocal(n[0]); });
+  ops.addExact("Reciprocal", 1,
+               [](OnnxNode &n) { return n[0].full(1) / n[0]; });
   ops.addExact("Sign", 1, [](OnnxNode &n) {
     return (n[0] > 0).select(n[0].full(1),
                              (n[0] < 0).select(n[0].full(-1), n[0]));
@@ -159,8 +216,8 @@ static void addArithmetic(OpTable &ops) {
                                   : divideTowardZero(n[0], divisor(n));
       },
       "an integer over 0 is 0");
-  ops.add("Mod", 2, importMod, "floats need `fmod`");
-  ops.add("Pow", 2, importPow, "integers go through f64");
+  ops.add("Mod", 2, importMod);
+  ops.add("Pow", 2, importPow);
   ops.addExact("Max", 1, variadic<MaxOp>);
   ops.addExact("Min", 1, variadic<MinOp>);
   ops.add("Sum", 1, variadic<AddOp>);
@@ -177,6 +234,7 @@ static void addArithmetic(OpTable &ops) {
       "floats saturate as they become integers");
   ops.addExact("CastLike", 2,
                [](OnnxNode &n) { return convert(n, dtypeOf(n[1])); });
+  ops.addExact("BitCast", 1, importBitCast, "between integers only");
 }
 
 static void addLogic(OpTable &ops) {
@@ -190,8 +248,10 @@ static void addLogic(OpTable &ops) {
     ops.add(prefix + "And", 2, binary<AndOp>);
     ops.add(prefix + "Or", 2, binary<OrOp>);
     ops.add(prefix + "Xor", 2, binary<XorOp>);
-    ops.add(prefix + "Not", 1, [](OnnxNode &n) { return invert(n[0]); });
+    ops.add(prefix + "Not", 1,
+            [](OnnxNode &n) { return n[0].apply<XorOp>(n[0].full(-1)); });
   }
+  ops.addExact("BitShift", 2, importBitShift);
   ops.addExact("Where", 3, [](OnnxNode &n) { return n[0].select(n[1], n[2]); });
   ops.addExact("IsNaN", 1, [](OnnxNode &n) { return n[0].differsFrom(n[0]); });
   ops.addExact("IsInf", 1, [](OnnxNode &n) -> Expected<Tensor> {
@@ -203,68 +263,7 @@ static void addLogic(OpTable &ops) {
   });
 }
 
-static Tensor elu(const Tensor &x, double alpha) {
-  return (x < 0).select((exponential(x) - 1) * alpha, x);
-}
-
-static Tensor softplus(const Tensor &x) {
-  return relu(x) + (exponential(-absolute(x)) + 1).apply<LogOp>();
-}
-
-static void addActivations(OpTable &ops) {
-  ops.beginFamily("activation");
-  ops.addExact("Relu", 1, [](OnnxNode &n) { return relu(n[0]); });
-  ops.add("LeakyRelu", 1, [](OnnxNode &n) {
-    return (n[0] < 0).select(n[0] * n.real("alpha", 0.01F), n[0]);
-  });
-  ops.add("PRelu", 2, [](OnnxNode &n) {
-    // Before opset 7, a vector of slopes has one for each channel.
-    bool byChannel = n.opset < 7 && n[1].rank() == 1 && n[0].rank() > 1;
-    return (n[0] < 0).select(
-        n[0] * (byChannel ? alongAxis(n[1], 1, n[0].rank()) : n[1]), n[0]);
-  });
-  ops.add("ThresholdedRelu", 1, [](OnnxNode &n) {
-    return (n[0] > n.real("alpha", 1)).select(n[0], n[0].full(0));
-  });
-  ops.add("Elu", 1, [](OnnxNode &n) { return elu(n[0], n.real("alpha", 1)); });
-  ops.add("Selu", 1, [](OnnxNode &n) {
-    return elu(n[0], n.real("alpha", 1.67326319)) * n.real("gamma", 1.05070102);
-  });
-  ops.add("Celu", 1, [](OnnxNode &n) {
-    double alpha = n.real("alpha", 1);
-    return (n[0] < 0).select((exponential(n[0] / alpha) - 1) * alpha, n[0]);
-  });
-  ops.add("Sigmoid", 1,
-          [](OnnxNode &n) { return reciprocal(exponential(-n[0]) + 1); });
-  ops.add("HardSigmoid", 1, [](OnnxNode &n) {
-    return clamp(n[0] * n.real("alpha", 0.2F) + n.real("beta", 0.5), 0, 1);
-  });
-  ops.add("HardSwish", 1,
-          [](OnnxNode &n) { return n[0] * clamp(n[0] / 6 + 0.5, 0, 1); });
-  ops.add("Softplus", 1, [](OnnxNode &n) { return softplus(n[0]); });
-  ops.add("Softsign", 1,
-          [](OnnxNode &n) { return n[0] / (absolute(n[0]) + 1); });
-  ops.add("Mish", 1,
-          [](OnnxNode &n) { return n[0] * softplus(n[0]).apply<TanhOp>(); });
-  ops.add("Gelu", 1, [](OnnxNode &n) -> Expected<Tensor> {
-    RB_TRY_ASSIGN(StringRef form, n.choice("approximate", {"none", "tanh"}));
-    return form == "tanh" ? approximateGelu(n[0]) : gelu(n[0]);
-  });
-  ops.add(
-      "Shrink", 1,
-      [](OnnxNode &n) -> Expected<Tensor> {
-        Tensor x = n[0];
-        RB_TRY(require(x.holdsFloats(), "its input must hold floats"));
-        double bias = n.real("bias", 0), lambda = n.real("lambd", 0.5);
-        return (x < -lambda)
-            .select(x + bias, (x > lambda).select(x - bias, x.full(0)));
-      },
-      "floats only");
-  ops.addExact("Dropout", 1, importDropout, "inference only");
-}
-
 void bench::addElementwiseOps(OpTable &ops) {
   addArithmetic(ops);
   addLogic(ops);
-  addActivations(ops);
 }

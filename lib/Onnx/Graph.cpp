@@ -1,15 +1,12 @@
 #include "Graph.h"
 
+#include "Inliner.h"
 #include "RewriteBench/Onnx/Import.h"
 #include "llvm/ADT/StringSet.h"
-
-#include <google/protobuf/unknown_field_set.h>
 
 using namespace mlir;
 using namespace mlir::bench;
 using onnx::AttributeProto;
-using onnx::FunctionProto;
-using onnx::NodeProto;
 
 static bool isOwnDomain(StringRef domain) {
   return domain.empty() || domain == "ai.onnx";
@@ -33,133 +30,18 @@ const AttributeProto *GraphNode::attribute(StringRef name) const {
   return nullptr;
 }
 
-/// The values of a field of strings or messages, by its number. This works
-/// whether or not the ONNX library is new enough to know the field.
-static std::vector<std::string>
-rawField(const google::protobuf::Message &message, int number) {
-  google::protobuf::UnknownFieldSet fields;
-  std::vector<std::string> values;
-  if (fields.ParseFromString(message.SerializeAsString()))
-    for (int index = 0; index < fields.field_count(); ++index)
-      if (const auto &field = fields.field(index);
-          field.number() == number &&
-          field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED)
-        values.emplace_back(field.length_delimited());
-  return values;
+SmallVector<StringRef> GraphNode::dependencies() const {
+  SmallVector<StringRef> names(proto->input().begin(), proto->input().end());
+  for (const IfBranch *around = branch; around; around = around->outer)
+    names.push_back(around->condition());
+  return names;
 }
 
-static std::optional<int64_t> findOpset(const auto &imports) {
+int64_t bench::findOpset(const OpsetImports &imports, int64_t byDefault) {
   for (const onnx::OperatorSetIdProto &import : imports)
     if (isOwnDomain(import.domain()))
       return import.version();
-  return std::nullopt;
-}
-
-namespace {
-/// Replaces calls of a model's local functions with their bodies.
-class Inliner {
-public:
-  Inliner(const onnx::ModelProto &model, std::deque<NodeProto> &storage)
-      : storage(storage) {
-    for (const FunctionProto &function : model.functions())
-      functions[{function.domain(), function.name()}].emplace(
-          llvm::join(rawField(function, functionOverload), ""), &function);
-  }
-
-  Error add(GraphNode node, int depth = 0);
-
-  std::vector<GraphNode> nodes;
-
-private:
-  static constexpr int nodeOverload = 8, functionDefaults = 11,
-                       functionOverload = 13;
-
-  Error expand(GraphNode call, const FunctionProto &function, int depth);
-
-  std::deque<NodeProto> &storage;
-  std::map<std::pair<std::string, std::string>,
-           std::map<std::string, const FunctionProto *>>
-      functions;
-  size_t calls = 0;
-};
-} // namespace
-
-Error Inliner::add(GraphNode node, int depth) {
-  constexpr size_t maxNodes = 200'000;
-  constexpr int maxDepth = 64;
-  if (nodes.size() + calls >= maxNodes)
-    return makeError("it has more than {0} nodes, with its functions inlined",
-                     maxNodes);
-  if (node.opset > newestOnnxOpset)
-    return makeError("it has opset {0}, and the newest supported is {1}",
-                     node.opset, newestOnnxOpset);
-  if (auto named =
-          functions.find({node.proto->domain(), node.proto->op_type()});
-      named != functions.end()) {
-    auto function =
-        named->second.find(llvm::join(rawField(*node.proto, nodeOverload), ""));
-    if (depth == maxDepth)
-      return makeError(
-          "the function '{0}' calls itself, or is nested more than {1} deep",
-          node.op(), maxDepth);
-    if (function != named->second.end())
-      return expand(node, *function->second, depth + 1);
-  }
-  nodes.push_back(node);
-  return Error::success();
-}
-
-/// Gives each attribute that refers to one of the function's its value.
-static void bindAttributes(NodeProto &node, GraphNode call,
-                           ArrayRef<AttributeProto> defaults) {
-  google::protobuf::RepeatedPtrField<AttributeProto> written;
-  written.Swap(node.mutable_attribute());
-  for (const AttributeProto &attribute : written) {
-    const std::string &reference = attribute.ref_attr_name();
-    const AttributeProto *value =
-        reference.empty() ? &attribute : call.attribute(reference);
-    for (const AttributeProto &byDefault : defaults)
-      if (!value && byDefault.name() == reference)
-        value = &byDefault;
-    if (value)
-      (*node.add_attribute() = *value).set_name(attribute.name());
-  }
-}
-
-Error Inliner::expand(GraphNode call, const FunctionProto &function,
-                      int depth) {
-  if (call.proto->input_size() > function.input_size() ||
-      call.proto->output_size() > function.output_size())
-    return makeError(
-        "node '{0}' has more inputs or outputs than the function '{1}'",
-        call.name(), call.op());
-  std::string scope = formatStr("{0}#{1}/", function.name(), calls++);
-  llvm::StringMap<std::string> names{{"", ""}};
-  for (int index = 0; index < function.input_size(); ++index)
-    names[function.input(index)] =
-        index < call.proto->input_size() ? call.proto->input(index) : "";
-  for (auto [formal, actual] :
-       llvm::zip(function.output(), call.proto->output()))
-    if (!actual.empty())
-      names.try_emplace(formal, actual);
-  std::vector<AttributeProto> defaults;
-  for (const std::string &bytes : rawField(function, functionDefaults))
-    if (!defaults.emplace_back().ParseFromString(bytes))
-      return makeError("the function '{0}' has a malformed attribute",
-                       call.op());
-
-  int64_t opset = findOpset(function.opset_import()).value_or(call.opset);
-  for (const NodeProto &original : function.node()) {
-    NodeProto &node = storage.emplace_back(original);
-    node.set_name((call.name() + "/" + GraphNode{&original}.name()).str());
-    for (auto *values : {node.mutable_input(), node.mutable_output()})
-      for (std::string &name : *values)
-        name =
-            names.try_emplace(name, (Twine(scope) + name).str()).first->second;
-    bindAttributes(node, call, defaults);
-    RB_TRY(add({&node, opset}, depth));
-  }
-  return Error::success();
+  return byDefault;
 }
 
 /// The nodes that `roots` need, with each after those that it reads.
@@ -178,7 +60,7 @@ orderNodes(ArrayRef<GraphNode> nodes, const llvm::StringMap<size_t> &producers,
       continue;
     }
     states[index] = State::Open;
-    for (const std::string &input : nodes[index].proto->input()) {
+    for (StringRef input : nodes[index].dependencies()) {
       auto producer = producers.find(input);
       if (producer == producers.end() ||
           states[producer->second] == State::Done)
@@ -201,6 +83,8 @@ static Expected<std::vector<GraphNode>> sortNodes(const onnx::GraphProto &graph,
       return makeError("two inputs are named '{0}'", input.name());
   for (const onnx::TensorProto &tensor : graph.initializer())
     given.insert(tensor.name());
+  for (const onnx::SparseTensorProto &tensor : graph.sparse_initializer())
+    given.insert(tensor.values().name());
   llvm::StringMap<size_t> producers;
   for (auto [index, node] : llvm::enumerate(nodes))
     for (const std::string &output : node.proto->output())
@@ -224,6 +108,19 @@ static Expected<std::vector<GraphNode>> sortNodes(const onnx::GraphProto &graph,
   return sorted;
 }
 
+/// The tensor that `node` holds, if it is a `Constant` with one.
+static StoredTensor tensorOfConstant(const GraphNode &node) {
+  if (node.op() != "Constant" || node.proto->output_size() != 1)
+    return nullptr;
+  if (const AttributeProto *value = node.attribute("value");
+      value && value->has_t())
+    return &value->t();
+  if (const AttributeProto *value = node.attribute("sparse_value");
+      value && value->has_sparse_tensor())
+    return &value->sparse_tensor();
+  return nullptr;
+}
+
 Expected<std::unique_ptr<OnnxGraph>> OnnxGraph::open(StringRef path) {
   auto graph = std::make_unique<OnnxGraph>();
   const onnx::ModelProto &model = graph->model;
@@ -232,23 +129,22 @@ Expected<std::unique_ptr<OnnxGraph>> OnnxGraph::open(StringRef path) {
     return makeError(
         "'{0}' is truncated, or is not an ONNX model: it has no {1}", path,
         model.has_graph() ? "opset" : "graph");
-  Inliner inliner(model, graph->inlined);
-  int64_t opset = findOpset(model.opset_import()).value_or(newestOnnxOpset);
-  for (const NodeProto &node : model.graph().node())
-    RB_TRY(withContext(path, inliner.add({&node, opset})));
-  RB_TRY(withContext(
-      path, sortNodes(model.graph(), inliner.nodes).moveInto(graph->nodes)));
+  std::vector<GraphNode> nodes;
+  RB_TRY(withContext(path, inlineNodes(model, graph->inlined).moveInto(nodes)));
+  RB_TRY(withContext(path,
+                     sortNodes(model.graph(), nodes).moveInto(graph->nodes)));
 
   graph->packings =
       exposePackedBytes(*graph->model.mutable_graph(), graph->nodes);
   for (const onnx::TensorProto &tensor : model.graph().initializer())
     graph->tensors[tensor.name()] = &tensor;
+  for (const onnx::SparseTensorProto &tensor :
+       model.graph().sparse_initializer())
+    graph->tensors[tensor.values().name()] = &tensor;
   llvm::erase_if(graph->nodes, [&](const GraphNode &node) {
-    const AttributeProto *value = node.attribute("value");
-    return node.op() == "Constant" && value && value->has_t() &&
-           node.proto->output_size() == 1 &&
-           graph->tensors.try_emplace(node.proto->output(0), &value->t())
-               .second;
+    StoredTensor stored = tensorOfConstant(node);
+    return stored &&
+           graph->tensors.try_emplace(node.proto->output(0), stored).second;
   });
   return graph;
 }

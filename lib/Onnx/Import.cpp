@@ -37,6 +37,7 @@ public:
   Expected<ImportedModel> run();
 
 private:
+  Expected<bool> isTaken(const IfBranch *branch);
   Error importNode(const GraphNode &node,
                    SmallVector<std::optional<Tensor>> &inputs);
   Error defineOutputs(const GraphNode &node, ArrayRef<Tensor> outputs,
@@ -49,6 +50,9 @@ private:
   Values values;
   /// The names that some node or output reads.
   llvm::StringSet<> used;
+  /// The names that are defined in branches that are not taken.
+  llvm::StringSet<> skipped;
+  DenseMap<const IfBranch *, bool> taken{{nullptr, true}};
 };
 } // namespace
 
@@ -60,6 +64,23 @@ static Error verifyAfter(Block &body, Operation *last) {
     if (failed(verify(&op, /*verifyRecursively=*/false)))
       return withContext("its inputs do not suit it", diagnostics.takeError());
   return Error::success();
+}
+
+Expected<bool> Importer::isTaken(const IfBranch *branch) {
+  if (auto known = taken.find(branch); known != taken.end())
+    return known->second;
+  RB_TRY_ASSIGN(bool isReached, isTaken(branch->outer));
+  if (!isReached)
+    return taken[branch] = false;
+  StringRef name = branch->owner->name();
+  RB_TRY_ASSIGN(Tensor condition,
+                values.lookUp(branch->condition(), (net / name).loc()));
+  OnnxNode view({branch->owner}, values, condition, {condition},
+                /*widens=*/false);
+  double value = 0;
+  RB_TRY(
+      withContext("node '" + name + "' (If)", view.scalar(0).moveInto(value)));
+  return taken[branch] = (value != 0) == branch->when;
 }
 
 Error Importer::defineOutputs(const GraphNode &node, ArrayRef<Tensor> outputs,
@@ -82,7 +103,7 @@ Error Importer::importNode(const GraphNode &node,
   bool isConstant = true;
   for (const std::string &name : node.proto->input()) {
     inputs.emplace_back();
-    if (name.empty())
+    if (name.empty() || skipped.contains(name))
       continue;
     RB_TRY_ASSIGN(inputs.back(), values.lookUp(name, loc));
     isConstant &= Values::isSmallConstant(*inputs.back());
@@ -115,9 +136,11 @@ static std::string describe(const GraphNode &node,
 }
 
 Expected<ImportedModel> Importer::run() {
-  RB_TRY(checkSupported(graph.nodes, table));
-  RB_TRY(require(graph.proto().sparse_initializer_size() == 0,
-                 "sparse initializers are not supported"));
+  // A branch that is not taken may hold any op.
+  RB_TRY(checkSupported(
+      llvm::filter_to_vector(
+          graph.nodes, [](const GraphNode &node) { return !node.branch; }),
+      table));
   RB_TRY(require(graph.proto().output_size() > 0, "it has no output"));
   RB_TRY_ASSIGN(BoundInputs bound, bindInputs(graph, options));
   for (const auto &[name, spec] : bound.specs)
@@ -130,6 +153,12 @@ Expected<ImportedModel> Importer::run() {
   for (const onnx::ValueInfoProto &output : graph.proto().output())
     used.insert(output.name());
   for (const GraphNode &node : graph.nodes) {
+    RB_TRY_ASSIGN(bool runs, isTaken(node.branch));
+    if (!runs) {
+      skipped.insert_range(node.proto->output());
+      continue;
+    }
+    RB_TRY(checkSupported(node, table));
     SmallVector<std::optional<Tensor>> inputs;
     if (Error error = importNode(node, inputs))
       return withContext(describe(node, inputs), std::move(error));

@@ -152,6 +152,41 @@ static Expected<Tensor> importPad(OnnxNode &node) {
               : padded;
 }
 
+static Expected<Tensor> importCenterCropPad(OnnxNode &node) {
+  Tensor x = node[0];
+  RB_TRY_ASSIGN(Shape sizes, node.integers(1));
+  RB_TRY(checkShape(sizes));
+  RB_TRY_ASSIGN(Shape axes, normalizeAxes(node.integers("axes").value_or(
+                                              axisRange(0, x.rank())),
+                                          x.rank()));
+  RB_TRY(
+      require(sizes.size() == axes.size(), "it needs one size for each axis"));
+  Shape before(x.rank()), after(x.rank());
+  for (auto [axis, size] : llvm::zip_equal(axes, sizes)) {
+    before[axis] = (size - x.dim(axis)) / 2;
+    after[axis] = size - x.dim(axis) - before[axis];
+  }
+  return padOrCrop(x, before, after);
+}
+
+static Expected<Tensor> importReverseSequence(OnnxNode &node) {
+  Tensor x = node[0];
+  int64_t batch = node.integer("batch_axis", 1),
+          time = node.integer("time_axis", 0);
+  RB_TRY(require(x.rank() >= 2 && (batch == 0 || batch == 1) &&
+                     time == 1 - batch && !node[1].holdsFloats() &&
+                     node[1].shape() == Shape{x.dim(batch)},
+                 "it needs the batch and time as its first two axes, and a "
+                 "length for each sequence"));
+  node.values.limit(node[1], {0, double(x.dim(time) + 1)});
+  Tensor length = alongAxis(node[1], batch, x.rank())
+                      .expand(x.shape())
+                      .cast(DType::I64),
+         step = coordinates(x, time);
+  return takeAlongAxis(x, time,
+                       (step < length).select(length - step - 1, step));
+}
+
 /// The input `index`, which must hold indices into an axis of `extent`.
 static Expected<Tensor> readIndices(OnnxNode &node, size_t index,
                                     int64_t extent) {
@@ -253,6 +288,8 @@ void bench::addIndexingOps(OpTable &ops) {
   ops.addExact("Concat", 1, importConcat);
   ops.addExact("Split", 1, importSplit);
   ops.addExact("Pad", 1, importPad);
+  ops.addExact("CenterCropPad", 2, importCenterCropPad);
+  ops.addExact("ReverseSequence", 2, importReverseSequence);
   ops.addExact("Gather", 2, importGather, outOfRange);
   ops.addExact("GatherElements", 2, importGatherElements, outOfRange);
   ops.addExact("GatherND", 2, importGatherND, outOfRange);

@@ -41,7 +41,7 @@ SmallVector<Tensor> OnnxNode::allInputs() {
 Expected<HostTensor> OnnxNode::constant(size_t index) {
   if (!has(index))
     return makeError("its input {0} is missing", index);
-  Expected<HostTensor> contents = values.evaluate((*this)[index]);
+  Expected<HostTensor> contents = values.evaluate(asWritten(index));
   if (!contents)
     return withContext("'" + proto().input(int(index)) +
                            "' must be known at import",

@@ -5,7 +5,8 @@ using namespace mlir::bench;
 
 OpTable::OpTable() {
   for (auto addFamily :
-       {addElementwiseOps, addShapeOps, addIndexingOps, addResizeOps,
+       {addElementwiseOps, addActivationOps, addLossOps, addSamplingOps,
+        addSignalOps, addShapeOps, addIndexingOps, addResizeOps,
         addReductionOps, addNormalizationOps, addProductOps, addWindowOps})
     addFamily(*this);
   for (auto addFamily : {addScatterOps, addSortingOps, addRecurrentOps,

@@ -53,6 +53,10 @@ private:
 };
 
 void addElementwiseOps(OpTable &ops);
+void addActivationOps(OpTable &ops);
+void addLossOps(OpTable &ops);
+void addSamplingOps(OpTable &ops);
+void addSignalOps(OpTable &ops);
 void addShapeOps(OpTable &ops);
 void addIndexingOps(OpTable &ops);
 void addResizeOps(OpTable &ops);

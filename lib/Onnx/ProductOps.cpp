@@ -20,11 +20,15 @@ static Expected<Tensor> multiply(const Tensor &a, const Tensor &b) {
 }
 
 static Expected<Tensor> importGemm(OnnxNode &node) {
-  RB_TRY(require(node[0].rank() == 2 && node[1].rank() == 2,
-                 "it needs two matrices"));
+  RB_TRY(
+      require((node[0].rank() == 2 || node.opset >= 29) && node[1].rank() == 2,
+              "it needs two matrices"));
   node.ignore("broadcast");
   auto operand = [&](size_t index, StringRef transposes) {
-    return node.flag(transposes) ? node[index].permute({1, 0}) : node[index];
+    Tensor x = node[index];
+    return node.flag(transposes) && x.rank() > 1
+               ? moveAxis(x, x.rank() - 1, x.rank() - 2)
+               : x;
   };
   auto scaled = [](const Tensor &x, double factor) {
     return factor == 1 ? x : x * factor;
@@ -36,8 +40,28 @@ static Expected<Tensor> importGemm(OnnxNode &node) {
   RB_TRY_ASSIGN(Tensor product,
                 multiply(operand(0, "transA"), operand(1, "transB")));
   product = scaled(product, alpha);
-  return node.has(2) ? product + scaled(node[2].expand(product.shape()), beta)
-                     : product;
+  if (!node.has(2))
+    return product;
+  // At a beta of 0, not even a NaN in the addend counts.
+  Tensor addend = node[2].expand(product.shape());
+  return beta == 0 ? product : product + scaled(addend, beta);
+}
+
+static Expected<Tensor> importGroupedMatMul(OnnxNode &node) {
+  Tensor x = node[0], weights = node[1], groups = node[2];
+  int64_t inner = node.flag("transB") ? 2 : 1;
+  RB_TRY(require(x.rank() == 2 && weights.rank() == 3 && groups.rank() == 2 &&
+                     !groups.holdsFloats() && groups.dim(0) == x.dim(0) &&
+                     weights.dim(inner) == x.dim(1),
+                 "its weights or indices do not suit its input"));
+  node.values.limit(groups, {0, double(weights.dim(0))});
+  Tensor chosen = take(weights, 0, groups);
+  Tensor y = (chosen *
+              x.reshape(replaceAxis({x.dim(0), 1, 1, 1}, inner + 1, x.dim(1))))
+                 .sum(inner + 1);
+  return node.has(3)
+             ? y + take(node[3].reshape({weights.dim(0), y.dim(2)}), 0, groups)
+             : y;
 }
 
 namespace {
@@ -172,5 +196,6 @@ void bench::addProductOps(OpTable &ops) {
   ops.beginFamily("product");
   ops.add("MatMul", 2, [](OnnxNode &n) { return multiply(n[0], n[1]); });
   ops.add("Gemm", 2, importGemm);
+  ops.add("GroupedMatMul", 3, importGroupedMatMul);
   ops.add("Einsum", 1, importEinsum, "contracts from left to right");
 }

@@ -260,3 +260,59 @@ Expected<HostTensor> TensorReader::read(const TensorProto &tensor) const {
   });
   return convertTensor(result.ref(), spec.dtype);
 }
+
+Expected<std::vector<int64_t>>
+TensorReader::readPositions(const onnx::SparseTensorProto &tensor) const {
+  SmallVector<int64_t> shape(tensor.dims().begin(), tensor.dims().end());
+  RB_TRY(checkShape(shape));
+  RB_TRY_ASSIGN(TensorSpec values, describe(tensor.values()));
+  int64_t count = values.elements();
+  if (count == 0)
+    return std::vector<int64_t>();
+  RB_TRY_ASSIGN(HostTensor indices, read(tensor.indices()));
+  // An index is one position, or else a coordinate for each axis.
+  if (indices.spec.shape.size() == 1)
+    shape = {llvm::product_of(shape)};
+  if (isFloat(indices.spec.dtype) ||
+      indices.spec.elements() != count * int64_t(shape.size()))
+    return makeError("its indices of {0} do not suit its {1} values",
+                     indices.spec.str(), count);
+  std::vector<int64_t> positions(count);
+  for (int64_t next = 0; int64_t &position : positions) {
+    for (int64_t extent : shape) {
+      int64_t index = indices.ref().integer(next++);
+      if (index < 0 || index >= extent)
+        return makeError("its index {0} is outside an extent of {1}", index,
+                         extent);
+      position = position * extent + index;
+    }
+  }
+  return positions;
+}
+
+Expected<TensorSpec> TensorReader::describe(StoredTensor tensor) const {
+  const auto *sparse = dyn_cast<const onnx::SparseTensorProto *>(tensor);
+  if (!sparse)
+    return describe(*cast<const TensorProto *>(tensor));
+  RB_TRY(readPositions(*sparse).takeError());
+  RB_TRY_ASSIGN(TensorSpec spec, describe(sparse->values()));
+  spec.shape.assign(sparse->dims().begin(), sparse->dims().end());
+  if (!llvm::isUInt<31>(spec.bytes()))
+    return makeError("as the dense {0}, it is past the limit of 2 GiB",
+                     spec.str());
+  return spec;
+}
+
+Expected<HostTensor> TensorReader::read(StoredTensor tensor) const {
+  const auto *sparse = dyn_cast<const onnx::SparseTensorProto *>(tensor);
+  if (!sparse)
+    return read(*cast<const TensorProto *>(tensor));
+  RB_TRY_ASSIGN(TensorSpec spec, describe(tensor));
+  RB_TRY_ASSIGN(HostTensor values, read(sparse->values()));
+  RB_TRY_ASSIGN(std::vector<int64_t> positions, readPositions(*sparse));
+  HostTensor dense(spec);
+  for (auto [index, position] : llvm::enumerate(positions))
+    llvm::copy(values.ref().elementBytes(int64_t(index)),
+               &dense.data[position * byteWidth(spec.dtype)]);
+  return dense;
+}

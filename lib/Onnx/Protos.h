@@ -11,6 +11,8 @@
 #include "RewriteBench/Support/Error.h"
 #include "RewriteBench/Support/HostTensor.h"
 
+#include "llvm/ADT/PointerUnion.h"
+
 #include <onnx/onnx_pb.h>
 
 namespace mlir::bench {
@@ -28,6 +30,9 @@ Error parseTensor(StringRef path, onnx::TensorProto &tensor);
 /// Leaves the data of large initializers in the file, as if it were external.
 Error parseModel(StringRef path, onnx::ModelProto &model);
 
+using StoredTensor = llvm::PointerUnion<const onnx::TensorProto *,
+                                        const onnx::SparseTensorProto *>;
+
 /// Reads the tensors of one file, and of the data files beside it.
 class TensorReader {
 public:
@@ -37,7 +42,15 @@ public:
   Expected<TensorSpec> describe(const onnx::TensorProto &tensor) const;
   Expected<HostTensor> read(const onnx::TensorProto &tensor) const;
 
+  /// A sparse tensor is read as the dense one that it stands for.
+  Expected<TensorSpec> describe(StoredTensor tensor) const;
+  Expected<HostTensor> read(StoredTensor tensor) const;
+
 private:
+  /// The row-major position of each of its values.
+  Expected<std::vector<int64_t>>
+  readPositions(const onnx::SparseTensorProto &tensor) const;
+
   struct Slice {
     std::string file;
     uint64_t offset = 0;

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Elementary.h"
 #include "OpTable.h"
 
 using namespace mlir;
@@ -22,18 +23,14 @@ static Tensor reduce(const Tensor &x, ArrayRef<int64_t> axes) {
 static Tensor average(const Tensor &x, ArrayRef<int64_t> axes) {
   if (x.holdsFloats())
     return mean(x, axes);
-  Tensor sum = x.sum(axes);
+  Tensor sum = x.cast(DType::I64).sum(axes);
   int64_t terms = x.elements() / std::max<int64_t>(sum.elements(), 1);
-  return divideTowardZero(sum, sum.full(double(terms)));
+  return divideTowardZero(sum, sum.full(double(terms))).cast(dtypeOf(x));
 }
 
-static Tensor logSumExp(const Tensor &x, ArrayRef<int64_t> axes) {
-  Tensor top = x.reduce(ReduceKind::Max, axes);
-  // Taking off an infinite maximum would leave NaN.
-  Tensor zero = top.full(0), isFinite = (top * zero).equals(zero);
-  top = isFinite.select(top, zero);
-  return (x - keepAxes(top, x, axes)).apply<ExpOp>().sum(axes).apply<LogOp>() +
-         top;
+static Tensor euclideanNorm(const Tensor &x, ArrayRef<int64_t> axes) {
+  Tensor real = x.holdsFloats() ? x : x.cast(DType::F64);
+  return (real * real).sum(axes).apply<SqrtOp>().cast(dtypeOf(x));
 }
 
 /// Its axes are an attribute before opset `since`, and an input from then on.
@@ -70,21 +67,34 @@ static Expected<Tensor> importArgExtreme(OnnxNode &node) {
   return node.flag("keepdims", true) ? keepAxes(result, node[0], axis) : result;
 }
 
-static Expected<Tensor> importCumSum(OnnxNode &node) {
-  Tensor x = node[0];
-  RB_TRY_ASSIGN(Shape axes, node.integers(1));
-  RB_TRY(require(axes.size() == 1, "it needs one axis"));
-  RB_TRY_ASSIGN(int64_t axis, normalizeAxis(axes.front(), x.rank()));
+/// For each place on `axis`, a new axis after it with the elements up to that
+/// place, and `neutral` for the others.
+static Tensor prefixes(const Tensor &x, int64_t axis, double neutral,
+                       bool isReversed = false, bool isExclusive = false) {
   int64_t extent = x.dim(axis);
   Tensor terms = x.reshape(replaceAxis(x.shape(), axis, {1, extent}))
                      .expand(replaceAxis(x.shape(), axis, {extent, extent}));
   Tensor later = coordinates(terms, axis),
          earlier = coordinates(terms, axis + 1);
-  if (node.flag("reverse"))
+  if (isReversed)
     std::swap(later, earlier);
-  return (node.flag("exclusive") ? earlier < later : earlier <= later)
-      .select(terms, terms.full(0))
-      .sum(axis + 1);
+  return (isExclusive ? earlier < later : earlier <= later)
+      .select(terms, terms.full(neutral));
+}
+
+template <ReduceKind Kind>
+static Expected<Tensor> importCumulative(OnnxNode &node) {
+  RB_TRY_ASSIGN(Shape axes, node.integers(1));
+  RB_TRY(require(axes.size() == 1, "it needs one axis"));
+  RB_TRY_ASSIGN(int64_t axis, normalizeAxis(axes.front(), node[0].rank()));
+  return prefixes(node[0], axis, Kind == ReduceKind::Prod ? 1 : 0,
+                  node.flag("reverse"), node.flag("exclusive"))
+      .reduce(Kind, axis + 1);
+}
+
+static Expected<Tensor> importLogCumSumExp(OnnxNode &node) {
+  RB_TRY_ASSIGN(int64_t axis, node.axis(0, node[0].rank()));
+  return elementary::logSumExp(prefixes(node[0], axis, -HUGE_VAL), axis + 1);
 }
 
 /// Before opset 13, these ops take all the axes from the given one as one.
@@ -101,12 +111,6 @@ static OnnxOp::Import alongOneAxis(Tensor (*apply)(const Tensor &, int64_t)) {
   };
 }
 
-static Tensor logSoftmax(const Tensor &x, int64_t axis) {
-  Tensor shifted = belowMaximum(x, axis);
-  return shifted -
-         keepAxes(shifted.apply<ExpOp>().sum(axis).apply<LogOp>(), x, axis);
-}
-
 static Tensor hardmax(const Tensor &x, int64_t axis) {
   Tensor winner =
       keepAxes(findExtreme(x, ReduceKind::Max, axis, /*last=*/false), x, axis);
@@ -115,7 +119,8 @@ static Tensor hardmax(const Tensor &x, int64_t axis) {
 
 void bench::addReductionOps(OpTable &ops) {
   using Axes = ArrayRef<int64_t>;
-  constexpr StringLiteral floatsOnly = "floats only";
+  constexpr StringLiteral floatsOnly = "floats only",
+                          quadratic = "takes time quadratic in the axis";
   ops.beginFamily("reduction");
   ops.addExact("ReduceSum", 1,
                reduction(reduce<ReduceKind::Sum>, /*since=*/13));
@@ -129,21 +134,21 @@ void bench::addReductionOps(OpTable &ops) {
   ops.add("ReduceSumSquare", 1, reduction([](const Tensor &x, Axes axes) {
             return (x * x).sum(axes);
           }));
-  ops.add("ReduceL2", 1, reduction([](const Tensor &x, Axes axes) {
-            return (x * x).sum(axes).apply<SqrtOp>();
-          }),
-          floatsOnly);
+  ops.add("ReduceL2", 1, reduction(euclideanNorm));
   ops.add("ReduceLogSum", 1, reduction([](const Tensor &x, Axes axes) {
             return x.sum(axes).apply<LogOp>();
           }),
           floatsOnly);
-  ops.add("ReduceLogSumExp", 1, reduction(logSumExp), floatsOnly);
+  ops.add("ReduceLogSumExp", 1, reduction(elementary::logSumExp), floatsOnly);
   ops.addExact("ArgMax", 1, importArgExtreme<ReduceKind::Max>);
   ops.addExact("ArgMin", 1, importArgExtreme<ReduceKind::Min>);
-  ops.add("CumSum", 2, importCumSum, "takes time quadratic in the axis");
+  ops.addExact("CumSum", 2, importCumulative<ReduceKind::Sum>, quadratic);
+  ops.addExact("CumProd", 2, importCumulative<ReduceKind::Prod>, quadratic);
+  ops.add("LogCumSumExp", 1, importLogCumSumExp,
+          "takes time and memory quadratic in the axis");
   ops.add("Softmax", 1, alongOneAxis([](const Tensor &x, int64_t axis) {
             return softmax(x, axis);
           }));
-  ops.add("LogSoftmax", 1, alongOneAxis(logSoftmax));
+  ops.add("LogSoftmax", 1, alongOneAxis(elementary::logSoftmax));
   ops.addExact("Hardmax", 1, alongOneAxis(hardmax));
 }

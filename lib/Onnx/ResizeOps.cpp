@@ -53,8 +53,9 @@ double Resampler::locate(const AxisChange &change, int64_t index) const {
   if (change.output == 1)
     return transform == crop ? (change.start + change.end) / 2 * (input - 1)
                              : 0;
-  return change.start * (input - 1) +
-         x * (change.end - change.start) * (input - 1) / (change.scaled - 1);
+  return change.start * (input - 1) + x * (change.end - change.start) *
+                                          (input - 1) /
+                                          double(change.output - 1);
 }
 
 int64_t Resampler::nearest(double at) const {

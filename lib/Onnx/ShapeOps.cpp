@@ -26,7 +26,7 @@ static Expected<Tensor> importConstant(OnnxNode &node) {
     return constantLike(like, *number, {});
   if (std::optional<SmallVector<double>> numbers = node.reals("value_floats"))
     return constantLike(like, *numbers, int64_t(numbers->size()));
-  return makeError("only dense numbers are supported");
+  return makeError("only numbers are supported");
 }
 
 static Expected<Tensor> importConstantOfShape(OnnxNode &node) {
@@ -59,15 +59,37 @@ static Tensor importShape(OnnxNode &node) {
 }
 
 static Expected<Tensor> importRange(OnnxNode &node) {
+  node.ignore("stash_type");
+  RB_TRY_ASSIGN(double span, node.scalar(1));
   RB_TRY_ASSIGN(double start, node.scalar(0));
-  RB_TRY_ASSIGN(double limit, node.scalar(1));
   RB_TRY_ASSIGN(double step, node.scalar(2));
-  double count = std::max(std::ceil((limit - start) / step), 0.0);
+  span -= start;
+  // An f64 cannot tell large integers apart.
+  if (!node[0].holdsFloats() && std::abs(span) < 0x1p62) {
+    RB_TRY_ASSIGN(Shape first, node.integers(0));
+    RB_TRY_ASSIGN(Shape limit, node.integers(1));
+    span = double(limit.front() - first.front());
+  }
+  double count = std::max(std::ceil(span / step), 0.0);
   RB_TRY(require(step != 0 && count <= double(maxOnnxElements),
                  "it never ends, or is past the limit of 2^40 elements"));
   return node.layer.iota(int64_t(count)).cast(dtypeOf(node[0])) *
              node[2].reshape({}) +
          node[0].reshape({});
+}
+
+/// The graph has made the outputs of the two branches its further inputs.
+static Expected<Tensor> importIf(OnnxNode &node) {
+  RB_TRY_ASSIGN(double condition, node.scalar(0));
+  node.allInputs();
+  size_t count = node.proto().output_size(),
+         first = condition != 0 ? 1 : 1 + count;
+  for (size_t index : llvm::seq(first, first + count)) {
+    RB_TRY(require(node.has(index), "its branch lacks an output"));
+    node.moreOutputs.push_back(node[index]);
+  }
+  node.moreOutputs.erase(node.moreOutputs.begin());
+  return node[first];
 }
 
 static Expected<Tensor> importEyeLike(OnnxNode &node) {
@@ -199,14 +221,16 @@ static Expected<Tensor> importSpaceToDepth(OnnxNode &node) {
   RB_TRY_ASSIGN(int64_t b, readBlockSize(node));
   Tensor x = node[0];
   int64_t n = x.dim(0), c = x.dim(1), h = x.dim(2) / b, w = x.dim(3) / b;
+  RB_TRY_ASSIGN(StringRef mode, node.choice("mode", {"DCR", "CRD"}));
   return x.reshape({n, c, h, b, w, b})
-      .permute({0, 3, 5, 1, 2, 4})
+      .permute(mode == "DCR" ? Shape{0, 3, 5, 1, 2, 4}
+                             : Shape{0, 1, 3, 5, 2, 4})
       .reshape({n, c * b * b, h, w});
 }
 
 void bench::addShapeOps(OpTable &ops) {
   ops.beginFamily("shape");
-  ops.addExact("Constant", 0, importConstant, "dense numbers only");
+  ops.addExact("Constant", 0, importConstant, "numbers only");
   ops.addExact("ConstantOfShape", 1, importConstantOfShape);
   ops.add("Range", 3, importRange);
   ops.addExact("EyeLike", 1, importEyeLike);
@@ -215,6 +239,7 @@ void bench::addShapeOps(OpTable &ops) {
     return integerConstant(n, n[0].elements(), {});
   });
   ops.addExact("Identity", 1, [](OnnxNode &n) { return n[0]; }, "tensors only");
+  ops.addExact("If", 1, importIf, "the condition must be known at import");
   ops.addExact("Reshape", 2, importReshape);
   ops.addExact("Flatten", 1, importFlatten);
   ops.addExact("Squeeze", 1, importSqueeze);

@@ -33,17 +33,17 @@ Tensor Values::createWeight(StringRef name, const TensorSpec &spec,
 Expected<Tensor> Values::lookUp(StringRef name, Location loc) {
   if (auto found = defined.find(name); found != defined.end())
     return found->second.at(loc);
-  const onnx::TensorProto *stored = graph.tensors.lookup(name);
+  StoredTensor stored = graph.tensors.lookup(name);
   if (!stored)
     return makeError("nothing defines '{0}'", name);
   TensorSpec spec;
   RB_TRY(withContext("the tensor '" + name + "'",
-                     reader.describe(*stored).moveInto(spec)));
+                     reader.describe(stored).moveInto(spec)));
   // Floats stay out of the IR, so that layers of one shape share a kernel.
   if (spec.elements() > (isFloat(spec.dtype) ? 1 : maxFolded)) {
     define(name, createWeight(name, spec, loc));
   } else {
-    RB_TRY_ASSIGN(HostTensor contents, reader.read(*stored));
+    RB_TRY_ASSIGN(HostTensor contents, reader.read(stored));
     define(name,
            Tensor(net.getBuilder(), nullptr, loc).constant(contents.ref()));
   }
@@ -54,8 +54,8 @@ Expected<HostTensor> Values::readLeaf(Value leaf) const {
   if (auto constant = leaf.getDefiningOp<ConstOp>())
     return toHostTensor(cast<DenseElementsAttr>(constant.getValue()));
   if (auto param = leaf.getDefiningOp<ParamOp>()) {
-    if (const onnx::TensorProto *stored = graph.tensors.lookup(param.getName()))
-      return reader.read(*stored);
+    if (StoredTensor stored = graph.tensors.lookup(param.getName()))
+      return reader.read(stored);
     return makeError("it depends on '{0}', which is taken for a weight",
                      param.getName());
   }
@@ -85,10 +85,45 @@ bool Values::dependsOnInputs(const Tensor &tensor) {
   return false;
 }
 
+/// The result of `op` on `operands`, rounded to its type.
+static Expected<HostTensor> evaluateOp(Operation *op,
+                                       ArrayRef<TensorRef> operands) {
+  // The interpreter takes only arguments for leaves.
+  Interpreter interpreter;
+  Block scratch;
+  Operation *copy = op->clone();
+  scratch.push_back(copy);
+  for (auto [use, contents] :
+       llvm::zip_equal(copy->getOpOperands(), operands)) {
+    use.set(scratch.addArgument(use.get().getType(), op->getLoc()));
+    interpreter.bind(use.get(), contents);
+  }
+  HostTensor result(specOf(op->getResult(0).getType()));
+  // Taking the elements in batches bounds the memory.
+  constexpr int64_t batchSize = 1 << 16;
+  int64_t count = result.spec.elements();
+  for (int64_t first = 0; first < count; first += batchSize) {
+    auto positions =
+        llvm::to_vector(llvm::seq(first, std::min(first + batchSize, count)));
+    for (auto [position, exact] : llvm::zip_equal(
+             positions, interpreter.evaluate(copy->getResult(0), positions))) {
+      if (!exact.isKnown())
+        return makeError("its value depends on how floats are rounded");
+      if (isFloat(result.spec.dtype))
+        result.set(position, exact.real);
+      else
+        result.setInteger(position, exact.integer);
+    }
+  }
+  return result;
+}
+
+// Rounding after each op, as a runtime does, leaves no doubt about the floor of
+// a product.
 Expected<HostTensor> Values::evaluate(const Tensor &tensor,
                                       int64_t maxWork) const {
-  Interpreter interpreter;
-  std::deque<HostTensor> leaves;
+  DenseMap<Value, HostTensor> known;
+  SmallVector<Operation *> steps;
   llvm::SetVector<Value> cone;
   cone.insert(tensor.getValue());
   int64_t work = 0;
@@ -98,31 +133,23 @@ Expected<HostTensor> Values::evaluate(const Tensor &tensor,
     if (!op || isa<ParamOp>(op) ||
         (isa<ConstOp>(op) && !getUniformConstant(value))) {
       RB_TRY_ASSIGN(HostTensor contents, readLeaf(value));
-      interpreter.bind(value, leaves.emplace_back(std::move(contents)).ref());
+      known.try_emplace(value, std::move(contents));
     } else {
+      steps.push_back(op);
       cone.insert_range(op->getOperands());
     }
     work += llvm::product_of(shapeOf(value));
     if (work > maxWork)
       return makeError("it takes more than {0} elements to compute", maxWork);
   }
-  HostTensor result(specOf(tensor.getValue().getType()));
-  // Taking the elements in batches bounds the memory.
-  constexpr int64_t batchSize = 1 << 16;
-  for (int64_t first = 0; first < tensor.elements(); first += batchSize) {
-    auto positions = llvm::to_vector(
-        llvm::seq(first, std::min(first + batchSize, tensor.elements())));
-    for (auto [position, exact] : llvm::zip_equal(
-             positions, interpreter.evaluate(tensor.getValue(), positions))) {
-      if (!exact.isKnown())
-        return makeError("its value depends on how floats are rounded");
-      if (tensor.holdsFloats())
-        result.set(position, exact.real);
-      else
-        result.setInteger(position, exact.integer);
-    }
+  llvm::sort(steps, std::mem_fn(&Operation::isBeforeInBlock));
+  for (Operation *op : steps) {
+    auto operands = llvm::map_to_vector(
+        op->getOperands(), [&](Value value) { return known.at(value).ref(); });
+    RB_TRY_ASSIGN(HostTensor result, evaluateOp(op, operands));
+    known.try_emplace(op->getResult(0), std::move(result));
   }
-  return result;
+  return known.at(tensor.getValue());
 }
 
 bool Values::isSmallConstant(const Tensor &tensor) {

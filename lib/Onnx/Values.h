@@ -42,7 +42,7 @@ public:
   Expected<HostTensor> evaluate(const Tensor &tensor,
                                 int64_t maxWork = 1 << 22) const;
   static bool dependsOnInputs(const Tensor &tensor);
-  /// `tensor` as a constant, if it is small and rounding does not decide it.
+  /// `tensor` as a constant, if it is small and can be evaluated.
   Tensor fold(const Tensor &tensor) const;
   static bool isSmallConstant(const Tensor &tensor);
 

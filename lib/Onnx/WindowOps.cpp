@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "OpTable.h"
+#include "Composition.h"
+#include "Elementary.h"
 #include "RewriteBench/Frontend/Windows.h"
 
 using namespace mlir;
@@ -28,6 +29,18 @@ static Expected<Shape> readSizes(OnnxNode &node, StringRef name, size_t count,
   return sizes;
 }
 
+static Expected<Slides> readSteps(OnnxNode &node, ArrayRef<int64_t> sizes) {
+  size_t rank = sizes.size();
+  RB_TRY_ASSIGN(Shape strides, readSizes(node, "strides", rank, 1));
+  RB_TRY_ASSIGN(Shape dilations, readSizes(node, "dilations", rank, 1));
+  RB_TRY_ASSIGN(Shape pads, readSizes(node, "pads", 2 * rank, 0));
+  Slides slides;
+  for (size_t axis = 0; axis < rank; ++axis)
+    slides.push_back({sizes[axis], strides[axis], dilations[axis], pads[axis],
+                      pads[rank + axis]});
+  return slides;
+}
+
 /// `window` is the weight's, and empty for a pool.
 static Expected<Slides> readSlides(OnnxNode &node,
                                    ArrayRef<int64_t> window = {}) {
@@ -42,14 +55,7 @@ static Expected<Slides> readSlides(OnnxNode &node,
           llvm::all_of(
               sizes, [](int64_t size) { return size > 0 && size <= 1 << 20; }),
       "its kernel_shape is missing, or does not suit its inputs"));
-  RB_TRY_ASSIGN(Shape strides, readSizes(node, "strides", rank, 1));
-  RB_TRY_ASSIGN(Shape dilations, readSizes(node, "dilations", rank, 1));
-  RB_TRY_ASSIGN(Shape pads, readSizes(node, "pads", 2 * rank, 0));
-  Slides slides;
-  for (size_t axis = 0; axis < rank; ++axis)
-    slides.push_back({sizes[axis], strides[axis], dilations[axis], pads[axis],
-                      pads[rank + axis]});
-  return slides;
+  return readSteps(node, sizes);
 }
 
 static Expected<StringRef> readAutoPad(OnnxNode &node) {
@@ -140,6 +146,81 @@ static Expected<Tensor> importConvTranspose(OnnxNode &node) {
   return addBias(node, convolveTransposed(x, weight, slides, groups));
 }
 
+static Expected<Tensor> importCausalConv(OnnxNode &node) {
+  Tensor x = node[0], weight = node[1];
+  RB_TRY_ASSIGN(StringRef activation,
+                node.choice("activation", {"none", "silu", "swish"}));
+  int64_t dilation = node.integer("dilation", 1);
+  RB_TRY(require(x.rank() == 3 && weight.rank() == 3 && x.dim(1) > 0 &&
+                     weight.shape() == Shape{x.dim(1), 1, weight.dim(2)} &&
+                     weight.dim(2) > 0 && dilation > 0 && dilation <= 1 << 20,
+                 "its weight or dilation does not suit its input"));
+  Slide slide{.size = weight.dim(2), .dilation = dilation};
+  Shape stateShape{x.dim(0), x.dim(1), slide.span() - 1};
+  RB_TRY(checkShape(stateShape));
+  RB_TRY(require(!node.has(3) || node[3].shape() == stateShape,
+                 "its state must hold {0} steps", stateShape[2]));
+  Tensor whole = node.has(3) ? concat({node[3], x}, 2)
+                             : x.pad({0, 0, stateShape[2]}, {0, 0, 0});
+  node.moreOutputs.push_back(slice(whole, 2, x.dim(2), stateShape[2]));
+  Tensor y = addBias(
+      node, x.dim(2) == 0 ? x : convolve(whole, weight, slide, x.dim(1)));
+  return activation == "none" ? y : y / ((-y).apply<ExpOp>() + 1);
+}
+
+/// Adds up the windows on `axis`, which has each element of each window's
+/// `positions`, into `extent` elements.
+static Tensor foldWindows(const Tensor &x, int64_t axis, const Slide &slide,
+                          int64_t positions, int64_t extent) {
+  SmallVector<int64_t> sources;
+  for (int64_t at : llvm::seq(extent)) {
+    for (int64_t element : llvm::seq(slide.size)) {
+      int64_t start = at + slide.before - element * slide.dilation;
+      bool exists = start >= 0 && start % slide.stride == 0 &&
+                    start / slide.stride < positions;
+      sources.push_back(exists ? element * positions + start / slide.stride
+                               : x.dim(axis));
+    }
+  }
+  return take(x, axis, sources, {extent, slide.size}).sum(axis + 1);
+}
+
+static Expected<Tensor> importCol2Im(OnnxNode &node) {
+  Tensor x = node[0];
+  RB_TRY_ASSIGN(Shape image, node.integers(1));
+  RB_TRY_ASSIGN(Shape block, node.integers(2));
+  RB_TRY(checkShape(image));
+  RB_TRY(checkShape(block));
+  RB_TRY(require(x.rank() == 3 && image.size() == block.size() &&
+                     !llvm::is_contained(block, 0),
+                 "it needs three axes, and an image and a block of one rank"));
+  RB_TRY_ASSIGN(Slides slides, readSteps(node, block));
+  Shape positions;
+  for (auto [slide, extent] : llvm::zip_equal(slides, image)) {
+    int64_t room = extent + slide.before + slide.after - slide.span();
+    RB_TRY(require(room >= 0 && extent <= (1 << 24) / slide.size,
+                   "its block must fit its image, and their product on an axis "
+                   "be at most 2^24"));
+    positions.push_back(room / slide.stride + 1);
+  }
+  RB_TRY(checkShape(positions));
+  RB_TRY(require(x.dim(1) % llvm::product_of(block) == 0 &&
+                     x.dim(2) == llvm::product_of(positions),
+                 "its input does not hold one block for each position"));
+  Shape split{x.dim(0), x.dim(1) / llvm::product_of(block)}, joined = split,
+                                                             order{0, 1};
+  llvm::append_range(split, llvm::concat<int64_t>(block, positions));
+  auto rank = int64_t(block.size());
+  for (int64_t axis : llvm::seq(rank)) {
+    order.append({2 + axis, 2 + rank + axis});
+    joined.push_back(block[axis] * positions[axis]);
+  }
+  x = x.reshape(split).permute(order).reshape(joined);
+  for (int64_t axis : llvm::seq(rank))
+    x = foldWindows(x, 2 + axis, slides[axis], positions[axis], image[axis]);
+  return x;
+}
+
 namespace {
 struct Pool {
   /// As the node gives them, and with the overhang that `ceil_mode` adds.
@@ -168,10 +249,51 @@ static Expected<Pool> readPool(OnnxNode &node) {
   return pool;
 }
 
+/// Where in `x` each window first has its maximum, as a row-major position.
+static Tensor locateMaxima(const Tensor &x, const Tensor &maxima,
+                           ArrayRef<Slide> slides) {
+  Tensor values = slidingWindows(x, slides),
+         places = slidingWindows(x.iota(x.shape()), slides);
+  Shape window = axisRange(x.rank(), values.rank());
+  Tensor wins = values.equals(keepAxes(maxima, values, window)) |
+                values.differsFrom(values);
+  return (slidingWindows(x.allTrue(), slides) & wins)
+      .select(places, places.full(double(x.elements())))
+      .reduce(ReduceKind::Min, window);
+}
+
 static Expected<Tensor> importMaxPool(OnnxNode &node) {
-  node.ignore("storage_order");
   RB_TRY_ASSIGN(Pool pool, readPool(node));
-  return maxOverWindows(node[0], pool.overhanging);
+  Tensor x = node[0], maxima = maxOverWindows(x, pool.overhanging);
+  Tensor places = locateMaxima(x, maxima, pool.overhanging);
+  if (node.flag("storage_order")) {
+    Shape reversed = x.shape(), order = axisRange(0, x.rank());
+    for (Shape *list : {&reversed, &order})
+      std::reverse(list->begin() + 2, list->end());
+    places = x.iota(reversed).permute(order).gather(places);
+  }
+  node.moreOutputs.push_back(places);
+  return maxima;
+}
+
+static Expected<Tensor> importMaxUnpool(OnnxNode &node) {
+  Tensor x = node[0];
+  RB_TRY_ASSIGN(Slides slides, readSlides(node));
+  RB_TRY(requireShape(node[1], x.shape(), "indices"));
+  Shape shape = x.shape();
+  for (auto [extent, slide] :
+       llvm::zip_equal(llvm::drop_begin(shape, 2), slides))
+    extent =
+        (extent - 1) * slide.stride + slide.span() - slide.before - slide.after;
+  if (node.has(2)) {
+    RB_TRY_ASSIGN(shape, node.integers(2));
+  }
+  RB_TRY(checkShape(shape));
+  Tensor zeros = x.iota(llvm::product_of(shape)).cast(dtypeOf(x)).full(0);
+  RB_TRY_ASSIGN(Tensor flat, importAs("ScatterElements", node,
+                                      {zeros, node[1].reshape(x.elements()),
+                                       x.reshape(x.elements())}));
+  return flat.reshape(shape);
 }
 
 /// How many elements of each of `positions` windows lie in [first, end).
@@ -189,11 +311,22 @@ static SmallVector<double> countWithin(const Slide &slide, int64_t positions,
       }));
 }
 
+/// ONNX's reference takes the overhang of `ceil_mode` for padding, while ONNX
+/// Runtime and PyTorch do not. We follow those two, but for the one form that
+/// ONNX's node tests settle: a dilated window with no padding of its own.
+static bool overhangIsPadding(ArrayRef<Slide> slides) {
+  auto isPadded = [](const Slide &s) { return s.before > 0 || s.after > 0; };
+  auto isDilated = [](const Slide &s) { return s.span() > s.size; };
+  return llvm::any_of(slides, isDilated) && llvm::none_of(slides, isPadded);
+}
+
 static Expected<Tensor> importAveragePool(OnnxNode &node) {
   RB_TRY_ASSIGN(Pool pool, readPool(node));
   RB_TRY(require(node[0].holdsFloats(), "its input must hold floats"));
   bool countsPadding = node.flag("count_include_pad");
   Tensor y = sumOverWindows(node[0], pool.overhanging);
+  if (overhangIsPadding(pool.padded))
+    pool.padded = pool.overhanging;
   double divisor = 1;
   for (auto [axis, slide] :
        llvm::zip_equal(llvm::seq<int64_t>(2, y.rank()), pool.padded)) {
@@ -214,8 +347,7 @@ static Expected<Tensor> importAveragePool(OnnxNode &node) {
 /// The p-norm, where `sum` adds up the elements.
 static Tensor norm(OnnxNode &node, function_ref<Tensor(const Tensor &)> sum) {
   auto p = double(node.integer("p", 2));
-  Tensor total = sum(absolute(node[0]).apply<PowOp>(node[0].full(p)));
-  return total.apply<PowOp>(total.full(1 / p));
+  return elementary::pow(sum(elementary::pow(absolute(node[0]), p)), 1 / p);
 }
 
 static Expected<Tensor> importLpPool(OnnxNode &node) {
@@ -240,7 +372,11 @@ void bench::addWindowOps(OpTable &ops) {
   ops.beginFamily("window");
   ops.add("Conv", 2, importConv);
   ops.add("ConvTranspose", 2, importConvTranspose);
-  ops.addExact("MaxPool", 1, importMaxPool, "without the output `Indices`");
+  ops.add("CausalConvWithState", 2, importCausalConv);
+  ops.add("Col2Im", 3, importCol2Im);
+  ops.addExact("MaxPool", 1, importMaxPool);
+  ops.addExact("MaxUnpool", 2, importMaxUnpool,
+               "costs what ScatterElements does");
   ops.add("AveragePool", 1, importAveragePool);
   ops.add("LpPool", 1, importLpPool);
   ops.add("GlobalAveragePool", 1,
