@@ -66,6 +66,8 @@ peers = os.path.join(config.build_dir, "test-venv", "bin", "python")
 if os.path.exists(peers):
     config.available_features.add("onnxruntime")
     config.substitutions.append(("%peers", f"{peers} -B"))
+if os.path.isdir("/usr/share/libonnx-testdata"):
+    config.available_features.add("onnx-testdata")
 if os.path.exists(os.path.join(os.path.dirname(peers), "iree-opt")):
     config.available_features.add("iree-opt")
 for tool in ("chromium", "dpkg-shlibdeps", "mlir-opt-19", "valgrind"):

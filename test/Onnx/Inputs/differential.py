@@ -98,6 +98,9 @@ def pool(g):
         attributes["ceil_mode"] = between(0, 1)
     if kind == "AveragePool":
         attributes["count_include_pad"] = between(0, 1)
+        # With no padding, ONNX's node tests count a dilated overhang, and ONNX Runtime does not.
+        if not any(attributes.get("pads", [1])) and max(attributes["dilations"]) > 1:
+            attributes["ceil_mode"] = 0
     return g.op(kind, g.input(floats(1, 2, *between(5, 9, rank)) - 1), **attributes)
 
 
@@ -123,6 +126,10 @@ def resize(g):
         )
         scales = np.float32([1, 1, pick(2, 4), pick(0.5, 2)])
         return g.op("Resize", g.input(floats(1, 2, 4, 6)), "", scales, **attributes)
+    if between(0, 1):
+        # These scales leave a fraction of an element, and change the length.
+        scales = np.float32([1, 1, pick(0.75, 1.5, 2.25), pick(0.6, 1.7)])
+        return g.op("Resize", g.input(floats(*shape)), "", scales, **attributes)
     return g.op("Resize", g.input(floats(*shape)), "", "", [1, 2, *between(2, 12, 2)], **attributes)
 
 

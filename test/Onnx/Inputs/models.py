@@ -14,8 +14,14 @@ onnxruntime.set_default_logger_severity(3)
 class Graph:
     def __init__(self, opset=21):
         self.opset = opset
-        self.nodes, self.inputs, self.weights, self.outputs, self.functions = [], [], [], [], []
-        self.feeds = {}
+        self.nodes, self.inputs, self.initializers, self.outputs, self.functions = (
+            [],
+            [],
+            [],
+            [],
+            [],
+        )
+        self.feeds, self.sparse_initializers = {}, []
 
     def input(self, array, shape=None, name=None):
         name = name or f"x{len(self.inputs)}"
@@ -25,8 +31,8 @@ class Graph:
         return name
 
     def constant(self, array):
-        name = f"c{len(self.weights)}"
-        self.weights.append(numpy_helper.from_array(np.asarray(array), name))
+        name = f"c{len(self.initializers)}"
+        self.initializers.append(numpy_helper.from_array(np.asarray(array), name))
         return name
 
     def op(self, kind, *inputs, name=None, **attributes):
@@ -44,7 +50,8 @@ class Graph:
 
     def model(self, *outputs):
         infos = [helper.make_empty_tensor_value_info(x) for x in outputs or self.outputs]
-        graph = helper.make_graph(self.nodes, "test", self.inputs, infos, self.weights)
+        graph = helper.make_graph(self.nodes, "test", self.inputs, infos, self.initializers)
+        graph.sparse_initializer.extend(self.sparse_initializers)
         domains = {"": self.opset, "local": 1, "com.microsoft": 1}
         opsets = [helper.make_opsetid(*domain) for domain in domains.items()]
         return helper.make_model(
@@ -69,6 +76,7 @@ def run_ours(path, feeds, *options):
 def run_peer(path, feeds):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(path, options).run(None, feeds)
 
 
@@ -82,7 +90,7 @@ def expect(graph, expected=None, devices=("cpu",), path="model.onnx"):
             actual = run_ours(path, graph.feeds, "--arm", arm, "--device", device)
             for name, ours, theirs in zip(graph.outputs, actual, expected, strict=True):
                 node = next(node for node in graph.nodes if name in node.output)
-                slack = 1e-5 if ours.dtype.kind == "f" else 0
-                np.testing.assert_allclose(
-                    ours, theirs, slack, slack, err_msg=str(node), strict=True
-                )
+                if ours.dtype.kind != "f":
+                    np.testing.assert_array_equal(ours, theirs, err_msg=str(node), strict=True)
+                    continue
+                np.testing.assert_allclose(ours, theirs, 1e-5, 1e-5, err_msg=str(node), strict=True)

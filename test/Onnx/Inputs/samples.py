@@ -61,6 +61,25 @@ g.save("recursive.onnx", g.op("F", g.input(ones), domain="local"))
 g = Graph()
 g.save("dynamic.onnx", g.op("Reshape", g.input(ones), g.input(np.int64([8]), name="shape")))
 
+g = Graph()
+branch = helper.make_graph([], "", [], [helper.make_empty_tensor_value_info(g.input(ones))])
+flag = g.input(np.array(True), name="flag")
+g.save("branch.onnx", g.op("If", flag, name="it", then_branch=branch, else_branch=branch))
+
+for name, index, extent in ("sparse-index", 8, 8), ("sparse-huge", 0, 1 << 35):
+    g = Graph()
+    parts = numpy_helper.from_array(ones[0, :1], "w"), numpy_helper.from_array(np.int64([index]))
+    g.sparse_initializers.append(helper.make_sparse_tensor(*parts, [extent]))
+    g.save(f"{name}.onnx", g.op("Neg", "w"))
+
+g = Graph()
+half = g.input(np.ones((16, 32), np.float16))
+g.save("half.onnx", g.op("Gemm", half, np.ones((8, 32), np.float16), np.float16([1]), transB=1))
+
+g = Graph()
+x = g.input(ones)
+g.save("powers.onnx", *(g.op("Pow", x, np.float32(y)) for y in (2, 3, 0.5, -0.5, -1, -2)))
+
 single("baked.onnx", "Reshape", [1, -1])
 single("baked-symbolic.onnx", "Reshape", [1, 2, 4], shape=["n", 8])
 single("huge.onnx", "Expand", [1 << 50, 8])
