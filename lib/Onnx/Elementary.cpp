@@ -18,7 +18,9 @@ static Tensor extendOddly(const Tensor &value, const Tensor &x) {
 
 Tensor elementary::rint(const Tensor &x) {
   Tensor size = absolute(x), low = size.apply<FloorOp>(), rest = size - low;
-  Tensor isOdd = (low * 0.5).apply<FloorOp>() * 2 < low;
+  // A number too large for this type has no fraction, and so no tie.
+  Tensor whole = low.cast(x.elementType().isF64() ? DType::I64 : DType::I32);
+  Tensor isOdd = (whole & whole.full(1)) > 0;
   Tensor goesUp = (rest > 0.5) | (rest.equals(x.full(0.5)) & isOdd);
   return extendOddly(goesUp.select(low + 1, low), x);
 }

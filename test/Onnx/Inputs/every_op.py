@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 from onnx.reference import ReferenceEvaluator
+from op_cases import CASES, Draw
 
 from models import run_ours, run_peer
-from op_cases import CASES, Draw
 
 dtype, arm, only = np.dtype(sys.argv[1]), sys.argv[2], sys.argv[3:]
 for path in sorted(Path(__file__).parent.glob("ops_*.py")):

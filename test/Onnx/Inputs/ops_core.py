@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
-
 from op_cases import case
 
 
@@ -198,6 +197,8 @@ simple("AveragePool", lambda g: [g.positives(1, 1, 600)], {"kernel_shape": [590]
 simple("LpPool", image, {"p": 3, **WINDOW})
 for order in (0, 1):
     case("MaxPool", lambda g, o=order: g.ops(2, "MaxPool", *image(g), storage_order=o, **WINDOW))
+TILES = {"kernel_shape": [2, 2], "strides": [2, 2]}
+simple("MaxUnpool", lambda g: g.ops(2, "MaxPool", g.floats(2, 3, 4, 6), **TILES), TILES)
 simple("GlobalAveragePool GlobalMaxPool", image)
 simple("GlobalLpPool", image, opset=9)
 simple(
