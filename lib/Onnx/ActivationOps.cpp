@@ -38,8 +38,10 @@ static Tensor elu(const Tensor &x, double alpha, const Tensor &exponent) {
 }
 
 static Tensor softplus(const Tensor &x) {
-  Tensor excess = elementary::log1p((-absolute(x)).apply<ExpOp>());
-  return relu(x) + excess;
+  // One test for both terms keeps the slope right at 0.
+  Tensor isNegative = x < 0;
+  Tensor excess = elementary::log1p(isNegative.select(x, -x).apply<ExpOp>());
+  return isNegative.select(excess, x + excess);
 }
 
 static Tensor importPRelu(OnnxNode &node) {

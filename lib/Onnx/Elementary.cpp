@@ -59,7 +59,8 @@ static Tensor firstQuadrantAngle(const Tensor &y, const Tensor &x) {
   using std::numbers::pi;
   // Mirroring in the diagonal, and turning back by pi / 4, leave a slope of at
   // most tan(pi / 8). There the Taylor series gains 2.5 bits with each term.
-  Tensor low = y.apply<MinOp>(x), high = y.apply<MaxOp>(x);
+  Tensor isSteep = x < y, low = isSteep.select(x, y),
+         high = isSteep.select(y, x);
   Tensor isTurned = high * (std::numbers::sqrt2 - 1) < low;
   Tensor slope =
       isTurned.select(low - high, low) / isTurned.select(low + high, high);
@@ -69,7 +70,7 @@ static Tensor firstQuadrantAngle(const Tensor &y, const Tensor &x) {
     series = (series + (term % 2 == 0 ? 1.0 : -1.0) / (2 * term + 1)) * square;
   Tensor angle = slope + slope * series;
   angle = isTurned.select(angle + pi / 4, angle);
-  return (x < y).select(x.full(pi / 2) - angle, angle);
+  return isSteep.select(x.full(pi / 2) - angle, angle);
 }
 
 /// The root of 1 - x * x.
@@ -83,7 +84,9 @@ Tensor elementary::asin(const Tensor &x) {
 }
 
 Tensor elementary::acos(const Tensor &x) {
-  Tensor size = absolute(x), angle = firstQuadrantAngle(otherLeg(x), size);
+  // Unlike `absolute`, this has a slope at 0.
+  Tensor size = (x < 0).select(-x, x),
+         angle = firstQuadrantAngle(otherLeg(x), size);
   return (x < 0).select(x.full(std::numbers::pi) - angle, angle);
 }
 
@@ -131,8 +134,12 @@ Tensor elementary::atanh(const Tensor &x) {
 static Tensor logSumBelow(const Tensor &x, const Tensor &top,
                           ArrayRef<int64_t> axes) {
   Tensor spread = keepAxes(top, x, axes);
-  Tensor others =
-      (x < spread).select((x - spread).apply<ExpOp>(), x.full(0)).sum(axes);
+  Tensor gap = x - spread;
+  // A finite maximum adds its gap, which is 0 but has the right slope.
+  Tensor others = (gap < 0)
+                      .select(gap.apply<ExpOp>(),
+                              (gap <= gap.full(0)).select(gap, gap.full(0)))
+                      .sum(axes);
   Tensor maxima = (spread <= x).cast(x.elementType()).sum(axes);
   return elementary::log1p(others + (maxima - 1));
 }
