@@ -13,6 +13,7 @@
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Support/Progress.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #include <malloc.h>
 
@@ -53,6 +54,32 @@ static Tensor manyKernels(Tensor x, int64_t ops) {
   return x;
 }
 
+/// `model` as one group. The scheduler would cut it into bounded ones, which
+/// would hide how a pass grows.
+static OwningOpRef<ModuleOp> asOneGroup(OwningOpRef<ModuleOp> model) {
+  auto function = cast<func::FuncOp>(model->getBody()->front());
+  Block &body = function.front();
+  Value input = body.getArgument(0);
+  Location loc = input.getLoc();
+  ArrayRef<int64_t> shape = uop::shapeOf(input);
+  auto buffer = MemRefType::get(shape, getElementTypeOrSelf(input));
+  ArrayAttr views = uop::toAttr(loc.getContext(), uop::View::contiguous(shape));
+  Value to = body.addArgument(buffer, loc),
+        from = body.addArgument(buffer, loc);
+
+  auto builder = OpBuilder::atBlockBegin(&body);
+  input.replaceAllUsesWith(
+      uop::LoadOp::create(builder, loc, input.getType(), from, views));
+  Operation *end = body.getTerminator();
+  builder.setInsertionPoint(end);
+  uop::StoreOp::create(builder, loc, end->getOperand(0), to, views);
+  end->eraseOperand(0);
+  body.eraseArgument(0);
+  function.removeArgAttrsAttr();
+  function.setType(builder.getFunctionType(body.getArgumentTypes(), {}));
+  return model;
+}
+
 namespace {
 class Subject {
 public:
@@ -60,7 +87,11 @@ public:
   Subject(Family family, int64_t ops, StringRef stage) : stage(stage) {
     Network net(*context);
     model = net.finish(family(net.input("x", {6, 10}), ops));
-    if (!stage.empty())
+    if (stage.empty())
+      return;
+    if (family != manyKernels)
+      groups.push_back(asOneGroup(std::move(model)));
+    else
       for (const Group &group : orExit(scheduleModel(*model)).groups)
         groups.push_back(orExit(parseModule(*context, group.ir, group.name)));
   }

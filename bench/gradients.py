@@ -26,6 +26,16 @@ TORCHVISION = {
     "vit-b16": "vit_b_16",
 }
 SEQUENCE = 16
+SMOLLM2 = {
+    "vocab_size": 49152,
+    "hidden_size": 576,
+    "intermediate_size": 1536,
+    "num_hidden_layers": 30,
+    "num_attention_heads": 9,
+    "num_key_value_heads": 3,
+    "rms_norm_eps": 1e-5,
+    "rope_theta": 1e5,
+}
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -40,6 +50,13 @@ def build(name: str, batch: int) -> tuple[Any, dict[str, torch.Tensor]]:
     import transformers
 
     tokens = torch.randint(12, (batch, SEQUENCE))
+    if name == "llama":
+        model = transformers.LlamaModel(transformers.LlamaConfig(**SMOLLM2))
+        return model, {"input_ids": tokens[:, :1]} | {
+            f"past_key_values.{layer}.{kind}": torch.randn(batch, 3, SEQUENCE, 64)
+            for layer in range(len(model.layers))
+            for kind in ("key", "value")
+        }
     if name == "gpt2":
         return transformers.GPT2Model(transformers.GPT2Config()), {"input_ids": tokens}
     # With a padding token, PyTorch would leave that row of the table without a gradient.
@@ -57,9 +74,24 @@ def perturb(model: Any) -> None:
             value += torch.empty_like(value).uniform_(-0.1, 0.1)
 
 
+def decode(model: Any, inputs: dict[str, torch.Tensor]) -> list[torch.Tensor]:
+    """The logits of one more token, and the caches that include it."""
+    import transformers
+
+    cache = transformers.DynamicCache()
+    for layer in range(len(model.layers)):
+        past = f"past_key_values.{layer}"
+        cache.update(inputs[f"{past}.key"], inputs[f"{past}.value"], layer)
+    hidden = model(inputs["input_ids"], past_key_values=cache).last_hidden_state
+    caches = [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
+    return [hidden @ model.embed_tokens.weight.T, *caches]
+
+
 def gradients_of(name: str, model: Any, inputs: dict[str, torch.Tensor]) -> Arrays:
     if name in TORCHVISION:
         outputs = [model(inputs["image"])]
+    elif name == "llama":
+        outputs = decode(model, inputs)
     elif name == "gpt2":
         outputs = [model(**inputs).last_hidden_state @ model.wte.weight.T]
     else:
@@ -90,7 +122,7 @@ def compare(tool: str, name: str, batch: int, folder: Path) -> bool:
     save_file({key: value.numpy() for key, value in model.state_dict().items()}, folder / "weights")
     command = [tool, "run", name, "--backward", f"--batch={batch}", f"--weights={folder}/weights"]
     if name not in TORCHVISION:
-        command.append(f"--dim=sequence={SEQUENCE}")
+        command.append(f"--dim={'cache' if name == 'llama' else 'sequence'}={SEQUENCE}")
     for key, value in inputs.items():
         np.save(folder / f"{key}.npy", value.numpy())
         command.append(f"--input={key}={folder}/{key}.npy")
@@ -108,9 +140,8 @@ def compare(tool: str, name: str, batch: int, folder: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "models", nargs="*", default=["resnet18"], help=f"{', '.join(TORCHVISION)}, bert-base, gpt2"
-    )
+    names = ", ".join([*TORCHVISION, "bert-base", "gpt2", "llama"])
+    parser.add_argument("models", nargs="*", default=["resnet18"], help=names)
     parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--batch", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)

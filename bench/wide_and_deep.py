@@ -79,6 +79,7 @@ GRAPHS: dict[str, Build] = {
     "concat-uneven": lambda g, n: [
         g.add("Concat", *(g.input(4, 1 + i * i % 23) for i in range(n)), axis=1)
     ],
+    "concat-chain": chain(lambda g, x, first: g.add("Concat", x, first, axis=1)),
     "sum": lambda g, n: [g.add("Sum", *(g.input(4, 8) for _ in range(n)))],
     "split": split,
     "split-concat": lambda g, n: [g.add("Concat", *reversed(split(g, n)), axis=1)],

@@ -42,7 +42,7 @@ FusionLimits::FusionLimits(Block &body) {
 
 bool FusionLimits::isInflated(Operation *op, Operation *root) const {
   Value result = op->getResult(0);
-  // Padding, which at most doubles a tensor, does not count.
+  // The factor keeps a little padding from counting.
   return countElements(result) >
          2 * std::max(largestSource.at(result),
                       countElements(root->getResult(0)));

@@ -40,7 +40,8 @@ private:
     int64_t inputs = 0, ops = 0;
   };
 
-  /// Whether `op` only broadcasts or combines tensors smaller than its result.
+  /// Whether `op` yields far more elements than it reads and than `root`
+  /// yields.
   bool isInflated(Operation *op, Operation *root) const;
 
   /// For each op, the elements of the largest tensor that it reads in the end.
