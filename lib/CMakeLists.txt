@@ -93,7 +93,7 @@ rewrite_bench_library(Codegen
   Codegen/CPU/ExpandMath.cpp Codegen/CPU/TranslateHost.cpp
   Codegen/CUDA/CudaBackend.cpp Codegen/CUDA/GpuEmitter.cpp Codegen/CUDA/Ptx.cpp Codegen/CUDA/Runs.cpp
   Codegen/CUDA/StageGpu.cpp Codegen/CUDA/TensorCores.cpp Codegen/CUDA/TiledEmitter.cpp
-  Codegen/CUDA/TranslatePtx.cpp
+  Codegen/CUDA/GpuLoops.cpp Codegen/CUDA/TranslatePtx.cpp
   USES Dialect Runtime)
 
 rewrite_bench_library(Report

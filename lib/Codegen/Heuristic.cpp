@@ -28,9 +28,8 @@ static Actions chooseStage(const IndexKernel &kernel, const Contraction &c,
 Actions bench::chooseActions(const IndexKernel &kernel, const Target &target) {
   std::unique_ptr<Backend> backend = Backend::create(target);
   Actions actions;
-  // Staging pays by reuse, which takes more than one row and column.
   if (std::optional<Contraction> c = findContraction(kernel);
-      c && c->m.size() > 1 && c->n.size() > 1 && !c->k.ranges.empty())
+      c && !c->k.ranges.empty() && backend->isWorthStaging(*c))
     actions = chooseStage(kernel, *c, *backend);
   else
     actions = backend->chooseLoops(kernel);

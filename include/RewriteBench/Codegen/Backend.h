@@ -27,6 +27,10 @@ public:
   // The heuristic
   //===--------------------------------------------------------------------===//
 
+  /// Staging pays by reuse, which takes more than one row and column.
+  virtual bool isWorthStaging(const Contraction &c) const {
+    return c.m.size() > 1 && c.n.size() > 1;
+  }
   /// The default actions for a product that is worth staging.
   virtual Actions chooseTiles(const Contraction &c) const = 0;
   /// The default actions for any other kernel.

@@ -5,28 +5,29 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Backends.h"
-#include "../Strides.h"
 #include "../Translate.h"
 #include "GpuEmitter.h"
+#include "GpuLoops.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "Runs.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 using Kind = Action::Kind;
-
-/// An H100 has this many, and no smaller card minds the blocks that fill it.
-static constexpr int64_t processors = 132;
 
 namespace {
 class CudaBackend : public Backend {
 public:
   explicit CudaBackend(Target target) : target(std::move(target)) {}
 
-  int64_t version() const override { return 2; }
+  int64_t version() const override { return 3; }
 
+  bool isWorthStaging(const Contraction &c) const override {
+    return std::min(c.m.size(), c.n.size()) > fewVectors;
+  }
   Actions chooseTiles(const Contraction &c) const override;
-  Actions chooseLoops(const IndexKernel &kernel) const override;
+  Actions chooseLoops(const IndexKernel &kernel) const override {
+    return chooseGpuLoops(kernel);
+  }
 
   int64_t elementsPerBlock() const override { return 256; }
   Error checkAction(Kind kind) const override {
@@ -88,7 +89,7 @@ Actions CudaBackend::chooseTiles(const Contraction &c) const {
     tileN = 64;
   // Smaller tiles, and then parts of the sum, give each processor a block.
   for (int64_t *tile : {&tileN, &tileM})
-    if (countTiles(c, tileM, tileN) < processors)
+    if (countTiles(c, tileM, tileN) < gpuProcessors)
       *tile = 64;
   Actions actions{{Kind::Stage, {tileM, tileN, 8, 8, tileN / 16}}};
   if (usesCores)
@@ -96,76 +97,8 @@ Actions CudaBackend::chooseTiles(const Contraction &c) const {
                 {tileM, tileN, a->type.isF32() ? 16 : 32, tileM / 2, 32, 3}},
                {Kind::AsyncCopy}};
   constexpr int64_t fewestTerms = 128;
-  addParts(actions, c, tileM, tileN, 2 * processors, fewestTerms);
+  addParts(actions, c, tileM, tileN, 2 * gpuProcessors, fewestTerms);
   return actions;
-}
-
-/// Shares `range` out over `threads` threads, with padding if need be.
-static void addSplit(Actions &actions, Kind kind, uop::RangeOp range,
-                     int64_t threads) {
-  auto axis = int64_t(range.getAxis());
-  if (range.getExtent() % threads != 0)
-    actions.push_back({Kind::Pad, {axis, threads}});
-  actions.push_back({kind, {axis, threads}});
-}
-
-/// The actions that share each row of a reduction out over threads, if that
-/// pays.
-static Actions chooseGroup(const IndexKernel &kernel) {
-  constexpr int64_t warp = 32, block = 128, fewOutputs = 1 << 14, longSum = 256;
-  if (kernel.reductions.size() != 1)
-    return {};
-  uop::ReduceOverOp reduction = kernel.reductions.front();
-  RangeSet reduced = RangeSet::of(reduction);
-  if (reduced.ranges.empty())
-    return {};
-  // With a thread for each output, a warp would read a row's terms from 32
-  // places, and few outputs would leave most of the GPU idle.
-  uop::RangeOp last = reduced.ranges.back();
-  int64_t rows = kernel.outputs.size(), terms = int64_t(last.getExtent());
-  if (terms < warp || (strideOf(kernel, reduction.getInput(), last) != 1 &&
-                       (rows > fewOutputs || reduced.size() < longSum)))
-    return {};
-  // Each row gets a warp, or a block if there are too few for every processor.
-  Actions actions;
-  bool isScarce = rows < processors * (block / warp);
-  addSplit(actions, Kind::Group, last,
-           isScarce && terms >= block ? block : warp);
-  if (!isScarce)
-    addSplit(actions, Kind::Local,
-             *llvm::max_element(kernel.outputs.ranges,
-                                [](uop::RangeOp a, uop::RangeOp b) {
-                                  return a.getExtent() < b.getExtent();
-                                }),
-             block / warp);
-  return actions;
-}
-
-/// Gives each thread a run of outputs, if there are enough of them and that
-/// widens all its loads, or widens stores of under four bytes.
-static Actions chooseRuns(const IndexKernel &kernel) {
-  constexpr int64_t enoughThreads = 256 * processors;
-  if (kernel.outputs.size() < 2 * enoughThreads)
-    return {};
-  uop::RangeOp last = kernel.outputs.ranges.back();
-  uop::StoreAtOp store = kernel.store;
-  int64_t length = longestStore(kernel, RangeSet{{last}},
-                                int64_t(llvm::bit_floor(uint64_t(
-                                    kernel.outputs.size() / enoughThreads))));
-  bool widensLoads = llvm::all_of(
-      store->getBlock()->getOps<uop::LoadAtOp>(), [&](uop::LoadAtOp load) {
-        return !kernel.dependsOn(load, last) ||
-               readsAlignedRuns(kernel, load, kernel.outputs, length);
-      });
-  if (length == 1 || (!widensLoads &&
-                      store.getValue().getType().getIntOrFloatBitWidth() >= 32))
-    return {};
-  return {{Kind::Upcast, {int64_t(last.getAxis()), length}}};
-}
-
-Actions CudaBackend::chooseLoops(const IndexKernel &kernel) const {
-  Actions actions = chooseGroup(kernel);
-  return actions.empty() ? chooseRuns(kernel) : actions;
 }
 
 Error CudaBackend::fitTiles(Plan &plan, const Contraction &c) const {

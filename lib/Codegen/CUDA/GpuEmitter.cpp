@@ -82,6 +82,13 @@ size_t GpuEmitter::runLength() const {
 }
 
 void GpuEmitter::loadTogether(MutableArrayRef<Point> points, Value value) {
+  // A thread's neighbouring terms, and then its neighbouring outputs.
+  for (uop::RangeOp range : RangeSet::of(kernel.reductions.front()).ranges)
+    for (const Piece &piece : plan.pieces)
+      if (piece.kind == Piece::Kind::Unroll && piece.stride == 1 &&
+          piece.axis == int64_t(range.getAxis()))
+        RunEmitter(b, kernel, {{range}}, value)
+            .loadWithin(points, piece.extent);
   size_t length = runLength();
   if (length == 1)
     return;

@@ -3,7 +3,11 @@
 #include "../Arithmetic.h"
 #include "../Strides.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/SetVector.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -73,6 +77,45 @@ void RunEmitter::load(MutableArrayRef<Point> points,
         load.getType());
     for (auto [lane, point] : llvm::enumerate(points))
       point = point.with(load, b.extract(run, int64_t(lane)));
+  }
+}
+
+/// Whether an emitted counter is proved to be a multiple of `factor`.
+static bool isMultipleOf(Value counter, int64_t factor) {
+  auto isMultiple = [&](Value operand) {
+    return isMultipleOf(operand, factor);
+  };
+  if (auto sum = counter.getDefiningOp<arith::AddIOp>())
+    return llvm::all_of(sum.getOperands(), isMultiple);
+  if (auto product = counter.getDefiningOp<arith::MulIOp>())
+    return llvm::any_of(product.getOperands(), isMultiple);
+  std::optional<int64_t> constant = getConstantIntValue(counter);
+  return constant && *constant % factor == 0;
+}
+
+void RunEmitter::loadWithin(MutableArrayRef<Point> points,
+                            int64_t limit) const {
+  uop::RangeOp range = set.ranges.front();
+  for (uop::LoadAtOp load : loads) {
+    int64_t length =
+        std::gcd(limit, 16 / int64_t(byteWidth(dtypeOf(load.getType()))));
+    if (length == 1 || load.getGate() ||
+        !readsAlignedRuns(kernel, load, set, length))
+      continue;
+    for (Point &point : points) {
+      Value base = b.index(0), rest = point.emit(range);
+      if (auto sum = rest.getDefiningOp<arith::AddIOp>())
+        std::tie(base, rest) = std::pair(sum.getLhs(), sum.getRhs());
+      std::optional<int64_t> offset = getConstantIntValue(rest);
+      if (!offset || !isMultipleOf(base, length))
+        continue;
+      int64_t lane = *offset % length;
+      Point first = point.moved(range, b.add(base, *offset - lane));
+      Value run = b.loadAligned(first.emit(load.getBuffer()),
+                                first.emit(load.getIndex()), length);
+      point = point.with(load,
+                         fromStorage(b, b.extract(run, lane), load.getType()));
+    }
   }
 }
 

@@ -33,6 +33,10 @@ public:
   /// Emits at each of `points` the loads that depend on none of `unbound`.
   void load(MutableArrayRef<Point> points,
             ArrayRef<uop::RangeOp> unbound = {}) const;
+  /// Has each of `points` take its loads from the run that it lies in, where it
+  /// is at a constant place in that. The run's length divides `limit`, and the
+  /// set is one range. CSE merges the loads of points that share a run.
+  void loadWithin(MutableArrayRef<Point> points, int64_t limit) const;
   /// Stores a run that `longestStore` allows, if `condition` is null or holds.
   /// `totals` are those of the kernel's one reduction, or empty.
   void store(MutableArrayRef<Point> points, ValueRange totals,
