@@ -1,7 +1,8 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
-  Support/Printable.cpp Support/Process.cpp Support/Progress.cpp Support/Worker.cpp Support/Timeouts.cpp)
+  Support/KeepAlive.cpp Support/Printable.cpp Support/Process.cpp Support/Progress.cpp
+  Support/Timeouts.cpp Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
@@ -172,7 +173,7 @@ rewrite_bench_library(Driver
   Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
   Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
   Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/SuiteCommand.cpp
-  Driver/GrowthCommand.cpp
+  Driver/GrowthCommand.cpp Driver/Parts.cpp
   USES Bench LINKS Boost::program_options)
 
 # The libraries whose speed is measured are left out, so that batching changes no inlining there.

@@ -31,9 +31,7 @@ static void addRulesAndFamilies(const Arms &arms, const Report &report,
 
 /// A pass that runs more than once is numbered, as in "cse#2".
 static void addPassesOf(StringRef pipeline, std::vector<Ablation> &parts) {
-  std::vector<std::string> names = listPasses(pipeline);
-  for (std::string &name : names)
-    name = name.substr(0, name.find('{'));
+  std::vector<std::string> names = listPassNames(pipeline);
   llvm::StringMap<int> seen;
   for (auto [position, name] : llvm::enumerate(names))
     parts.push_back({.rule = llvm::count(names, name) > 1
@@ -120,10 +118,16 @@ Error bench::ablate(const Workload &workload, CompareOptions options,
   addPassesOf(report.pipelines.candidate, parts);
   RB_TRY_ASSIGN(parts, selectParts(parts, globs));
 
-  // What the whole candidate fails on says nothing of its parts.
+  // The baseline is the candidate less some part, in the candidate's compiler.
+  // It may well fail, so nothing is blamed.
+  Setup setup = workload.options.setup;
+  setup.armOpts.baseline = setup.armOpts.candidate;
+  setup.armPlugins.baseline = setup.armPlugins.candidate;
   Phases phases{.takesSamples = true,
                 .groups = std::vector<size_t>(),
-                .isAblation = true};
+                .setup = std::move(setup),
+                .blames = false};
+  // What the whole candidate fails on says nothing of its parts.
   for (const KernelResult &kernel : report.kernels)
     if (!kernel.error)
       phases.groups->push_back(kernel.index);

@@ -146,7 +146,7 @@ Error Comparison::run(ArrayRef<size_t> selected) {
   llvm::for_each(report.kernels, recordRefutation);
   if (!phases.timedArms.empty() && !report.summary.error)
     seconds.timeKernels = timePhase([&] { workload.family().time(*this); });
-  if (!phases.isAblation &&
+  if (phases.blames &&
       llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
     seconds.blame = timePhase([&] {
       Diagnoser diagnoser(workload, arms, options, observer);
@@ -164,10 +164,7 @@ Expected<Report> bench::runComparison(const Workload &workload,
   RB_TRY_ASSIGN(std::vector<size_t> selected,
                 phases.groups ? *phases.groups : workload.select());
   LoadOptions loading = workload.options;
-  if (Setup &setup = loading.setup; phases.isAblation) {
-    setup.armOpts.baseline = setup.armOpts.candidate;
-    setup.armPlugins.baseline = setup.armPlugins.candidate;
-  }
+  loading.setup = phases.setup.value_or(loading.setup);
   RB_TRY_ASSIGN(Arms arms,
                 Arms::create(loading, workload.family(), options.arms,
                              options.cold, workload.constants));

@@ -26,9 +26,10 @@ struct Phases {
   /// If set, these groups are taken in place of those that the workload
   /// selects.
   std::optional<std::vector<size_t>> groups;
-  /// The baseline is the candidate less some part, in the candidate's compiler.
-  /// It may well fail, so nothing is blamed.
-  bool isAblation = false;
+  /// If set, the arms' compilers come from this, and not from the workload.
+  std::optional<Setup> setup;
+  /// Whether a kernel that goes wrong is bisected and shrunk.
+  bool blames = true;
   /// Set if the comparison shares the time for samples with others.
   SamplingBudget *sharedBudget = nullptr;
   /// If set, these measure instructions and memory.

@@ -45,7 +45,7 @@ Error GrowthSeries::measure(Size &size, double seconds) {
                  underTimeout(whileDoing("profiling " + kernel->name,
                                          ledger.takeError())));
 
-  std::map<Row, double> times;
+  std::map<LedgerKey, double> times;
   for (const LedgerRow &row : ledger->rows) {
     if (row.pass == passManagerRow || !(row.failedNs || row.rewriteNs))
       continue;
@@ -139,9 +139,7 @@ GrowthSeries::splitOffEarlierPasses(double seconds) {
   const Size &last = sizes.back();
   const std::string &slowest =
       llvm::max_element(last.times, llvm::less_second())->first.first;
-  std::vector<std::string> passes = listPasses(pipeline);
-  for (std::string &pass : passes)
-    pass = StringRef(pass).split('{').first.rtrim().str();
+  std::vector<std::string> passes = listPassNames(pipeline);
   size_t cut = llvm::find(passes, slowest) - passes.begin();
   std::set<std::string> later = othersPasses;
   later.insert(passes.begin() + cut, passes.end());
@@ -209,7 +207,7 @@ std::optional<std::string> GrowthSeries::note() const {
 }
 
 std::vector<GrowthFit> GrowthSeries::collect() const {
-  std::map<Row, std::vector<GrowthPoint>> points;
+  std::map<LedgerKey, std::vector<GrowthPoint>> points;
   for (const Size &size : sizes)
     for (const auto &[row, ns] : size.times)
       if (!othersPasses.contains(row.first))

@@ -9,6 +9,7 @@
 #define REWRITEBENCH_LIB_BENCH_GROWTHSERIES_H
 
 #include "GrownInput.h"
+#include "RewriteBench/Results/RuleNames.h"
 
 #include <set>
 
@@ -63,12 +64,11 @@ public:
   Expected<std::string> writeInput() const;
 
 private:
-  using Row = std::pair<std::string, std::optional<std::string>>;
   struct Size {
     int64_t copies;
     /// What one run of the pipeline takes, and what measuring the size did.
     double runSeconds = HUGE_VAL, costSeconds = 0;
-    std::map<Row, double> times;
+    std::map<LedgerKey, double> times;
     /// How often each pass ran, where the compiler tells.
     std::map<std::string, int64_t> runs;
   };

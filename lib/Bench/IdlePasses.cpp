@@ -1,6 +1,7 @@
 #include "IdlePasses.h"
 
 #include "Arms.h"
+#include "Compilers.h"
 #include "LoadedModel.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Trace/PassList.h"
@@ -17,9 +18,7 @@ static std::vector<PassRun> comparePrefixes(Compiler &compiler,
                                             StringRef pipeline,
                                             const Group &group,
                                             const Ledger &ledger) {
-  std::vector<std::string> names = listPasses(pipeline);
-  for (std::string &name : names)
-    name = StringRef(name).split('{').first.str();
+  std::vector<std::string> names = listPassNames(pipeline);
   auto irAfter = [&](size_t passes) {
     std::optional<Lowered> lowered = expectedToOptional(compiler.lower(
         withoutPasses(pipeline,
@@ -46,7 +45,7 @@ static void addPassRuns(const Workload &workload, const Arms &arms,
                         Report &report, Observer &observer) {
   StringRef pipeline = arms.pipelines.candidate;
   size_t kernels = report.kernels.size();
-  if (size_t runs = (listPasses(pipeline).size() + 1) * kernels;
+  if (size_t runs = (listPassNames(pipeline).size() + 1) * kernels;
       runs > maxPrefixRuns)
     return observer.onWarning(
         formatStr("idle passes were not looked for, since that would take {0} "
@@ -63,9 +62,26 @@ static void addPassRuns(const Workload &workload, const Arms &arms,
   report.summary.ledger = sumLedgers(report.kernels);
 }
 
+/// The positions of the passes that changed no kernel.
+static std::vector<size_t> findIdlePasses(const Report &report) {
+  const std::optional<Ledger> &ledger = report.summary.ledger;
+  // Nothing can be confirmed for a kernel that failed.
+  if (!ledger || !ledger->passes ||
+      llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
+    return {};
+  std::vector<size_t> idle;
+  for (const PassRun &run : *ledger->passes)
+    if (run.changed == 0)
+      idle.push_back(run.position);
+  return idle;
+}
+
 Error bench::trimIdlePasses(const Workload &workload,
                             const CompareOptions &options, Report &report,
                             Observer &observer) {
+  // A worker's ledger already says which passes are idle.
+  if (!usesOpt(workload.options.setup) && findIdlePasses(report).empty())
+    return Error::success();
   RB_TRY_ASSIGN(Arms arms,
                 Arms::create(workload.options, workload.family(), options.arms,
                              /*cold=*/false, workload.constants));
@@ -73,15 +89,8 @@ Error bench::trimIdlePasses(const Workload &workload,
   auto *worker = dynamic_cast<LoweringWorker *>(&compiler);
   if (!worker)
     addPassRuns(workload, arms, report, observer);
-  std::vector<size_t> idle;
-  if (const std::optional<Ledger> &ledger = report.summary.ledger;
-      ledger && ledger->passes)
-    for (const PassRun &run : *ledger->passes)
-      if (run.changed == 0)
-        idle.push_back(run.position);
-  // Nothing can be confirmed for a kernel that failed.
-  if (idle.empty() ||
-      llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
+  std::vector<size_t> idle = findIdlePasses(report);
+  if (idle.empty())
     return Error::success();
 
   std::string whole = arms.pipelines.candidate;

@@ -3,6 +3,7 @@
 #include "Comparison.h"
 #include "LoadedModel.h"
 #include "RewriteBench/Report/Metrics.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
@@ -90,7 +91,7 @@ static void addInstructions(std::optional<Ledger> &ledger, Ledger counted) {
     ledger = std::move(counted);
     return;
   }
-  std::map<std::pair<std::string, std::optional<std::string>>, size_t> places;
+  std::map<LedgerKey, size_t> places;
   for (auto [place, row] : llvm::enumerate(ledger->rows))
     places[{row.pass, row.rule}] = place;
   for (LedgerRow &row : counted.rows) {

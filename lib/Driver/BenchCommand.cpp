@@ -7,9 +7,9 @@
 #include "Commands.h"
 #include "Flags.h"
 #include "Outputs.h"
+#include "Parts.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
-#include "RewriteBench/Report/Format.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -119,23 +119,15 @@ static Expected<ExitCode> measureEachPart(ArrayRef<std::string> names,
   return worst;
 }
 
-// One report holds all the parts, as it would several models.
 static Expected<ExitCode> measurePartsTogether(ArrayRef<std::string> names,
                                                const BenchFlags &flags,
                                                const ReportOutputs &outputs,
                                                Console &console) {
-  int64_t badParts = 0;
-  auto onBadPart = [&](Error error) {
-    console.fail(std::move(error));
-    ++badParts;
+  auto measure = [&](const Workload &workload) {
+    return compare(workload, flags.comparing, console);
   };
-  RB_TRY_ASSIGN(Workload workload,
-                loadParts(names, flags.loading, onBadPart, console));
-  RB_TRY_ASSIGN(Report report, compare(workload, flags.comparing, console));
-  if (badParts > 0 && !report.summary.error) {
-    report.summary.error = plural(badParts, "part") + " could not be read";
-    analyze(report);
-  }
+  RB_TRY_ASSIGN(Report report,
+                measureParts(names, flags.loading, console, measure));
   RB_TRY(outputs.write(report, console));
   return ExitCode(report.summary.exitCode);
 }

@@ -7,9 +7,9 @@
 #include "Commands.h"
 #include "Flags.h"
 #include "Outputs.h"
+#include "Parts.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Bench/Growth.h"
-#include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Renderers.h"
@@ -66,21 +66,13 @@ void GrowthFlags::declare(CommandLine &line) {
 
 static Expected<Report> growFiles(ArrayRef<std::string> names,
                                   const GrowthFlags &flags, Console &console) {
-  int64_t badParts = 0;
-  auto onBadPart = [&](Error error) {
-    console.fail(std::move(error));
-    ++badParts;
+  auto grow = [&](const Workload &workload) {
+    return measureGrowth(workload, flags.growth, console);
   };
-  RB_TRY_ASSIGN(Workload workload,
-                flags.splitsInput
-                    ? loadParts(names, flags.loading, onBadPart, console)
-                    : load(names, flags.loading, console));
-  RB_TRY_ASSIGN(Report report, measureGrowth(workload, flags.growth, console));
-  if (badParts > 0) {
-    report.summary.error = plural(badParts, "part") + " could not be read";
-    analyze(report);
-  }
-  return report;
+  if (flags.splitsInput)
+    return measureParts(names, flags.loading, console, grow);
+  RB_TRY_ASSIGN(Workload workload, load(names, flags.loading, console));
+  return grow(workload);
 }
 
 /// Returns where the plot went, if it has a place. Only one that was asked for

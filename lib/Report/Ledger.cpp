@@ -10,6 +10,7 @@
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <set>
@@ -41,7 +42,7 @@ sumPassRuns(ArrayRef<KernelResult> kernels) {
 
 std::optional<Ledger> bench::sumLedgers(ArrayRef<KernelResult> kernels) {
   std::optional<Ledger> total;
-  std::map<std::pair<std::string, std::optional<std::string>>, LedgerRow> rows;
+  std::map<LedgerKey, LedgerRow> rows;
   for (const KernelResult &kernel : kernels) {
     if (!kernel.ledger)
       continue;

@@ -10,6 +10,7 @@
 
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Metrics.h"
+#include "RewriteBench/Results/RuleNames.h"
 
 namespace mlir::bench {
 
@@ -52,7 +53,7 @@ public:
   std::vector<GrownRow> findLargest() const;
 
 private:
-  std::map<std::pair<std::string, std::optional<std::string>>, int64_t> changes;
+  std::map<LedgerKey, int64_t> changes;
 };
 
 /// Adds the columns of `shown`, and the totals. If nothing was timed, they take

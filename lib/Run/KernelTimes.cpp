@@ -39,17 +39,6 @@ bench::timeKernels(StringRef program, TimingJob job, Seconds timeout,
   return results;
 }
 
-std::function<Error()> bench::makeKeepAlive(WorkerServer &server) {
-  return [&server, silence = Stopwatch()]() mutable {
-    // An event restarts the timeout, but also wakes another process.
-    if (silence.seconds() > 0.5) {
-      server.sendEvent(nullptr);
-      silence = {};
-    }
-    return Error::success();
-  };
-}
-
 Timeable bench::makeTimeable(WorkerServer &server, Program &program,
                              ArrayRef<DeviceTensor> tensors) {
   return {[&program, tensors] { return program.enqueue(tensors); },

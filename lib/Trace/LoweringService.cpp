@@ -7,7 +7,7 @@
 #include "RewriteBench/Rewrite/Passes.h"
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Files.h"
-#include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Support/KeepAlive.h"
 #include "Whereabouts.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/InitAllDialects.h"
@@ -147,17 +147,10 @@ public:
   Expected<Lowered> lower(const LoweringRequest &request);
   Expected<Ledger> profile(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));
-    // An event restarts the timeout, but also disturbs the caches.
-    Stopwatch silence;
+    std::function<Error()> keepAlive = makeKeepAlive(server, Seconds(0.02));
     return job.first->profile(
         job.second, request.seconds.value_or(0),
-        [&] {
-          if (silence.seconds() > 0.02) {
-            server.sendEvent(nullptr);
-            silence = {};
-          }
-        },
-        whereabouts.get());
+        [&] { llvm::cantFail(keepAlive()); }, whereabouts.get());
   }
   Expected<Proofs> prove(const LoweringRequest &request) {
     RB_TRY_ASSIGN(auto job, prepare(request));

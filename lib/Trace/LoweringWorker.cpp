@@ -9,6 +9,11 @@ using namespace mlir::bench;
 
 static constexpr Seconds setUpTimeout(60);
 
+std::string LoweringSetup::irToSend(const Group &group) const {
+  return expandsConstants && constants ? expandConstants(group.ir, *constants)
+                                       : group.ir;
+}
+
 Error LoweringWorker::start() {
   sent.clear();
   RB_TRY_ASSIGN(whereabouts, Whereabouts::create());
@@ -36,9 +41,7 @@ Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
   RB_TRY_ASSIGN(Worker * live, connect());
   request.key = group.key;
   if (sent.insert(group.key).second)
-    request.ir = setup.expandsConstants && setup.constants
-                     ? expandConstants(group.ir, *setup.constants)
-                     : group.ir;
+    request.ir = setup.irToSend(group);
   // The worker reports each pass or run, which restarts the timeout.
   whereabouts->reset();
   llvm::SaveAndRestore patience(

@@ -3,6 +3,7 @@
 #include "OptActions.h"
 #include "OptTimer.h"
 #include "RewriteBench/Dialect/OpaqueModule.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Support/Files.h"
 
 using namespace mlir;
@@ -148,7 +149,7 @@ Expected<Ledger> OptCompiler::profile(StringRef pipeline, const Group &group,
           .value_or(ActionLog());
 
   Ledger ledger{.unprofiledNs = times.total};
-  std::map<std::pair<std::string, std::optional<std::string>>, size_t> places;
+  std::map<LedgerKey, size_t> places;
   auto addAttempt = [&](const std::string &pass,
                         const std::optional<std::string> &rule) -> LedgerRow & {
     auto [entry, isNew] = places.try_emplace({pass, rule}, places.size());

@@ -18,13 +18,13 @@ filterPasses(std::vector<PipelineElement> elements,
   return kept;
 }
 
-std::vector<std::string> bench::listPasses(StringRef pipeline) {
-  std::vector<std::string> passes;
+std::vector<std::string> bench::listPassNames(StringRef pipeline) {
+  std::vector<std::string> names;
   filterPasses(parsePipelineText(pipeline), [&](const PipelineElement &pass) {
-    passes.push_back(printPipelineText(pass));
+    names.push_back(pass.name);
     return false;
   });
-  return passes;
+  return names;
 }
 
 std::string bench::withoutPasses(StringRef pipeline,

@@ -214,15 +214,12 @@ Expected<Lowered> Pipeline::lower(ModuleOp group, const TraceOptions &options) {
 }
 
 Expected<double> Pipeline::time(ModuleOp group) {
-  DiagnosticCollector diagnostics(group.getContext());
-  OwningOpRef<ModuleOp> module = prepareRun(group);
-  passes->enableVerifier(false);
-  auto start = std::chrono::steady_clock::now();
-  LogicalResult result = passes->run(*module);
-  std::chrono::duration<double, std::nano> elapsed =
-      std::chrono::steady_clock::now() - start;
-  if (failed(result))
-    return passFailed(diagnostics);
+  std::chrono::duration<double, std::nano> elapsed{};
+  RB_TRY(run(group, [&](ModuleOp, function_ref<void()> runPasses) {
+    auto start = std::chrono::steady_clock::now();
+    runPasses();
+    elapsed = std::chrono::steady_clock::now() - start;
+  }));
   return elapsed.count();
 }
 

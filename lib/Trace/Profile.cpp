@@ -174,12 +174,13 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
     Whereabouts::Clock timeout(whereabouts, Whereabouts::Clock::Restarted);
     if (whereabouts)
       whereabouts->addEvents(int64_t(events.size()));
-    DiagnosticCollector diagnostics(context);
-    OwningOpRef<ModuleOp> module = prepareRun(group);
-    int64_t start = clock.now();
-    if (failed(passes->run(*module)))
-      return diagnostics.takeError();
-    return double(clock.now() - start);
+    int64_t elapsed = 0;
+    RB_TRY(run(group, [&](ModuleOp, function_ref<void()> runPasses) {
+      int64_t start = clock.now();
+      runPasses();
+      elapsed = clock.now() - start;
+    }));
+    return double(elapsed);
   };
   for (EventScope::Detail detail :
        {EventScope::AllEvents, EventScope::OnlyPasses}) {

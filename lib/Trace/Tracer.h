@@ -15,6 +15,7 @@
 #include "CycleGuard.h"
 #include "Events.h"
 #include "PassPlaces.h"
+#include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Rewrite/RuleDriver.h"
 #include "RewriteBench/Support/Failure.h"
 #include "StepRecorder.h"
@@ -142,7 +143,7 @@ private:
   /// The ops that may still be looked at around events.
   int64_t budget;
   int64_t opsAccountedFor = 0;
-  std::map<std::pair<std::string, std::optional<std::string>>, size_t> rowIndex;
+  std::map<LedgerKey, size_t> rowIndex;
   /// Quicker ways to a row, by pass.
   llvm::StringMap<llvm::StringMap<size_t>> patternRows;
   llvm::StringMap<DenseMap<OperationName, size_t>> foldRows;

@@ -8,9 +8,10 @@ static constexpr StringLiteral nestedPipeline =
     "builtin.module(a{x=1 y={p,q}}, func.func(b,c), any(func.func(a)))";
 
 TEST(PassList, ListsNestedPassesInOrder) {
-  EXPECT_THAT(listPasses(nestedPipeline),
-              testing::ElementsAre("a{x=1 y={p,q}}", "b", "c", "a"));
-  EXPECT_THAT(listPasses("builtin.module()"), testing::IsEmpty());
+  EXPECT_THAT(listPassNames(nestedPipeline),
+              testing::ElementsAre("a", "b", "c", "a"));
+  EXPECT_THAT(listPassNames("a {x=1}, b"), testing::ElementsAre("a", "b"));
+  EXPECT_THAT(listPassNames("builtin.module()"), testing::IsEmpty());
 }
 
 TEST(PassList, DropsNestsThatBecomeEmpty) {

@@ -12,6 +12,9 @@
 
 namespace mlir::bench {
 
+/// The `pass` and `rule` of a ledger's row, which no other row has.
+using LedgerKey = std::pair<std::string, std::optional<std::string>>;
+
 constexpr StringLiteral foldRulePrefix = "fold ";
 constexpr StringLiteral simplifyRegionsRule = "simplify regions";
 /// The pass of a rule, where an `*-opt` program does not tell which ran it.

@@ -9,6 +9,7 @@
 
 #include "RewriteBench/Measure/Timer.h"
 #include "RewriteBench/Run/DeviceWorker.h"
+#include "RewriteBench/Support/KeepAlive.h"
 
 namespace mlir::bench {
 
@@ -85,10 +86,6 @@ struct KernelTimes {
 Expected<std::vector<KernelTimes>>
 timeKernels(StringRef program, TimingJob job, Seconds timeout,
             function_ref<void(double)> onProgress);
-
-/// A function to call often, which tells the main process that the worker is
-/// alive.
-std::function<Error()> makeKeepAlive(WorkerServer &server);
 
 /// `program` on `tensors`. Between launches, it tells the main process that the
 /// worker is alive. Our kernels overwrite their output, so nothing else is

@@ -31,6 +31,9 @@ struct LoweringSetup {
   /// The file in which the worker says where it is. `LoweringWorker` sets it.
   std::optional<std::string> whereaboutsFile;
 
+  /// The IR that a worker with this setup is sent for `group`.
+  std::string irToSend(const Group &group) const;
+
   static void fields(auto &self, auto field) {
     field("pass_plugins", self.passPlugins);
     field("dialect_plugins", self.dialectPlugins);

@@ -12,11 +12,10 @@
 
 namespace mlir::bench {
 
-/// Each pass with its options, in order. "a,func.func(b{x=1})" gives "a" and
-/// "b{x=1}".
-std::vector<std::string> listPasses(StringRef pipeline);
+/// The name of each pass, in order. "a,func.func(b{x=1})" gives "a" and "b".
+std::vector<std::string> listPassNames(StringRef pipeline);
 
-/// `pipeline` without the passes at these `positions` of `listPasses`, and
+/// `pipeline` without the passes at these `positions` of `listPassNames`, and
 /// without any nest that is then empty.
 std::string withoutPasses(StringRef pipeline, ArrayRef<size_t> positions);
 

@@ -77,7 +77,7 @@ static Reading readDifference(const CallgrindDump &more,
                              0);
   };
   Reading reading{.instructions = each(more.instructions - fewer.instructions)};
-  std::map<std::pair<std::string, std::optional<std::string>>, LedgerRow> rows;
+  std::map<LedgerKey, LedgerRow> rows;
   for (const auto &[function, calls] : more.functions) {
     auto found = fewer.functions.find(function);
     CallgrindDump::Calls before =

@@ -56,10 +56,7 @@ Error WorkerMeter::start() {
 Expected<Reading> WorkerMeter::read(StringRef pipeline, const Group &group) {
   if (!worker->isAlive())
     RB_TRY(start());
-  MeterRequest request{pipeline.str(),
-                       setup.expandsConstants && setup.constants
-                           ? expandConstants(group.ir, *setup.constants)
-                           : group.ir};
+  MeterRequest request{pipeline.str(), setup.irToSend(group)};
   return worker->call<Reading>("read_meter", request, timeout);
 }
 

@@ -1,0 +1,23 @@
+//===- Parts.h --------------------------------------------------*- C++ -*-===//
+//
+// One report on all the parts of `--split-input-file`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef REWRITEBENCH_LIB_DRIVER_PARTS_H
+#define REWRITEBENCH_LIB_DRIVER_PARTS_H
+
+#include "Console.h"
+
+namespace mlir::bench {
+
+/// Has `measure` report on the parts of the files `names`, as on several
+/// models. A part that cannot be read is left out, and makes the report fail.
+Expected<Report>
+measureParts(ArrayRef<std::string> names, const LoadOptions &loading,
+             Console &console,
+             function_ref<Expected<Report>(const Workload &)> measure);
+
+} // namespace mlir::bench
+
+#endif // REWRITEBENCH_LIB_DRIVER_PARTS_H
