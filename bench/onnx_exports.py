@@ -33,6 +33,8 @@ def make(model: Model, path: Path) -> Feeds:
 
 def run_peer(path: Path, feeds: Feeds) -> list[NDArray[Any]]:
     options = onnxruntime.SessionOptions()
+    # Each thread would quantise its share of an LSTM's batch with a scale of its own.
+    options.intra_op_num_threads = 1
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return list(onnxruntime.InferenceSession(path, options).run(None, feeds))
 

@@ -35,7 +35,7 @@ def text(vocabulary: int = 500, length: int = 16) -> Feeds:
     }
 
 
-def from_config(kind: str, task: str = "Model", **sizes: Any) -> Any:
+def from_config(kind: str, task: str = "Model", /, **sizes: Any) -> Any:
     import torch
     import transformers
     from transformers.integrations.sdpa_attention import sdpa_attention_forward

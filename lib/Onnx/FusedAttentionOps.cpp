@@ -241,11 +241,14 @@ static Expected<Tensor> importGroupQueryAttention(OnnxNode &node) {
   RB_TRY_ASSIGN(Tensor scores,
                 scoreKeys(heads.queries, keys, readFusedScale(node)));
   RB_TRY_ASSIGN(Tensor start, perSequence(starts, scores));
+  // A query in the padding sees what the last token sees.
+  RB_TRY_ASSIGN(Tensor end, perSequence(ends, scores));
+  start = start.apply<uop::MinOp>(end - coordinates(scores, 2) - 1);
   // The window counts the query's own place.
   int64_t window = node.integer("local_window_size", -1);
   scores = hideOutsideWindow(capSoftly(scores, node.real("softcap", 0)), start,
                              window > 0 ? window - 1 : -1, /*after=*/0);
-  RB_TRY_ASSIGN(Tensor result, weighValues(softmax(scores, 3), values));
+  RB_TRY_ASSIGN(Tensor result, weighValues(softmaxOfVisible(scores), values));
   return mergeHeads(result);
 }
 

@@ -279,7 +279,9 @@ void bench::addRecurrentOps(OpTable &ops) {
   auto add = [&](StringRef name, const CellKind &kind) {
     ops.add(
         name, 3, [kind](OnnxNode &n) { return importRecurrent(n, kind); },
-        "unrolled, for up to 4,096 steps");
+        kind.isQuantized ? "as LSTM; a step's whole batch has one scale, as in "
+                           "ONNX Runtime on one thread"
+                         : "unrolled, for up to 4,096 steps");
   };
   ops.beginFamily("recurrent");
   add("RNN", {1, 1, {"Tanh"}, stepRnn});

@@ -99,10 +99,10 @@ def group_query_attention(g):
     options = {"num_heads": 4, "kv_num_heads": 2, **MS}
     fresh, past = [keys(g, 2, 1, n) for n in (64, 32, 32)], [keys(g, 2, 2, 4, 16) for _ in "kv"]
     step = *fresh, *past, g.input(np.int32([4, 2])), np.int32(5), *angles(g, 9, 8)
-    prompt = keys(g, 1, 4, 64), "", "", "", "", g.input(np.int32([3])), np.int32(4)
+    prompt = keys(g, 2, 4, 64), "", "", "", "", g.input(np.int32([3, 2])), np.int32(4)
     return [
         *g.ops(3, "GroupQueryAttention", *step, do_rotary=1, softcap=2.0, **options),
-        *g.ops(3, "GroupQueryAttention", *prompt, local_window_size=2, **options),
+        g.op("GroupQueryAttention", *prompt, local_window_size=3, **options),
     ]
 
 
