@@ -73,7 +73,7 @@ rewrite_bench_optional(Onnx ONNX WITH
   Onnx/Data.cpp Onnx/ElementwiseOps.cpp Onnx/Graph.cpp Onnx/Import.cpp Onnx/IndexingOps.cpp
   Onnx/Inputs.cpp Onnx/NormalizationOps.cpp Onnx/OnnxNode.cpp Onnx/OpTable.cpp Onnx/ProductOps.cpp
   Onnx/Protos.cpp Onnx/ReductionOps.cpp Onnx/ResizeOps.cpp Onnx/ShapeOps.cpp Onnx/Values.cpp
-  Onnx/Widening.cpp Onnx/WindowOps.cpp
+  Onnx/Widening.cpp Onnx/ConvolutionOps.cpp Onnx/PoolOps.cpp Onnx/Slides.cpp
   Onnx/AttentionOps.cpp Onnx/Composition.cpp Onnx/FusedAttentionOps.cpp Onnx/FusedOps.cpp
   Onnx/FusedQuantizedOps.cpp Onnx/Heads.cpp Onnx/Packing.cpp Onnx/Quantization.cpp
   Onnx/QuantizedOps.cpp Onnx/RecurrentOps.cpp Onnx/ScatterOps.cpp Onnx/SortingOps.cpp

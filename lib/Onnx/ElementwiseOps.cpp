@@ -194,7 +194,10 @@ static void addArithmetic(OpTable &ops) {
   ops.add("Sinh", 1, composed(elementary::sinh));
   ops.add("Cosh", 1, composed(elementary::cosh));
   ops.add("Asinh", 1, composed(elementary::asinh));
-  ops.add("Acosh", 1, composed(elementary::acosh));
+  ops.add("Acosh", 1, [](OnnxNode &n) {
+    n.values.limitFloats(n[0], {1, 9});
+    return elementary::acosh(n[0]);
+  });
   ops.add("Atanh", 1, composed(elementary::atanh));
   ops.add("Round", 1, composed(elementary::rint));
   ops.addExact("Ceil", 1,

@@ -7,7 +7,8 @@ OpTable::OpTable() {
   for (auto addFamily :
        {addElementwiseOps, addActivationOps, addLossOps, addSamplingOps,
         addSignalOps, addShapeOps, addIndexingOps, addResizeOps,
-        addReductionOps, addNormalizationOps, addProductOps, addWindowOps})
+        addReductionOps, addNormalizationOps, addProductOps, addConvolutionOps,
+        addPoolOps})
     addFamily(*this);
   for (auto addFamily : {addScatterOps, addSortingOps, addRecurrentOps,
                          addAttentionOps, addQuantizedOps, addFusedOps,
