@@ -103,6 +103,17 @@ StringRef TensorRef::elementBytes(int64_t position) const {
   return {data + position * width, width};
 }
 
+/// APFloat would take many seconds over the weights of a model.
+static double widenF16(uint16_t bits) {
+  int exponent = (bits >> 10) & 31, fraction = bits & 1023;
+  double size = fraction * 0x1p-24;
+  if (exponent == 31)
+    size = fraction == 0 ? HUGE_VAL : NAN;
+  else if (exponent > 0)
+    size = (1024 + fraction) * 0x1p-25 * (1 << exponent);
+  return bits >> 15 ? -size : size;
+}
+
 double TensorRef::real(int64_t position) const {
   if (spec.dtype == DType::F32)
     return llvm::bit_cast<float>(load<uint32_t>(data, position));
@@ -110,8 +121,9 @@ double TensorRef::real(int64_t position) const {
     return llvm::bit_cast<double>(load<uint64_t>(data, position));
   if (!isFloat(spec.dtype))
     return double(integer(position));
-  APInt bits(16, load<uint16_t>(data, position));
-  return APFloat(halfSemantics(spec.dtype), bits).convertToDouble();
+  auto bits = load<uint16_t>(data, position);
+  return spec.dtype == DType::BF16 ? llvm::bit_cast<float>(uint32_t(bits) << 16)
+                                   : widenF16(bits);
 }
 
 int64_t TensorRef::integer(int64_t position) const {

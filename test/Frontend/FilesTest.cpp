@@ -88,6 +88,21 @@ TEST(Safetensors, ConvertsFloatsAndChecksShapes) {
         HasSubstr("truncated"));
 }
 
+TEST(HostTensor, WidensEveryHalfAsAPFloatDoes) {
+  for (auto [dtype, semantics] : {std::pair(DType::F16, &APFloat::IEEEhalf()),
+                                  std::pair(DType::BF16, &APFloat::BFloat())})
+    for (uint32_t count = 0; count < 1 << 16; ++count) {
+      auto bits = uint16_t(count);
+      APFloat widened(
+          TensorRef{{dtype, {}}, reinterpret_cast<const char *>(&bits)}.real(
+              0));
+      APFloat exact(APFloat(*semantics, APInt(16, bits)).convertToDouble());
+      ASSERT_TRUE(exact.isNaN() ? widened.isNaN()
+                                : exact.bitwiseIsEqual(widened))
+          << count;
+    }
+}
+
 TEST(Safetensors, RefusesOffsetsThatLie) {
   for (StringRef offsets : {"[4,0]", "[-4,4]", "[0]", "[0,4]"}) {
     std::string header = formatStr(
