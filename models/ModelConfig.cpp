@@ -18,9 +18,11 @@ Expected<ModelConfig> ModelConfig::open(const Checkpoint &checkpoint,
   json::Value parsed = nullptr;
   RB_TRY(withContext("cannot read '" + *path + "'",
                      parseJson(text).moveInto(parsed)));
+  constexpr std::array signs{"model_type", "architecture", "architectures",
+                             "hidden_size", "n_embd"};
   if (json::Object *object = parsed.getAsObject();
-      object && (object->get("model_type") || object->get("architecture") ||
-                 object->get("architectures")))
+      object &&
+      llvm::any_of(signs, [&](StringRef key) { return object->get(key); }))
     config.values = std::move(*object);
   return config;
 }

@@ -16,8 +16,8 @@ namespace mlir::bench {
 /// key, a dot leads into an object. Problems are gathered for `check`.
 class ModelConfig {
 public:
-  /// It is empty if the checkpoint has no such file, or if that file names no
-  /// architecture, and so is some other program's. Errors name `model`.
+  /// It is empty if the checkpoint has no such file, or if that file describes
+  /// no model, and so is some other program's. Errors name `model`.
   static Expected<ModelConfig> open(const Checkpoint &checkpoint,
                                     StringRef model);
 

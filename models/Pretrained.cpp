@@ -27,7 +27,7 @@ struct Fitter {
   OwningOpRef<ModuleOp> gpt2(int64_t length);
   OwningOpRef<ModuleOp> llama(int64_t cached);
 
-  void readClasses(int64_t &classes);
+  void readClasses(StringRef bias, int64_t &classes);
   void requireBaseSizes();
   bool isTied(bool byDefault);
 
@@ -39,7 +39,10 @@ struct Fitter {
 };
 } // namespace
 
-void Fitter::readClasses(int64_t &classes) {
+void Fitter::readClasses(StringRef bias, int64_t &classes) {
+  // Transformers does not write its default, which is two labels.
+  if (config.find("model_type") && names.has(bias, 2))
+    classes = 2;
   if (const json::Value *labels = config.find("id2label");
       labels && labels->getAsObject() && !labels->getAsObject()->empty())
     classes = int64_t(labels->getAsObject()->size());
@@ -75,7 +78,7 @@ OwningOpRef<ModuleOp> Fitter::resNet(ResNet arch, StringRef name) {
   config.require("architecture", {name});
   config.require("global_pool", {"avg"});
   config.require("model_args", {json::Object()});
-  readClasses(arch.classes);
+  readClasses("fc.bias", arch.classes);
   return buildResNet(context, batch, arch);
 }
 
@@ -91,7 +94,7 @@ OwningOpRef<ModuleOp> Fitter::viT() {
       names.naming() == huggingFaceViTModuleNames)
     variant.epsilon = 1e-12;
   config.read("layer_norm_eps", variant.epsilon);
-  readClasses(variant.classes);
+  readClasses("heads.head.bias", variant.classes);
   return buildViT(context, batch, variant);
 }
 

@@ -71,6 +71,11 @@ bool WeightNames::has(StringRef own) const {
   return checkpoint->contains(partsOf(own).front());
 }
 
+bool WeightNames::has(StringRef own, ArrayRef<int64_t> shape) const {
+  return !errorToBool(checkpoint->check(
+      StoredWeight{partsOf(own), {DType::F32, llvm::to_vector<4>(shape)}}));
+}
+
 StringRef WeightNames::outerLayerOf(StringRef tensor) const {
   return tensor.take_front(
       tensor.find('.', tensor.starts_with(prefix) ? prefix.size() : 0));

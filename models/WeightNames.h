@@ -21,6 +21,8 @@ public:
   Naming naming() const { return chosen; }
   /// Whether the checkpoint has the weight that we call `own`.
   bool has(StringRef own) const;
+  /// Whether it has that weight in this shape.
+  bool has(StringRef own, ArrayRef<int64_t> shape) const;
 
   /// Finds each weight of `module`, which is a variant of the model `name`.
   /// Fails if the checkpoint has further weights within the same layers.

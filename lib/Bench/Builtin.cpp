@@ -90,6 +90,27 @@ static Error checkTokens(ModuleOp module, const InputFile &file) {
   return Error::success();
 }
 
+/// Tokenizers make a mask for every model. One that hides no token is accepted
+/// by a decoder, which has no such input.
+static Error acceptFullMask(ArrayRef<InputFile> files, LoadedModel &model) {
+  auto has = [&](StringRef input) {
+    return llvm::is_contained(
+        llvm::map_range(files, std::mem_fn(&InputFile::input)), input);
+  };
+  auto given = model.data.inputs.find("attention_mask");
+  if (given == model.data.inputs.end() || !has("input_ids") ||
+      has(given->first))
+    return Error::success();
+  RB_TRY_ASSIGN(HostTensor mask, readTensorFile(given->second));
+  TensorRef elements = mask.ref();
+  if (llvm::all_of(llvm::seq(mask.spec.elements()),
+                   [&](int64_t i) { return elements.real(i) == 1; })) {
+    model.inputs.push_back(given->first);
+    model.data.inputs.erase(given);
+  }
+  return Error::success();
+}
+
 Error bench::fillFromBuiltin(const BuiltinModel &builtin,
                              const LoadOptions &options, LoadedModel &model) {
   RB_TRY_ASSIGN(std::vector<InputFile> files,
@@ -122,5 +143,5 @@ Error bench::fillFromBuiltin(const BuiltinModel &builtin,
   }
   for (const InputFile &file : files)
     RB_TRY(checkTokens(*model.module, file));
-  return Error::success();
+  return acceptFullMask(files, model);
 }

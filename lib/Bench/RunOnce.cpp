@@ -19,6 +19,14 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+static Error missingInput(const LoadedModel &model, const Buffer &input) {
+  bool isCache = StringRef(input.name).starts_with("past_key_values.") &&
+                 llvm::is_contained(model.dimensions, "cache");
+  return makeError("the input '{0}' ({1}) needs --input {0}=FILE.npy{2}",
+                   input.name, input.spec.str(),
+                   isCache ? "; --dim cache=0 starts from an empty cache" : "");
+}
+
 /// What is known before the run. Fails if an input lacks its file.
 static Expected<RunOutcome> describeRun(const LoadedModel &model) {
   RunOutcome outcome{.unusedWeights = model.unusedWeights};
@@ -29,8 +37,7 @@ static Expected<RunOutcome> describeRun(const LoadedModel &model) {
       outcome.impliedInputs.emplace_back(buffer.name, *value);
     else if (buffer.kind == Buffer::Kind::Input && buffer.spec.elements() > 0 &&
              !model.data.inputs.contains(buffer.name))
-      return makeError("the input '{0}' ({1}) needs --input {0}=FILE.npy",
-                       buffer.name, buffer.spec.str());
+      return missingInput(model, buffer);
   }
   for (auto [name, output] :
        llvm::zip_equal(outputNamesOf(*model.module), model.schedule.outputs))

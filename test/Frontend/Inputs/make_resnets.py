@@ -49,6 +49,11 @@ with zipfile.ZipFile("zip/pytorch_model.bin", "w") as archive:
 Path("old.pth").write_bytes(pickle.dumps(list(range(9)), protocol=2))
 Path("lfs.safetensors").write_text("version https://git-lfs.github.com/spec/v1\nsize 1\n")
 
+save_views("binary", {name: shape for _, name, shape in resnet([1, 1], True, 6, classes=2)})
+configure("binary", model_type="resnet")
+save_views("labels", {name: shape for _, name, shape in resnet([1, 1], True, 6, classes=3)})
+configure("labels", model_type="resnet", id2label={0: "cat", 1: "dog", 2: "fox"})
+
 DEPTHS = {18: [2] * 4, 34: [3, 4, 6, 3], 50: [3, 4, 6, 3], 101: [3, 4, 23, 3], 152: [3, 8, 36, 3]}
 for layers, depths in DEPTHS.items():
     save_views(f"resnet{layers}", {name: shape for _, name, shape in resnet(depths, layers > 34)})

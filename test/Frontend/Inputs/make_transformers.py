@@ -42,6 +42,7 @@ for folder, config in {
     configure(folder, **{"model_type": "bert"} | config)
 np.save("ids.npy", np.arange(86, 101, dtype=np.int32).reshape(3, 5))
 np.save("long.npy", np.zeros((1, 513), np.int64))
+np.save("ones.npy", np.ones((3, 5), np.int64))
 np.save("flat.npy", np.zeros(5, np.int64))
 
 gpt2 = {"wte.weight": (50257, W), "wpe.weight": (1024, W)} | affine("ln_f", W)
