@@ -34,15 +34,20 @@ static Programs compile(const ResNet50 &resnet, StringRef pipeline,
 }
 
 /// Runs the launches of `only`, or of every group, and times them.
-static void addBenchmark(const Twine &name, const ModelRunner &runner,
-                         const Programs &programs, const Node *only) {
-  auto run = [&runner, &programs, only](benchmark::State &state) {
+static void addBenchmark(const Twine &name, Device &device,
+                         const ModelRunner &runner, const Programs &programs,
+                         const Node *only) {
+  auto run = [&device, &runner, &programs, only](benchmark::State &state) {
+    std::vector<Device::Step> steps;
+    cantFail(runner.run([&](const Node &node, ArrayRef<DeviceTensor> tensors) {
+      if (!only || &node == only)
+        steps.push_back(
+            {programs[node.group].get(), SmallVector<DeviceTensor>(tensors)});
+      return Error::success();
+    }));
+    std::unique_ptr<Program> pass = orExit(device.record(std::move(steps)));
     while (state.KeepRunning())
-      llvm::ExitOnError("error: ")(
-          runner.run([&](const Node &node, ArrayRef<DeviceTensor> tensors) {
-            return only && &node != only ? Error::success()
-                                         : programs[node.group]->run(tensors);
-          }));
+      llvm::ExitOnError("error: ")(pass->run({}));
   };
   benchmark::RegisterBenchmark(name.str().c_str(), run)
       ->UseRealTime()
@@ -64,9 +69,9 @@ int main(int argc, char **argv) {
   for (StringRef pipeline : {"uop-lower-direct", "uop-graph-rewrite"}) {
     arms.push_back(
         compile(resnet, pipeline, *device, Environment::detect(argv[0])));
-    addBenchmark("resnet50/" + pipeline, runner, arms.back(), nullptr);
+    addBenchmark("resnet50/" + pipeline, *device, runner, arms.back(), nullptr);
     for (auto [index, group] : llvm::enumerate(resnet.schedule.groups))
-      addBenchmark(group.name + "/" + pipeline, runner, arms.back(),
+      addBenchmark(group.name + "/" + pipeline, *device, runner, arms.back(),
                    &resnet.schedule.firstUse(index));
   }
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;

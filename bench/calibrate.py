@@ -201,7 +201,7 @@ def doubled_kernel() -> None:
 
 
 def sum_of_kernels() -> None:
-    # A pass is timed once, and the machine drifts, so this takes many short runs.
+    # The machine drifts, so this takes many short runs.
     command = [TOOL, "kernels", "resnet50", "--batch", "16", "--warmup", "1", "--number", "2"]
     shares = []
     for _ in range(9):

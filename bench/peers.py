@@ -1,13 +1,12 @@
 #!/usr/bin/env python3
 """Holds rewrite-bench against ONNX Runtime on ResNet50, in one run on the CPU.
 
-Prints how far each arm's logits are from ONNX Runtime's, then the ratios of the
-kernels' time and the whole command's time to ONNX Runtime's. Rounds alternate
-between the two, so that drift hits both. Needs bench/requirements.txt.
+Prints how far each arm's logits are from ONNX Runtime's, then the ratio of the
+whole command's time to ONNX Runtime's. Rounds alternate between the two, so that
+drift hits both. bench/speed.py times the kernels. Needs bench/requirements.txt.
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -60,14 +59,12 @@ def time_peer(peer: onnxruntime.InferenceSession, image: NDArray[np.float32]) ->
     return time.perf_counter() - start
 
 
-def time_command(tool: str, options: list[str]) -> tuple[float, float]:
-    """Seconds for the default command on a cold cache, and for the candidate's kernels."""
+def time_command(tool: str) -> float:
+    """Seconds for the default command on a cold cache."""
     with tempfile.TemporaryDirectory() as cache:
-        command = [tool, "resnet50", "--device", "cpu", "--cache-dir", cache, "--json", "-"]
         start = time.perf_counter()
-        output = subprocess.check_output([*command, *options])
-        elapsed = time.perf_counter() - start
-    return elapsed, json.loads(output)["summary"]["candidate"]["model_run_ns"] / 1e9
+        subprocess.check_output([tool, "resnet50", "--device", "cpu", "--cache-dir", cache])
+        return time.perf_counter() - start
 
 
 def main() -> int:
@@ -75,7 +72,6 @@ def main() -> int:
     parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--weights", help="default: download timm/resnet50.a1_in1k")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--tuning-cache", help="also time the kernels that `tune` left there")
     args = parser.parse_args()
     weights = args.weights or hf_hub_download("timm/resnet50.a1_in1k", "model.safetensors")
 
@@ -86,19 +82,11 @@ def main() -> int:
         [args.tool, "run", "resnet50", "--weights", weights], {"image": image}, expected
     )
 
-    variants: dict[str, list[str]] = {"default": []}
-    if args.tuning_cache:
-        variants["tuned"] = ["--tuned", "--tuning-cache", args.tuning_cache]
-    peer_times = []
-    ratios: dict[str, list[tuple[float, ...]]] = {name: [] for name in variants}
+    ratios = []
     for _ in range(args.rounds):
-        for name, options in variants.items():
-            peer_times.append(statistics.median(time_peer(peer, image) for _ in range(3)))
-            ratios[name].append(tuple(t / peer_times[-1] for t in time_command(args.tool, options)))
-    print(f"ONNX Runtime {onnxruntime.__version__}: {statistics.median(peer_times):.2f} s a batch")
-    for name, rounds in ratios.items():
-        command, kernels = map(statistics.median, zip(*rounds, strict=True))
-        print(f"{name} actions: candidate's kernels {kernels:.2f}x, whole command {command:.1f}x")
+        seconds = statistics.median(time_peer(peer, image) for _ in range(3))
+        ratios.append(time_command(args.tool) / seconds)
+    print(f"the whole command takes {statistics.median(ratios):.1f}x ONNX Runtime's time")
     return 0 if agrees else 1
 
 

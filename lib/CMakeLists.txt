@@ -22,7 +22,7 @@ endif()
 rewrite_bench_library(Runtime
   Runtime/Binary.cpp Runtime/CpuDevice.cpp Runtime/CudaDevice.cpp Runtime/Device.cpp
   Runtime/HostCode.cpp Runtime/HostDevice.cpp Runtime/OpenBlas.cpp Runtime/PtxModule.cpp
-  Runtime/SimDevice.cpp Runtime/CpuClock.cpp
+  Runtime/SimDevice.cpp Runtime/CpuClock.cpp Runtime/BlockPool.cpp
   Runtime/Simulator/ControlInstructions.cpp Runtime/Simulator/Decoder.cpp
   Runtime/Simulator/FloatInstructions.cpp Runtime/Simulator/Floats.cpp
   Runtime/Simulator/IntegerInstructions.cpp Runtime/Simulator/Launch.cpp Runtime/Simulator/Lexer.cpp
@@ -89,9 +89,10 @@ rewrite_bench_library(Codegen
   Codegen/Access.cpp Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp
   Codegen/Backend.cpp Codegen/Compile.cpp Codegen/Emitter.cpp Codegen/Heuristic.cpp
   Codegen/IndexKernel.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp Codegen/Planner.cpp
-  Codegen/LlvmPasses.cpp Codegen/Point.cpp Codegen/Strides.cpp
+  Codegen/LlvmPasses.cpp Codegen/Point.cpp Codegen/Strides.cpp Codegen/Lanes.cpp
   Codegen/CPU/CpuBackend.cpp Codegen/CPU/CpuEmitter.cpp Codegen/CPU/StageCpu.cpp
   Codegen/CPU/ExpandMath.cpp Codegen/CPU/TranslateHost.cpp
+  Codegen/CPU/CpuHeuristic.cpp Codegen/CPU/Panels.cpp Codegen/CPU/VectorEmitter.cpp
   Codegen/CUDA/CudaBackend.cpp Codegen/CUDA/GpuEmitter.cpp Codegen/CUDA/Ptx.cpp Codegen/CUDA/Runs.cpp
   Codegen/CUDA/StageGpu.cpp Codegen/CUDA/TensorCores.cpp Codegen/CUDA/TiledEmitter.cpp
   Codegen/CUDA/GpuLoops.cpp Codegen/CUDA/TranslatePtx.cpp

@@ -59,6 +59,9 @@ if config.has_stand_in:
     config.available_features.add("stand-in")
 if subprocess.run([config.python, "-c", "import jsonschema"], capture_output=True).returncode == 0:
     config.available_features.add("jsonschema")
+with open("/proc/cpuinfo") as processors:
+    if "fma" in processors.read().split():
+        config.available_features.add("fma")
 if ctypes.util.find_library("openblas"):
     config.available_features.add("openblas")
 # `tools/dev test` installs test/requirements.txt there.

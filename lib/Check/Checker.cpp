@@ -7,6 +7,7 @@
 #include "Protocol.h"
 #include "RewriteBench/Check/Compare.h"
 #include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Support/Timeouts.h"
 
@@ -44,6 +45,7 @@ private:
   Expected<CheckResult> compare(size_t group, ArrayRef<DeviceTensor> tensors);
   Expected<CheckResult> compareOnSeeded(size_t group, bool allPositive);
   Error checkOnSeeded(size_t group);
+  bool isWorthRecording(double passSeconds) const;
   Expected<double> runAsGraph(const ModelRunner &runner, Arm arm);
   /// `inputs` is what the results say of `data`.
   Expected<CheckResult> checkModel(const ModelData &data, StringRef inputs,
@@ -128,8 +130,10 @@ Error Checker::launch(size_t group, Arm arm, ArrayRef<DeviceTensor> tensors) {
   server.sendEvent(
       CheckEvent{group, arm, std::nullopt, launches / expectedLaunches});
   Activity activity("running " + nameOfGroup(group));
+  RB_TRY_ASSIGN(std::unique_ptr<Program> program,
+                kernels.at(group).programs[arm]->specialize(tensors));
   Stopwatch stopwatch;
-  RB_TRY(runGuarded(device, *kernels.at(group).programs[arm], tensors));
+  RB_TRY(runGuarded(device, *program, tensors));
   times.run += lastLaunchSeconds[arm] = stopwatch.seconds();
   server.sendEvent(CheckEvent{.progress = ++launches / expectedLaunches});
   return Error::success();
@@ -188,9 +192,20 @@ Error Checker::checkOnSeeded(size_t group) {
   return Error::success();
 }
 
-/// Returns the seconds of the second launch, since the first uploads the graph.
+/// On the CPU, recording only sharpens the time of a short pass, and it keeps a
+/// packed copy of the weights.
+bool Checker::isWorthRecording(double passSeconds) const {
+  DeviceInfo info = device.info();
+  if (kernels.empty() || info.kind != DeviceKind::Cpu)
+    return !kernels.empty() && info.kind == DeviceKind::Cuda;
+  return passSeconds < 1 &&
+         MemoryPlan(job.schedule).totalBytes() < uint64_t(info.freeBytes) / 2;
+}
+
+/// Returns the median seconds of a pass. The first is not timed, since it
+/// uploads the graph, or warms the caches.
 Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
-  Activity activity("running the whole model as a graph");
+  Activity activity("running the whole model");
   RB_TRY_ASSIGN(std::unique_ptr<Program> graph,
                 runner.record([&](size_t group) -> Program & {
                   return *kernels.at(group).programs[arm];
@@ -198,9 +213,15 @@ Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
   RB_TRY(graph->run({}));
   // Otherwise a graph that does nothing would leave the right results.
   RB_TRY(runner.fillComputed(poison[arm]));
-  Stopwatch stopwatch;
-  RB_TRY(graph->run({}));
-  return stopwatch.seconds();
+  constexpr size_t mostPasses = 15;
+  constexpr double budgetSeconds = 0.5;
+  std::vector<double> seconds;
+  while (seconds.size() < mostPasses && llvm::sum_of(seconds) < budgetSeconds) {
+    Stopwatch stopwatch;
+    RB_TRY(graph->run({}));
+    seconds.push_back(stopwatch.seconds());
+  }
+  return median(seconds);
 }
 
 Expected<CheckResult> Checker::checkModel(const ModelData &data,
@@ -230,8 +251,8 @@ Expected<CheckResult> Checker::checkModel(const ModelData &data,
           seconds += lastLaunchSeconds[arm];
           return Error::success();
         }));
-    // Now that no kernel faults, a GPU runs the model as it would be deployed.
-    if (device.info().kind == DeviceKind::Cuda && !kernels.empty()) {
+    // Now that no kernel faults, the model runs as it would be deployed.
+    if (isWorthRecording(seconds)) {
       RB_TRY_ASSIGN(seconds, runAsGraph(runner, arm));
     }
     times.model[arm] = seconds;

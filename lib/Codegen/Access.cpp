@@ -20,7 +20,7 @@ static bool isVector(Value value) {
 /// Testing that at run time serves any index expression, simplified or not.
 static Value ifContiguous(KernelBuilder &b, Value index, Value mask,
                           function_ref<Value(Value first)> contiguous,
-                          function_ref<Value(Value zero)> scattered) {
+                          function_ref<Value()> scattered) {
   Value first = b.extract(index, 0);
   Value expected =
       b.consecutive(first, cast<VectorType>(index.getType()).getNumElements());
@@ -28,12 +28,53 @@ static Value ifContiguous(KernelBuilder &b, Value index, Value mask,
       mask, b.binary<arith::CmpIOp>(index, expected, arith::CmpIPredicate::ne));
   return b.ifElse(
       vector::ReductionOp::create(b, vector::CombiningKind::OR, strays),
-      [&] { return scattered(b.toIndex(b.index(0))); },
-      [&] { return contiguous(b.toIndex(first)); });
+      scattered, [&] { return contiguous(b.toIndex(first)); });
 }
 
 static Value allLanes(KernelBuilder &b, Value like) {
   return b.constant(KernelBuilder::shapedLike(b.getI1Type(), like), 1);
+}
+
+static Value maskFor(KernelBuilder &b, Value index, Value gate) {
+  return gate ? b.broadcastLike(gate, index) : allLanes(b, index);
+}
+
+Value bench::emitGather(KernelBuilder &b, Value buffer, Value index,
+                        Value gate) {
+  auto type = cast<VectorType>(
+      KernelBuilder::shapedLike(getElementTypeOrSelf(buffer), index));
+  Value zero = b.toIndex(b.index(0)), mask = maskFor(b, index, gate);
+  return vector::GatherOp::create(b, type, buffer, zero, index, mask,
+                                  b.constant(type, 0));
+}
+
+void bench::emitScatter(KernelBuilder &b, Value value, Value buffer,
+                        Value index) {
+  Value zero = b.toIndex(b.index(0));
+  vector::ScatterOp::create(b, Type(), buffer, zero, index, allLanes(b, index),
+                            value);
+}
+
+// It loads all that the lanes span, with the elements between them masked off.
+Value bench::emitStridedLoad(KernelBuilder &b, Value buffer, Value address,
+                             int64_t stride, int64_t count, Value gate) {
+  auto type = VectorType::get(count * stride, getElementTypeOrSelf(buffer));
+  if (stride == 1 && !gate)
+    return vector::LoadOp::create(b, type, buffer, address);
+  Value none = b.constant(VectorType::get(count, b.getI1Type()), 0),
+        mask = maskFor(b, none, gate);
+  auto shuffle = [&](Value x, Value y, int64_t size, auto source) -> Value {
+    if (stride == 1)
+      return x;
+    return vector::ShuffleOp::create(
+        b, x, y, llvm::map_to_vector(llvm::seq(size), source));
+  };
+  mask = shuffle(mask, none, count * stride, [&](int64_t lane) {
+    return lane % stride == 0 ? lane / stride : count;
+  });
+  Value all = vector::MaskedLoadOp::create(b, type, buffer, address, mask,
+                                           b.constant(type, 0));
+  return shuffle(all, all, count, [&](int64_t lane) { return lane * stride; });
 }
 
 Value bench::emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate) {
@@ -45,19 +86,16 @@ Value bench::emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate) {
     return gate ? b.ifElse(gate, load, [&] { return b.constant(element, 0); })
                 : load();
   }
-  Value mask = gate ? b.broadcastLike(gate, index) : allLanes(b, index);
+  Value mask = maskFor(b, index, gate);
   index = b.broadcastLike(index, mask);
-  Value zeros = b.constant(KernelBuilder::shapedLike(element, index), 0);
+  int64_t count = cast<VectorType>(index.getType()).getNumElements();
   return ifContiguous(
       b, index, mask,
       [&](Value first) {
-        return vector::MaskedLoadOp::create(b, zeros.getType(), buffer, first,
-                                            mask, zeros);
+        return emitStridedLoad(b, buffer, first, 1, count,
+                               gate ? mask : nullptr);
       },
-      [&](Value zero) {
-        return vector::GatherOp::create(b, cast<VectorType>(zeros.getType()),
-                                        buffer, zero, index, mask, zeros);
-      });
+      [&] { return emitGather(b, buffer, index, mask); });
 }
 
 void bench::emitWrite(KernelBuilder &b, Value value, Value buffer,
@@ -75,8 +113,8 @@ void bench::emitWrite(KernelBuilder &b, Value value, Value buffer,
         vector::StoreOp::create(b, value, buffer, first);
         return Value();
       },
-      [&](Value zero) {
-        vector::ScatterOp::create(b, Type(), buffer, zero, index, mask, value);
+      [&] {
+        emitScatter(b, value, buffer, index);
         return Value();
       });
 }

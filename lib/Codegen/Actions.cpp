@@ -12,10 +12,11 @@ using namespace mlir;
 using namespace mlir::bench;
 
 /// For each kind, with a '#' for each number.
-static constexpr std::array<StringLiteral, 12> syntaxes{
+static constexpr std::array<StringLiteral, 15> syntaxes{
     "upcast:#:#",  "unroll:#:#", "local:#:#",       "group:#:#",
     "swap:#:#",    "pad:#:#",    "stage:#x#x#:#x#", "tensor-core:#x#x#:#x#:#",
-    "wgmma:#x#:#", "transpose",  "async-copy",      "split-reduce:#"};
+    "wgmma:#x#:#", "transpose",  "async-copy",      "split-reduce:#",
+    "vector:#:#",  "pack-a",     "pack-b"};
 
 static StringRef nameIn(StringRef text) { return text.split(':').first; }
 

@@ -74,6 +74,8 @@ Emitter::Output Emitter::bind(Point point, const RangeSet &set,
   Value condition;
   for (uop::RangeOp range : set.ranges) {
     auto axis = int64_t(range.getAxis()), extent = int64_t(range.getExtent());
+    if (plan.has(Piece::Kind::Vector, axis))
+      continue;
     Value coordinate =
         coordinates.contains(axis) ? coordinates.at(axis) : b.index(0);
     int64_t covered = 1;
@@ -139,41 +141,52 @@ SmallVector<Value> Emitter::reduceLoops(ArrayRef<Piece> loops,
           return reduceLoops(loops.drop_front(), outputs, inner, carried);
         });
   }
-  uop::ReduceOverOp reduction = kernel.reductions.front();
-  RangeSet reduced = RangeSet::of(reduction);
+  RangeSet reduced = RangeSet::of(kernel.reductions.front());
   SmallVector<Value> sums(initial);
-  forEachCopy(
-      b, plan, Piece::Kind::Unroll, coordinates, [&](const Coordinates &own) {
-        Output term = bind(outputs.front().point, reduced, own);
-        SmallVector<Point> points;
-        for (const Output &output : outputs) {
-          Point &point = points.emplace_back(output.point);
-          for (uop::RangeOp range : reduced.ranges)
-            point = point.with(range, term.point.emit(range));
-        }
-        loadTogether(points, reduction.getInput());
-        for (auto [index, point, sum] : llvm::enumerate(points, sums)) {
-          for (const Point &earlier : ArrayRef(points).take_front(index))
-            point.shareWith(earlier);
-          Value next = Accumulator{b, reduction}.add(
-              sum, point.emit(reduction.getInput()));
-          sum = term.condition ? b.select(term.condition, next, sum) : next;
-        }
-      });
+  forEachCopy(b, plan, Piece::Kind::Unroll, coordinates,
+              [&](const Coordinates &own) {
+                Output term = bind(outputs.front().point, reduced, own);
+                SmallVector<Point> points;
+                for (const Output &output : outputs) {
+                  Point &point = points.emplace_back(output.point);
+                  for (uop::RangeOp range : reduced.ranges)
+                    if (term.point.has(range))
+                      point = point.with(range, term.point.emit(range));
+                }
+                sums = addTerms(points, sums, term.condition);
+              });
   return sums;
+}
+
+SmallVector<Value> Emitter::addTerms(MutableArrayRef<Point> points,
+                                     ValueRange sums, Value condition) {
+  uop::ReduceOverOp reduction = kernel.reductions.front();
+  loadTogether(points, reduction.getInput());
+  SmallVector<Value> results;
+  for (auto [index, point, sum] : llvm::enumerate(points, sums)) {
+    for (const Point &earlier : points.take_front(index))
+      point.shareWith(earlier);
+    Value next =
+        Accumulator{b, reduction}.add(sum, point.emit(reduction.getInput()));
+    results.push_back(condition ? b.select(condition, next, sum) : next);
+  }
+  return results;
+}
+
+SmallVector<Piece> Emitter::reducedLoops() const {
+  return llvm::filter_to_vector(plan.pieces, [](const Piece &piece) {
+    return piece.kind == Piece::Kind::Reduce && piece.extent > 1;
+  });
 }
 
 SmallVector<Value> Emitter::reduce(ArrayRef<Output> outputs,
                                    const Coordinates &coordinates) {
   Accumulator sum{b, kernel.reductions.front()};
-  Value start = sum.start();
+  Value start = outputs.front().point.spread(sum.start());
   for (auto [axis, coordinate] : coordinates)
     start = b.broadcastLike(start, coordinate);
-  auto loops = llvm::filter_to_vector(plan.pieces, [](const Piece &piece) {
-    return piece.kind == Piece::Kind::Reduce && piece.extent > 1;
-  });
   return llvm::map_to_vector(
-      reduceLoops(loops, outputs, coordinates,
+      reduceLoops(reducedLoops(), outputs, coordinates,
                   SmallVector<Value>(outputs.size(), start)),
       [&](Value total) { return sum.finish(total); });
 }

@@ -69,6 +69,17 @@ protected:
   /// Reduces over the loops and unrolled pieces, for all of `outputs` at once.
   SmallVector<Value> reduce(ArrayRef<Output> outputs,
                             const Coordinates &coordinates);
+  /// Nests `loops`, and adds the terms of `outputs` to `sums` inside them.
+  SmallVector<Value> reduceLoops(ArrayRef<Piece> loops,
+                                 ArrayRef<Output> outputs,
+                                 const Coordinates &coordinates,
+                                 ValueRange sums);
+  /// The pieces of the reduction that are loops.
+  SmallVector<Piece> reducedLoops() const;
+  /// Adds the term at each of `points` to its sum, if `condition` is null or
+  /// holds.
+  virtual SmallVector<Value> addTerms(MutableArrayRef<Point> points,
+                                      ValueRange sums, Value condition);
   /// May emit the loads of `value` for all of a thread's outputs at once.
   virtual void loadTogether(MutableArrayRef<Point>, Value) {}
   /// Finishes a thread's outputs. `totals` is empty unless there is just one
@@ -91,10 +102,6 @@ protected:
 
 private:
   Output bind(Point point, const RangeSet &set, const Coordinates &coordinates);
-  SmallVector<Value> reduceLoops(ArrayRef<Piece> loops,
-                                 ArrayRef<Output> outputs,
-                                 const Coordinates &coordinates,
-                                 ValueRange sums);
 
   size_t partialsNumber = 0;
 };

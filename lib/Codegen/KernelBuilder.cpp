@@ -77,7 +77,13 @@ Value KernelBuilder::less(Value lhs, int64_t rhs) {
   return binary<arith::CmpIOp>(lhs, index(rhs), arith::CmpIPredicate::ult);
 }
 
+Value KernelBuilder::offset(Value address, int64_t by) {
+  return add(address, arith::ConstantIndexOp::create(*this, by));
+}
+
 Value KernelBuilder::toIndex(Value counter) {
+  if (counter.getType().isIndex())
+    return counter;
   return arith::IndexCastOp::create(*this, getIndexType(), counter);
 }
 
@@ -143,6 +149,12 @@ void KernelBuilder::storeAligned(Value value, Value buffer, Value position) {
         .setAlignment(bytesOf(type));
   else
     memref::StoreOp::create(*this, value, buffer, toIndex(position));
+}
+
+void KernelBuilder::prefetch(Value buffer, Value address, bool isWrite) {
+  constexpr uint32_t intoSecondLevel = 2;
+  memref::PrefetchOp::create(*this, buffer, address, isWrite, intoSecondLevel,
+                             /*isDataCache=*/true);
 }
 
 Value KernelBuilder::multiplyAdd(Value scalar, Value vector,

@@ -59,6 +59,12 @@ public:
   Value mulAdd(Value lhs, int64_t factor, Value rhs) {
     return add(mul(lhs, factor), rhs);
   }
+  /// How many steps of `step` go from `first`, until they reach `end` or have
+  /// covered `span`.
+  Value stepsFrom(Value first, int64_t span, int64_t end, int64_t step) {
+    Value left = add(mul(first, -1), end + step - 1);
+    return min(div(left, step), span / step);
+  }
   /// Takes the lowest digit in base `extent` off `position`.
   Value takeDigit(Value &position, int64_t extent) {
     return rem(std::exchange(position, div(position, extent)), extent);
@@ -67,6 +73,8 @@ public:
   /// Converts between a counter and MLIR's `index`.
   Value toIndex(Value counter);
   Value toCounter(Value index);
+  /// Adds to an `index`, which a machine instruction can then do for free.
+  Value offset(Value address, int64_t by);
 
   using LoopBody =
       function_ref<SmallVector<Value>(Value counter, ValueRange carried)>;
@@ -81,6 +89,8 @@ public:
   /// One element, or a vector of them that is aligned to its own size.
   Value loadAligned(Value buffer, Value position, int64_t count);
   void storeAligned(Value value, Value buffer, Value position);
+  /// `address` is an `index`, and may lie outside the buffer.
+  void prefetch(Value buffer, Value address, bool isWrite = false);
   /// accumulator + scalar * vector, fused.
   Value multiplyAdd(Value scalar, Value vector, Value accumulator);
   Value extract(Value vector, int64_t lane);

@@ -14,6 +14,12 @@ int64_t Plan::sizeOf(Piece::Kind kind) const {
   return int64_t(std::min<uint64_t>(size, uint64_t(1) << 62));
 }
 
+bool Plan::has(Piece::Kind kind, int64_t axis) const {
+  return llvm::any_of(pieces, [&](const Piece &piece) {
+    return piece.kind == kind && piece.axis == axis;
+  });
+}
+
 int64_t Plan::threads() const {
   if (stage)
     return stage->tileM / stage->registerM * (stage->tileN / stage->registerN) *
@@ -24,7 +30,7 @@ int64_t Plan::threads() const {
 
 std::string Plan::str() const {
   constexpr std::array kinds{"global", "local",  "upcast", "reduce",
-                             "group",  "unroll", "part"};
+                             "group",  "unroll", "part",   "vector"};
   auto list = [](const Axes &axes) {
     return llvm::interleaved_array(axes, ",").str();
   };
@@ -37,6 +43,9 @@ std::string Plan::str() const {
             : formatStr("split {0}", split.elementsPerBlock);
   if (stage && !llvm::is_sorted(stage->k))
     text += " k=" + list(stage->k);
+  if (stage && (stage->packsA || stage->packsB))
+    text += formatStr(" packs={0}{1}", stage->packsA ? "a" : "",
+                      stage->packsB ? "b" : "");
   if (tensorCore)
     text += formatStr(
         " {0} stages={1}{2}", tensorCore->usesWarpgroups ? "wgmma" : "mma",
@@ -44,6 +53,8 @@ std::string Plan::str() const {
   for (const Piece &piece : pieces)
     text += formatStr(" {0}[{1}]={2}*{3}", kinds[size_t(piece.kind)],
                       piece.axis, piece.extent, piece.stride);
+  if (vectorsPerStep > 1)
+    text += formatStr(" vectors={0}", vectorsPerStep);
   return parts > 1 ? formatStr("{0} parts={1}", text, parts) : text;
 }
 
@@ -127,31 +138,41 @@ std::optional<NarrowOperand> bench::matchNarrow(Value operand) {
 }
 
 static Error checkPieces(const IndexKernel &kernel, const Plan &plan) {
-  auto checkRanges = [&](ArrayRef<RangeOp> ranges, Piece::Kind kind) -> Error {
-    if (llvm::count_if(plan.pieces, [&](const Piece &piece) {
-          return piece.kind == kind;
-        }) != int64_t(ranges.size()))
-      return makeError("it has other axes than its group");
-    DenseSet<uint64_t> seen;
-    for (RangeOp range : ranges) {
+  RangeSet reduced = kernel.reductions.size() == 1
+                         ? RangeSet::of(kernel.reductions.front())
+                         : RangeSet();
+  // Each axis has one piece that is what the splits have left of it.
+  if (llvm::count_if(plan.pieces, [](const Piece &piece) {
+        return piece.kind == Piece::Kind::Global ||
+               piece.kind == Piece::Kind::Reduce ||
+               piece.kind == Piece::Kind::Vector;
+      }) != int64_t(kernel.outputs.ranges.size() + reduced.ranges.size()))
+    return makeError("it has other axes than its group");
+  DenseSet<int64_t> seen;
+  auto checkRanges = [&](const RangeSet &set, Piece::Kind kind) -> Error {
+    for (RangeOp range : set.ranges) {
+      auto axis = int64_t(range.getAxis());
       uint64_t covered = 1;
-      bool isOfKind = false;
-      for (const Piece &piece : plan.pieces) {
-        covered *= piece.axis == int64_t(range.getAxis()) ? piece.extent : 1;
-        isOfKind |=
-            piece.axis == int64_t(range.getAxis()) && piece.kind == kind;
-      }
-      if (!isOfKind || covered < range.getExtent() ||
-          !seen.insert(range.getAxis()).second)
-        return makeError("its axis {0} is not its group's", range.getAxis());
+      for (const Piece &piece : plan.pieces)
+        covered *= piece.axis == axis ? piece.extent : 1;
+      bool fits = plan.has(Piece::Kind::Vector, axis)
+                      ? covered == range.getExtent()
+                      : plan.has(kind, axis) && covered >= range.getExtent();
+      if (!fits || !seen.insert(axis).second)
+        return makeError("its axis {0} is not its group's", axis);
     }
     return Error::success();
   };
-  RB_TRY(checkRanges(kernel.outputs.ranges, Piece::Kind::Global));
-  return checkRanges(kernel.reductions.size() == 1
-                         ? RangeSet::of(kernel.reductions.front()).ranges
-                         : SmallVector<RangeOp>(),
-                     Piece::Kind::Reduce);
+  RB_TRY(checkRanges(kernel.outputs, Piece::Kind::Global));
+  RB_TRY(checkRanges(reduced, Piece::Kind::Reduce));
+  auto hasVectors = [&](const RangeSet &set) {
+    return llvm::any_of(set.ranges, [&](RangeOp range) {
+      return plan.has(Piece::Kind::Vector, int64_t(range.getAxis()));
+    });
+  };
+  if (hasVectors(kernel.outputs) && hasVectors(reduced))
+    return makeError("its vectors would hold both outputs and terms");
+  return Error::success();
 }
 
 Error bench::checkPlan(const IndexKernel &kernel, const Plan &plan) {

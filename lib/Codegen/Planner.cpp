@@ -7,6 +7,8 @@
 #include "Backends.h"
 #include "Strides.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace mlir::bench;
 using llvm::divideCeilSigned;
@@ -28,13 +30,16 @@ private:
   Error pad(Piece &rest, int64_t multiple);
   Error chooseTiles(const Action &action);
   Error finishStage();
+  Error makeVectors(int64_t axis);
   Error finishLoops();
 
   const IndexKernel &kernel;
   std::unique_ptr<Backend> backend;
   Plan plan;
-  bool hasMovedAxes = false, hasCutAxes = false, isTransposed = false,
-       copiesAsync = false;
+  bool hasMovedAxes = false, hasCutAxes = false;
+  /// The actions without numbers that have been applied.
+  std::set<Kind> switches;
+  std::optional<int64_t> vectorAxis;
 };
 } // namespace
 
@@ -141,11 +146,14 @@ Error Planner::apply(const Action &action) {
     return require(std::exchange(plan.parts, action.numbers[0]) == 1 &&
                        plan.parts > 1,
                    "it needs two parts or more, and is done once");
+  case Kind::Vector:
+    plan.vectorsPerStep = action.numbers[1];
+    hasCutAxes = true;
+    return require(!std::exchange(vectorAxis, action.numbers[0]) &&
+                       plan.vectorsPerStep >= 1 && plan.vectorsPerStep <= 16,
+                   "it takes 1 to 16 vectors, and is done once");
   default:
-    return require(!std::exchange(action.kind == Kind::Transpose ? isTransposed
-                                                                 : copiesAsync,
-                                  true),
-                   "it is done once");
+    return require(switches.insert(action.kind).second, "it is done once");
   }
 }
 
@@ -158,10 +166,12 @@ Error Planner::finishStage() {
   for (const Piece &piece : std::exchange(plan.pieces, {}))
     if (piece.kind == Piece::Kind::Reduce)
       stage.k.push_back(piece.axis);
-  if (isTransposed)
+  if (switches.contains(Kind::Transpose))
     std::swap(stage.m, stage.n);
+  stage.packsA = switches.contains(Kind::PackA);
+  stage.packsB = switches.contains(Kind::PackB);
   if (plan.tensorCore)
-    plan.tensorCore->copiesAsync = copiesAsync;
+    plan.tensorCore->copiesAsync = switches.contains(Kind::AsyncCopy);
   RB_TRY_ASSIGN(Contraction c, matchContraction(kernel, stage));
   RB_TRY(require(!c.k.ranges.empty(), "it sums nothing"));
   // A strided convolution still reads nearly in order along its own axis.
@@ -177,8 +187,29 @@ Error Planner::finishStage() {
   return backend->fitTiles(plan, c);
 }
 
+/// The vectors count through `axis` and the later ones of its kind, as one.
+Error Planner::makeVectors(int64_t axis) {
+  RB_TRY_ASSIGN(Piece * first, findRest(axis));
+  RB_TRY(require(first->extent > 1, "nothing is left of the vector's axis"));
+  Piece::Kind kind = first->kind;
+  for (Piece &piece :
+       llvm::make_range(first, std::to_address(plan.pieces.end())))
+    if (piece.kind == kind)
+      piece.kind = Piece::Kind::Vector;
+  return require(llvm::all_of(plan.pieces,
+                              [&](const Piece &piece) {
+                                return piece.kind == Piece::Kind::Vector ||
+                                       !plan.has(Piece::Kind::Vector,
+                                                 piece.axis) ||
+                                       (piece.kind == Piece::Kind::Part &&
+                                        piece.axis == axis);
+                              }),
+                 "the axes of a vector cannot be split");
+}
+
 Error Planner::finishLoops() {
-  RB_TRY(require(!isTransposed, "only a staged kernel can be transposed"));
+  RB_TRY(require(switches.empty(),
+                 "only a staged kernel can be transposed or packed"));
   if (plan.parts > 1) {
     auto longest =
         llvm::max_element(plan.pieces, [&](const Piece &a, const Piece &b) {
@@ -195,9 +226,11 @@ Error Planner::finishLoops() {
                    "no reduced axis divides into that many parts"));
     RB_TRY(split(*longest, Piece::Kind::Part, plan.parts, /*fromTop=*/true));
   }
+  if (vectorAxis)
+    RB_TRY(makeVectors(*vectorAxis));
   auto sizeOf = [&](Piece::Kind kind) { return double(plan.sizeOf(kind)); };
   double threads = sizeOf(Piece::Kind::Local) * sizeOf(Piece::Kind::Group),
-         copies = sizeOf(Piece::Kind::Upcast);
+         copies = sizeOf(Piece::Kind::Upcast) * double(plan.vectorsPerStep);
   RB_TRY(require(
       threads <= 1024 && copies * sizeOf(Piece::Kind::Unroll) <= 4096,
       "a block has up to 1024 threads, and a thread up to 4096 copies"));
@@ -214,7 +247,7 @@ Error Planner::finishLoops() {
 }
 
 Expected<Plan> Planner::finish() {
-  RB_TRY(require(!copiesAsync || plan.tensorCore,
+  RB_TRY(require(!switches.contains(Kind::AsyncCopy) || plan.tensorCore,
                  "only tensor cores take asynchronous copies"));
   RB_TRY(
       require(plan.parts == 1 ||

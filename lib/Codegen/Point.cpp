@@ -1,7 +1,9 @@
 #include "Point.h"
 
 #include "Arithmetic.h"
+#include "Strides.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -28,6 +30,7 @@ Point Point::with(Value value, Value known) const {
 }
 
 Point Point::moved(uop::RangeOp range, Value known) const {
+  assert(!lanes && "the first lane's values would stay behind");
   Point result = *this;
   for (Value value : llvm::make_first_range(values))
     if (kernel->dependsOn(value, range))
@@ -36,8 +39,11 @@ Point Point::moved(uop::RangeOp range, Value known) const {
 }
 
 Point Point::at(const RangeSet &set, Value position) const {
+  return inside(set, b->min(position, set.size() - 1));
+}
+
+Point Point::inside(const RangeSet &set, Value position) const {
   Point result = *this;
-  position = b->min(position, set.size() - 1);
   for (uop::RangeOp range : llvm::reverse(set.ranges)) {
     auto extent = int64_t(range.getExtent());
     result.values[range] =
@@ -66,9 +72,11 @@ SmallVector<Value> Point::forEach(ValueRange ranges, ValueRange initial,
 
 void Point::shareWith(const Point &other) {
   SmallVector<uop::RangeOp> differing;
+  if (lanes && other.lanes && lanes->first != other.lanes->first)
+    differing = lanes->set.ranges;
   for (auto [value, known] : other.values)
     if (auto range = value.getDefiningOp<uop::RangeOp>();
-        range && values.lookup(value) != known)
+        range && !variesByLane(range) && values.lookup(value) != known)
       differing.push_back(range);
   for (auto [value, known] : other.values)
     if (!kernel->dependsOnAny(value, differing))
@@ -76,10 +84,11 @@ void Point::shareWith(const Point &other) {
 }
 
 Value Point::outputPosition() const {
+  Point point = *this;
   Value position = b->index(0);
   for (uop::RangeOp range : kernel->outputs.ranges)
     position =
-        b->mulAdd(position, int64_t(range.getExtent()), values.at(range));
+        b->mulAdd(position, int64_t(range.getExtent()), point.emit(range));
   return position;
 }
 
@@ -116,7 +125,7 @@ Value Point::emitReduction(uop::ReduceOverOp op) {
   Value initial = sum.start();
   for (uop::RangeOp range : kernel->outputs.ranges)
     if (kernel->dependsOn(op, range))
-      initial = b->broadcastLike(initial, values.at(range));
+      initial = b->broadcastLike(initial, emit(range));
   auto step = [&](Point inner, Value, ValueRange carried) {
     return SmallVector<Value>{
         sum.add(carried.front(), inner.emit(op.getInput()))};
@@ -125,14 +134,41 @@ Value Point::emitReduction(uop::ReduceOverOp op) {
                  op.getType());
 }
 
+Value Point::takenArm(Operation *op) const {
+  auto where = dyn_cast<uop::WhereOp>(op);
+  Value condition = where ? values.lookup(where.getCondition()) : nullptr;
+  APInt known;
+  if (!condition || !matchPattern(condition, m_ConstantInt(&known)))
+    return nullptr;
+  return known.isZero() ? where.getOnFalse() : where.getOnTrue();
+}
+
+SmallVector<Value> Point::neededBy(Operation *op) const {
+  if (isa<uop::ReduceOverOp>(op))
+    return {};
+  if (Value arm = takenArm(op))
+    return {arm};
+  // An index is emitted for each lane only if its address is not enough.
+  if (auto load = dyn_cast<uop::LoadAtOp>(op); load && variesByLane(load))
+    return conjunctsOf(load.getGate());
+  return op->getOperands();
+}
+
 Value Point::emitOp(Operation *op) {
   if (auto constant = dyn_cast<uop::ConstOp>(op))
     return emitConstant(*b, constant.getValue());
   if (auto reduction = dyn_cast<uop::ReduceOverOp>(op))
     return emitReduction(reduction);
+  if (auto range = dyn_cast<uop::RangeOp>(op))
+    return emitRangeOfLanes(range);
+  if (Value arm = takenArm(op))
+    return values.at(arm);
+  auto load = dyn_cast<uop::LoadAtOp>(op);
+  if (load && variesByLane(load))
+    return fromStorage(*b, loadLanes(load), load.getType());
   auto operands = llvm::map_to_vector<3>(
       op->getOperands(), [&](Value operand) { return values.at(operand); });
-  if (auto load = dyn_cast<uop::LoadAtOp>(op))
+  if (load)
     return fromStorage(*b,
                        emitLoad(*b, operands[0], operands[1],
                                 load.getGate() ? operands[2] : Value()),
@@ -152,10 +188,10 @@ Value Point::emit(Value value) {
     }
     Operation *op = top.getDefiningOp();
     size_t depth = stack.size();
-    if (!isa<uop::ReduceOverOp>(op))
-      for (Value operand : llvm::reverse(op->getOperands()))
-        if (!values.contains(operand))
-          stack.push_back(operand);
+    SmallVector<Value> needed = neededBy(op);
+    for (Value operand : llvm::reverse(needed))
+      if (!values.contains(operand))
+        stack.push_back(operand);
     if (stack.size() == depth) {
       Value result = emitOp(op);
       values[top] = result;
@@ -168,6 +204,8 @@ void Point::emitStore(Value condition) {
   uop::StoreAtOp store = kernel->store;
   Value value =
       toStorage(*b, emit(store.getValue()), store.getValue().getType());
+  if (lanes)
+    return b->ifThen(condition, [&] { Point(*this).storeLanes(value); });
   Value index = emit(store.getIndex());
   b->ifThen(condition,
             [&] { emitWrite(*b, value, values.at(store.getBuffer()), index); });

@@ -26,6 +26,13 @@ public:
   /// A copy at element `position` of `set`. Past the end it is at the last
   /// element, so that a tile's overhang is safe to load and to store.
   Point at(const RangeSet &set, Value position) const;
+  /// A copy whose vectors are at `count` consecutive positions of `set`, from
+  /// `first`. All must be in the set. If the set is a whole number of such
+  /// vectors, `first` must begin one. Where an index is linear, an access then
+  /// needs only the address of its first lane.
+  Point along(const RangeSet &set, Value first, int64_t count) const;
+  /// `scalar`, in each lane if this point is `along` a set.
+  Value spread(Value scalar) const;
 
   bool has(Value value) const { return values.contains(value); }
   Value emit(Value value);
@@ -38,6 +45,9 @@ public:
   Value outputPosition() const;
   /// Emits the kernel's store, if `condition` is null or holds.
   void emitStore(Value condition = nullptr);
+  /// Prefetches what the store, or a load, will access from here, if its lanes
+  /// are neighbours.
+  void prefetch(Operation *access);
 
   using Visit = function_ref<SmallVector<Value>(Point inner, Value position,
                                                 ValueRange carried)>;
@@ -46,17 +56,55 @@ public:
                              Visit visit) const;
 
 private:
+  struct Lanes {
+    RangeSet set;
+    Value first;
+    int64_t count;
+    /// The values that depend on `set`, as scalars in the first lane.
+    DenseMap<Value, Value> leading;
+  };
+  /// Lanes that are `stride` apart from the first one's `address`, unless
+  /// `condition` is there and fails.
+  struct Strided {
+    Value address, condition;
+    int64_t stride;
+  };
+
+  /// The operands that must be emitted before `op` is.
+  SmallVector<Value> neededBy(Operation *op) const;
+  /// The arm that a `where` is known to take here.
+  Value takenArm(Operation *op) const;
+  bool variesByLane(Value value) const {
+    return lanes && kernel->dependsOnAny(value, lanes->set.ranges);
+  }
+  /// As `at`, for a position that is known to be in the set.
+  Point inside(const RangeSet &set, Value position) const;
+  /// This is done on demand, since most accesses need only their first lane.
+  Value emitRangeOfLanes(uop::RangeOp range);
+  Value emitFirstLane(Value value);
+  std::optional<Strided> locate(Value index, int64_t least, int64_t most);
+  Value loadLanes(uop::LoadAtOp load);
+  Value loadMasked(uop::LoadAtOp load, Value gate);
+  void storeLanes(Value value);
+
   Value emitOp(Operation *op);
   Value emitReduction(uop::ReduceOverOp op);
 
   KernelBuilder *b;
   const IndexKernel *kernel;
   DenseMap<Value, Value> values;
+  std::optional<Lanes> lanes;
 };
 
 /// Loads and stores of scalars or vectors, at any indices. `gate` may be null.
 Value emitLoad(KernelBuilder &b, Value buffer, Value index, Value gate);
 void emitWrite(KernelBuilder &b, Value value, Value buffer, Value index);
+/// Likewise, where the lanes are not worth testing for being neighbours.
+Value emitGather(KernelBuilder &b, Value buffer, Value index, Value gate);
+void emitScatter(KernelBuilder &b, Value value, Value buffer, Value index);
+/// A vector of `count` elements that are `stride` apart, which is 1 or more.
+Value emitStridedLoad(KernelBuilder &b, Value buffer, Value address,
+                      int64_t stride, int64_t count, Value gate);
 
 /// A reduction's running value, in the registers that it is accumulated in.
 struct Accumulator {

@@ -7,12 +7,53 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::uop;
 
-static Bounds evaluateNearMiddle(Value index, RangeOp moved, int64_t by) {
+static int64_t middleOf(RangeOp range) {
+  return int64_t(range.getExtent() - 1) / 2;
+}
+
+/// Every range is at its middle, but `moved` is at `position`.
+static BoundsAnalysis lookAt(RangeOp moved, int64_t position) {
   BoundsAnalysis analysis;
   for (RangeOp range : moved->getBlock()->getOps<RangeOp>())
-    analysis.assume(range, Bounds::exactly(int64_t(range.getExtent() - 1) / 2 +
-                                           (range == moved ? by : 0)));
-  return analysis.get(index);
+    analysis.assume(
+        range, Bounds::exactly(range == moved ? position : middleOf(range)));
+  return analysis;
+}
+
+std::optional<int64_t> bench::stepOf(Value index, RangeOp range) {
+  Bounds here = lookAt(range, middleOf(range)).get(index),
+         there = lookAt(range, middleOf(range) + 1).get(index);
+  if (!here.isConstant() || !there.isConstant())
+    return std::nullopt;
+  return there.min - here.min;
+}
+
+SmallVector<Value> bench::conjunctsOf(Value gate) {
+  if (!gate)
+    return {};
+  llvm::SetVector<Value> all;
+  all.insert(gate);
+  SmallVector<Value> conjuncts;
+  for (size_t next = 0; next < all.size(); ++next) {
+    if (auto both = all[next].getDefiningOp<AndOp>())
+      all.insert_range(both.getOperands());
+    else
+      conjuncts.push_back(all[next]);
+  }
+  return conjuncts;
+}
+
+bool bench::changesAlong(Value gate, RangeOp range) {
+  std::array places{lookAt(range, 0), lookAt(range, middleOf(range)),
+                    lookAt(range, int64_t(range.getExtent()) - 1)};
+  return llvm::any_of(conjunctsOf(gate), [&](Value conjunct) {
+    auto less = conjunct.getDefiningOp<LtOp>();
+    return less && less.getLhs().getType().isIndex() &&
+           !llvm::all_equal(
+               llvm::map_to_vector(places, [&](BoundsAnalysis &at) {
+                 return at.get(less.getLhs()).min < at.get(less.getRhs()).min;
+               }));
+  });
 }
 
 int64_t bench::strideOf(const IndexKernel &kernel, Value operand,
@@ -22,13 +63,8 @@ int64_t bench::strideOf(const IndexKernel &kernel, Value operand,
   for (size_t next = 0; next < cone.size(); ++next) {
     Operation *op = cone[next].getDefiningOp();
     if (auto load = dyn_cast_if_present<LoadAtOp>(op);
-        load && kernel.dependsOn(load.getIndex(), range)) {
-      Bounds here = evaluateNearMiddle(load.getIndex(), range, 0),
-             there = evaluateNearMiddle(load.getIndex(), range, 1);
-      return here.isConstant() && there.isConstant()
-                 ? std::abs(there.min - here.min)
-                 : 0;
-    }
+        load && kernel.dependsOn(load.getIndex(), range))
+      return std::abs(stepOf(load.getIndex(), range).value_or(0));
     if (op)
       cone.insert_range(op->getOperands());
   }
@@ -66,6 +102,28 @@ Factors bench::findFactors(Value index) {
       factors[constant ? Value() : term] += factor * constant.value_or(1);
   }
   return factors;
+}
+
+std::optional<Slope> bench::findSlope(const IndexKernel &kernel,
+                                      const Factors &factors,
+                                      const RangeSet &set) {
+  uint64_t stride = factors.lookup(RangeOp(set.ranges.back())), step = stride;
+  size_t count = 0;
+  for (RangeOp range : llvm::reverse(set.ranges)) {
+    auto hidesRange = [&](const auto &entry) {
+      auto [term, factor] = entry;
+      return factor != 0 && term && term != range &&
+             kernel.dependsOn(term, range);
+    };
+    if (factors.lookup(range) != step || llvm::any_of(factors, hidesRange))
+      break;
+    step *= range.getExtent();
+    ++count;
+  }
+  if (count == 0)
+    return std::nullopt;
+  return Slope{int64_t(stride),
+               {SmallVector<RangeOp>(ArrayRef(set.ranges).take_back(count))}};
 }
 
 bool bench::hasAlignedRuns(const IndexKernel &kernel, Value index,

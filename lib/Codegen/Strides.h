@@ -17,10 +17,30 @@ namespace mlir::bench {
 /// This guides choices, and proves nothing.
 int64_t strideOf(const IndexKernel &kernel, Value operand, uop::RangeOp range);
 
+/// The signed step that `index` takes along `range`, in the middle of the
+/// kernel. Null if that depends on loaded data. It too proves nothing.
+std::optional<int64_t> stepOf(Value index, uop::RangeOp range);
+
+/// The conditions of which `gate` is the conjunction. None if it is null.
+SmallVector<Value> conjunctsOf(Value gate);
+
+/// Whether `gate` is seen to change between the ends and the middle of `range`.
+bool changesAlong(Value gate, uop::RangeOp range);
+
 /// An index as a sum of multiples of other values. A null value stands for 1.
 /// Factors wrap around, as indices do.
 using Factors = llvm::MapVector<Value, uint64_t>;
 Factors findFactors(Value index);
+
+/// An index grows by `stride` for each position of `last`, which are the last
+/// ranges of some set, and depends on those in no other way.
+struct Slope {
+  int64_t stride;
+  RangeSet last;
+};
+/// The slope over as many ranges of `set` as can be proved to have one.
+std::optional<Slope> findSlope(const IndexKernel &kernel,
+                               const Factors &factors, const RangeSet &set);
 
 /// Whether `index` is proved to count through an aligned run of elements, along
 /// each aligned run of `length` positions of `set`.

@@ -270,7 +270,7 @@ static void addCheckSummary(const Report &report, std::vector<Line> &lines) {
       report.device->kind != DeviceKind::Sim &&
       report.device->isSimulated != true)
     lines.push_back(
-        {"", formatStr("one pass, timed once: {0} for the baseline's kernels, "
+        {"", formatStr("one pass: {0} for the baseline's kernels, "
                        "{1} for the candidate's",
                        formatDuration(summary.totals.baseline.modelRunNs),
                        formatDuration(summary.totals.candidate.modelRunNs))});

@@ -140,6 +140,9 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
                          .error = "cannot be compiled: " + arm.problem,
                          .failure = Failure{FailureKind::Uncompilable}};
     RB_TRY_ASSIGN(programs.emplace_back(), job.device->load(*arm.binary));
+    RB_TRY_ASSIGN(auto specialized,
+                  programs.back()->specialize(buffers.tensors));
+    programs.push_back(std::move(specialized));
     subjects.push_back(makeTimeable(server, *programs.back(), buffers.tensors));
     times.sameCode &= arm.binary->image == built.arms.front().binary->image;
   }

@@ -11,6 +11,13 @@ Error bench::runGuarded(Device &device, Program &program,
   return checkGuards(device, tensors.front());
 }
 
+static DeviceTensor tensorIn(const GuardedSlot &slot, const Buffer &buffer) {
+  DeviceTensor tensor = slot.tensor(buffer.spec);
+  tensor.isConstant = buffer.kind == Buffer::Kind::Parameter ||
+                      buffer.kind == Buffer::Kind::Constant;
+  return tensor;
+}
+
 Expected<NodeBuffers> NodeBuffers::create(Device &device,
                                           const Schedule &schedule,
                                           const Node &node,
@@ -49,7 +56,7 @@ Expected<NodeBuffers> NodeBuffers::create(Device &device,
     const Buffer &buffer = schedule.buffers[index];
     RB_TRY_ASSIGN(GuardedSlot slot, fillSlot(buffer, position));
     result.tensors.push_back(
-        result.slots.emplace_back(std::move(slot)).tensor(buffer.spec));
+        tensorIn(result.slots.emplace_back(std::move(slot)), buffer));
   }
   return result;
 }
@@ -76,6 +83,10 @@ Expected<ModelRunner> ModelRunner::create(Device &device,
     runner.slots.push_back(std::move(slot));
   }
   return runner;
+}
+
+DeviceTensor ModelRunner::tensor(size_t buffer) const {
+  return tensorIn(slots[plan.slotOf[buffer]], schedule->buffers[buffer]);
 }
 
 Error ModelRunner::run(

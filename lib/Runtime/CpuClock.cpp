@@ -2,6 +2,7 @@
 
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Parallel.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <ctime>
 
@@ -74,6 +75,7 @@ public:
       return stopwatch.seconds() * 1e9;
     }
     shared.correctionNs = 0;
+    llvm::SaveAndRestore timing(shared.isTimed, true);
     ThreadWatch watch;
     RB_TRY(work());
     return std::max(watch.nanoseconds() + shared.correctionNs, 0.0);

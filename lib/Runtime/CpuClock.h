@@ -29,10 +29,12 @@ private:
 /// core to itself, whichever threads happened to do it.
 class SharedWork {
 public:
-  /// `threads` threads have run `blocks` equal blocks in `totalNs`, of which
-  /// `ownNs` were the calling thread's.
+  /// `threads` threads have run `blocks` equal blocks in `totalNs`. The calling
+  /// thread spent `ownNs` on its share, and on waiting for the others.
   void add(int64_t blocks, int64_t threads, double totalNs, double ownNs);
 
+  /// Whether a clock is running, since reading a thread's time is not free.
+  bool isTimed = false;
   /// What to add to the calling thread's time.
   double correctionNs = 0;
 

@@ -1,5 +1,7 @@
 #include "Devices.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace mlir::bench;
 
@@ -23,17 +25,47 @@ Error bench::checkGrid(const Launch &launch) {
   return Error::success();
 }
 
+Expected<std::unique_ptr<Program>> Program::specialize(ArrayRef<DeviceTensor>) {
+  struct Same : Program {
+    explicit Same(Program &general) : general(general) {}
+    Error run(ArrayRef<DeviceTensor> buffers) override {
+      return general.run(buffers);
+    }
+    Error enqueue(ArrayRef<DeviceTensor> buffers) override {
+      return general.enqueue(buffers);
+    }
+    Program &general;
+  };
+  return std::make_unique<Same>(*this);
+}
+
 Expected<std::unique_ptr<Program>> Device::record(std::vector<Step> steps) {
   struct Sequence : Program {
-    explicit Sequence(std::vector<Step> steps) : steps(std::move(steps)) {}
     Error run(ArrayRef<DeviceTensor>) override {
       for (const Step &step : steps)
         RB_TRY(step.program->run(step.buffers));
       return Error::success();
     }
     std::vector<Step> steps;
+    /// Steps with the same constants, as in a recurrent layer, share one.
+    std::map<std::pair<Program *, std::vector<uintptr_t>>,
+             std::unique_ptr<Program>>
+        specialized;
   };
-  return std::make_unique<Sequence>(std::move(steps));
+  auto sequence = std::make_unique<Sequence>();
+  for (Step &step : steps) {
+    std::vector<uintptr_t> constants;
+    for (const DeviceTensor &buffer : step.buffers)
+      constants.push_back(buffer.isConstant ? buffer.span.address : 0);
+    std::unique_ptr<Program> &program =
+        sequence->specialized[{step.program, constants}];
+    if (!program) {
+      RB_TRY_ASSIGN(program, step.program->specialize(step.buffers));
+    }
+    step.program = program.get();
+  }
+  sequence->steps = std::move(steps);
+  return sequence;
 }
 
 Expected<std::unique_ptr<LaunchClock>> Device::createClock() {

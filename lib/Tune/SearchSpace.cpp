@@ -58,7 +58,8 @@ std::optional<Candidate> KernelSpace::describe(StringRef text) const {
   Backend::Footprint footprint = backend->footprintOf(*plan);
   Candidate candidate{text.str(), plan->str(),
                       plan->sizeOf(Piece::Kind::Upcast) *
-                          plan->sizeOf(Piece::Kind::Unroll),
+                          plan->sizeOf(Piece::Kind::Unroll) *
+                          plan->vectorsPerStep,
                       footprint.threads,
                       double(kernel.outputs.size()) * double(reduced().size())};
   if (!plan->pieces.empty())
@@ -85,6 +86,8 @@ Actions KernelSpace::loopActions() const {
         actions.push_back({kind, {int64_t(range.getAxis()), amount}, fromTop});
   };
   add(Kind::Unroll, reduced(), {0, 4, 7});
+  for (const RangeSet &set : {kernel.outputs, reduced()})
+    add(Kind::Vector, set, {1, 2, 4});
   add(Kind::Upcast, kernel.outputs, {2, 4, 8, 3, 5, 7, 0});
   add(Kind::Upcast, kernel.outputs, {2, 4}, /*fromTop=*/true);
   add(Kind::Local, kernel.outputs, {2, 4, 7, 8, 16, 32, 0});
@@ -104,7 +107,9 @@ std::vector<std::string> KernelSpace::neighbours(StringRef text) const {
   auto tiles = llvm::find_if(base, std::mem_fn(&Action::choosesTiles));
   Actions moves =
       tiles == base.end() ? loopActions() : backend->otherTiles(*tiles);
-  moves.insert(moves.end(), {{Kind::Transpose}, {Kind::AsyncCopy}});
+  moves.insert(
+      moves.end(),
+      {{Kind::Transpose}, {Kind::AsyncCopy}, {Kind::PackA}, {Kind::PackB}});
   for (int64_t parts : {2, 4, 16})
     moves.push_back({Kind::SplitReduce, {parts}});
   for (const RangeSet &set : {kernel.outputs, reduced()})

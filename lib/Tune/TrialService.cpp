@@ -65,7 +65,7 @@ public:
 private:
   struct Loaded {
     std::string actions;
-    std::unique_ptr<Program> program;
+    std::unique_ptr<Program> general, program;
     double scale = 1;
   };
   Expected<Loaded> load(const std::string &actions, int64_t maxBlocks = 0);
@@ -88,7 +88,8 @@ Expected<TrialService::Loaded> TrialService::load(const std::string &actions,
   RB_TRY_ASSIGN(BuiltArm arm, build(compiling));
   Binary binary = arm.binary.value_or(Binary());
   Loaded loaded{.actions = actions, .scale = shrinkGrid(binary, maxBlocks)};
-  RB_TRY_ASSIGN(loaded.program, job.device->load(binary));
+  RB_TRY_ASSIGN(loaded.general, job.device->load(binary));
+  RB_TRY_ASSIGN(loaded.program, loaded.general->specialize(buffers.tensors));
   return loaded;
 }
 

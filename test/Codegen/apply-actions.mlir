@@ -17,6 +17,12 @@
 // BAD: a block on the CPU has one thread
 // RUN: not %{apply}='actions=stage:64x128x8:8x8' 2>> %t
 // BAD: it is not one sum of products
+// RUN: not %{apply}='target=cpu actions=vector:0:1,upcast:1:2' 2>> %t
+// BAD: the axes of a vector cannot be split
+// RUN: not %{apply}='target=cpu actions=pack-a' 2>> %t
+// BAD: only a staged kernel can be transposed or packed
+// RUN: not %{apply}='actions=vector:2:1' 2>> %t
+// BAD: it is only for the CPU
 // RUN: FileCheck %s --check-prefix=BAD < %t
 
 func.func @kernel(%out: memref<4x12xf32>, %in: memref<4x12x8xf32>) {

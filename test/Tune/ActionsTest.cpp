@@ -87,7 +87,7 @@ static std::set<Action::Kind> checkWalks(DeviceKind kind, uint64_t seeds) {
 }
 
 TEST(Actions, AnyLegalSequenceKeepsTheResultOnTheCpu) {
-  EXPECT_EQ(checkWalks(DeviceKind::Cpu, 18).size(), 7U);
+  EXPECT_EQ(checkWalks(DeviceKind::Cpu, 18).size(), 10U);
 }
 
 TEST(Actions, AnyLegalSequenceKeepsTheResultInTheSimulator) {
@@ -95,8 +95,9 @@ TEST(Actions, AnyLegalSequenceKeepsTheResultInTheSimulator) {
 }
 
 TEST(Actions, PrintAsTheyParse) {
-  StringRef text = "upcast:1:4,local-top:0:16,stage:64x128x8:8x8,tensor-core:"
-                   "64x64x32:32x32:3,async-copy,split-reduce:2";
+  StringRef text =
+      "upcast:1:4,local-top:0:16,stage:64x128x8:8x8,tensor-core:"
+      "64x64x32:32x32:3,async-copy,split-reduce:2,vector:2:4,pack-a";
   EXPECT_EQ(printActions(must(parseActions(text))), text);
   EXPECT_THAT(errorOf(parseActions("upcats:1:4")),
               testing::HasSubstr("did you mean 'upcast'"));

@@ -25,7 +25,10 @@ struct Action {
     Wgmma,
     Transpose,
     AsyncCopy,
-    SplitReduce
+    SplitReduce,
+    Vector,
+    PackA,
+    PackB
   };
 
   /// As in "upcast:1:4", "local-top:0:16" or "stage:64x128x8:8x8".

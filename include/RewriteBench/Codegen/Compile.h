@@ -20,7 +20,7 @@ void registerEmittedDialects(DialectRegistry &registry);
 
 /// The version of the CPU's code generator, which its tuning results are kept
 /// under. CUDA's has a number of its own.
-constexpr int64_t codegenVersion = 1;
+constexpr int64_t codegenVersion = 2;
 
 struct EmittedKernel {
   /// In scf, arith, math, memref and vector, and for a GPU also in gpu, llvm

@@ -32,6 +32,9 @@ struct StageAction {
   Axes k;
   /// Whether an operand's neighbours along K are neighbours in memory.
   bool aAlongK = true, bAlongK = false;
+  /// Whether an earlier launch packs all of an operand, for every block to
+  /// read.
+  bool packsA = false, packsB = false;
 };
 
 /// Has tensor cores multiply the staged tiles.
@@ -47,8 +50,17 @@ struct TensorCoreAction {
 struct Piece {
   /// Of an output range: across blocks, across a block's threads, or within one
   /// thread. Of a reduced one: in a loop, across a block's threads, unrolled,
-  /// or across blocks.
-  enum class Kind { Global, Local, Upcast, Reduce, Group, Unroll, Part };
+  /// or across blocks. Of either: in a loop over the CPU's vectors.
+  enum class Kind {
+    Global,
+    Local,
+    Upcast,
+    Reduce,
+    Group,
+    Unroll,
+    Part,
+    Vector
+  };
 
   Kind kind;
   int64_t axis, extent, stride = 1;
@@ -69,7 +81,11 @@ struct Plan {
   std::vector<Piece> pieces;
   /// Into how many the reduction is split. A second launch adds them up.
   int64_t parts = 1;
+  /// How many vectors a step of the loop over the `Vector` pieces takes.
+  int64_t vectorsPerStep = 1;
 
+  /// Whether `axis` has a piece of that kind.
+  bool has(Piece::Kind kind, int64_t axis) const;
   int64_t sizeOf(Piece::Kind kind) const;
   /// The threads of a GPU's block.
   int64_t threads() const;

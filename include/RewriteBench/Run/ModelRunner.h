@@ -56,9 +56,7 @@ private:
   ModelRunner(Device &device, const Schedule &schedule)
       : device(&device), schedule(&schedule), plan(schedule) {}
 
-  DeviceTensor tensor(size_t buffer) const {
-    return slots[plan.slotOf[buffer]].tensor(schedule->buffers[buffer].spec);
-  }
+  DeviceTensor tensor(size_t buffer) const;
 
   Device *device;
   const Schedule *schedule;

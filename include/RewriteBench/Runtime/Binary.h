@@ -52,6 +52,14 @@ struct Launch {
   /// they are static shared memory. On the CPU they follow the other arguments.
   std::vector<int64_t> blockBuffers;
   int64_t dynamicSharedBytes = 0;
+
+  /// Says of a launch that it only fills one scratch buffer, which no other
+  /// launch writes, from these of the group's buffers.
+  struct Packing {
+    size_t scratch = 0;
+    std::vector<size_t> inputs;
+  };
+  std::optional<Packing> packing;
 };
 
 /// A compiled group. Every launch takes the group's buffers, then the scratch

@@ -27,6 +27,8 @@ struct DeviceSpan {
 struct DeviceTensor {
   DeviceSpan span;
   TensorSpec spec;
+  /// Whether it is the same in every run, as a weight is.
+  bool isConstant = false;
 };
 
 /// Owns memory on a device, which must outlive it.
@@ -50,6 +52,11 @@ public:
   virtual Error run(ArrayRef<DeviceTensor> buffers) = 0;
   /// As `run`, but need not wait.
   virtual Error enqueue(ArrayRef<DeviceTensor> buffers) { return run(buffers); }
+  /// Does now the work that depends only on the constant ones of `buffers`,
+  /// such as packing a weight. The result must be given those same ones, and
+  /// must not outlive this program.
+  virtual Expected<std::unique_ptr<Program>>
+  specialize(ArrayRef<DeviceTensor> buffers);
 };
 
 /// C[b, m, n] is the sum over k of A[b, m, k] * B[b, n, k], in f32.
@@ -111,8 +118,8 @@ public:
     Program *program;
     SmallVector<DeviceTensor> buffers;
   };
-  /// One program, taking no buffers, that runs `steps` in order. On CUDA it is
-  /// a graph.
+  /// One program, taking no buffers, that runs `steps` in order, each
+  /// specialized. On CUDA it is a graph.
   virtual Expected<std::unique_ptr<Program>> record(std::vector<Step> steps);
 
   /// The device must outlive it.

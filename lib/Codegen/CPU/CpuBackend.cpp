@@ -7,6 +7,7 @@
 #include "../Backends.h"
 #include "../Translate.h"
 #include "CpuEmitter.h"
+#include "CpuHeuristic.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -20,8 +21,12 @@ public:
 
   int64_t version() const override { return codegenVersion; }
 
-  Actions chooseTiles(const Contraction &c) const override;
-  Actions chooseLoops(const IndexKernel &) const override { return {}; }
+  Actions chooseTiles(const Contraction &c) const override {
+    return chooseCpuTiles(c, target);
+  }
+  Actions chooseLoops(const IndexKernel &kernel) const override {
+    return chooseCpuLoops(kernel, target);
+  }
 
   int64_t elementsPerBlock() const override {
     constexpr int64_t vectorsPerTask = 64;
@@ -38,9 +43,11 @@ public:
   EmittedKernel
   emit(const IndexKernel &kernel, const Plan &plan,
        const std::optional<Contraction> &contraction) const override {
-    return contraction
-               ? emitStagedForCpu(kernel, plan, *contraction, target.lanes)
-               : CpuEmitter(kernel, plan, target.lanes).run();
+    if (contraction)
+      return emitStagedForCpu(kernel, plan, *contraction, target.lanes);
+    if (plan.sizeOf(Piece::Kind::Vector) > 1)
+      return emitVectorLoops(kernel, plan, target.lanes);
+    return CpuEmitter(kernel, plan, target.lanes).run();
   }
   Error checkLibraries(StringRef, const CompileOptions &) const override {
     return Error::success();
@@ -71,74 +78,6 @@ private:
 };
 } // namespace
 
-SmallVector<std::pair<int64_t, int64_t>>
-bench::registerTilesOf(const Target &target) {
-  // Besides the sums, a step needs a register for each vector of a row, and one
-  // more.
-  int64_t v = target.lanes;
-  if (target.vectorRegisters >= 32)
-    return {{8, 3 * v}, {6, 4 * v}, {12, 2 * v}, {16, v}};
-  return {{4, 3 * v}, {6, 2 * v}, {8, v}};
-}
-
-static int64_t roundUp(int64_t size, int64_t unit) {
-  return divideCeilSigned(size, unit) * unit;
-}
-
-/// The tile, of at most `limit`, that cuts `size` most evenly.
-static int64_t evenTile(int64_t size, int64_t limit) {
-  return divideCeilSigned(size, divideCeilSigned(size, limit));
-}
-
-/// The register tile that wastes least on `c`.
-static std::pair<int64_t, int64_t> chooseRegisterTile(const Contraction &c,
-                                                      const Target &target,
-                                                      bool resumesSums) {
-  auto cost = [&](std::pair<int64_t, int64_t> tile) {
-    auto [rows, columns] = tile;
-    int64_t vectors = columns / target.lanes;
-    // Overhang is wasted work, and a thin tile loads more for each product.
-    double work = double(roundUp(c.m.size(), rows)) *
-                  double(roundUp(c.n.size(), columns)) *
-                  (vectors == 1 ? 1.4 : 1 + 0.1 / double(vectors));
-    // If the sums start from memory and no register is spare, LLVM spills one
-    // of them, which halves the speed.
-    bool spills =
-        resumesSums && (rows + 1) * vectors + 1 >= target.vectorRegisters;
-    return spills ? 2 * work : work;
-  };
-  return *llvm::min_element(registerTilesOf(target),
-                            [&](auto a, auto b) { return cost(a) < cost(b); });
-}
-
-Actions CpuBackend::chooseTiles(const Contraction &c) const {
-  int64_t m = c.m.size(), n = c.n.size(), k = c.k.size();
-  auto [rows, columns] = chooseRegisterTile(c, target, /*resumesSums=*/false);
-  // A block's panels stay in L2, and there must be enough blocks to keep the
-  // threads evenly busy.
-  constexpr int64_t panelFloats = 64 << 10, enoughBlocks = 64, maxPanels = 16,
-                    chunk = 256;
-  int64_t panels = c.batch.size() * divideCeilSigned(n, columns);
-  if (c.batch.size() == 1 && m <= n && double(m) * double(k) <= 1 << 22 &&
-      k * columns <= 2 * panelFloats) {
-    // A small `a`, such as a convolution's weight, is packed once for all
-    // blocks.
-    int64_t count = std::clamp<int64_t>(
-        std::min(panelFloats / (k * columns), panels / enoughBlocks), 1,
-        maxPanels);
-    return {{Kind::Stage, {0, columns * count, 0, rows, columns}}};
-  }
-  std::tie(rows, columns) =
-      chooseRegisterTile(c, target, /*resumesSums=*/k > chunk);
-  int64_t tileK = evenTile(k, chunk), tileM = evenTile(m, 512),
-          tileN = evenTile(n, std::min<int64_t>(panelFloats / tileK, 512));
-  if (k < 8 * chunk && c.batch.size() == 1 && tileM == m && tileN == n)
-    tileM = evenTile(m, std::max<int64_t>(m / 4, 8 * rows));
-  Actions actions{{Kind::Stage, {tileM, tileN, tileK, rows, columns}}};
-  addParts(actions, c, tileM, tileN, 16, 4 * chunk);
-  return actions;
-}
-
 // Rounds the tiles to whole register tiles, and to no more than there is.
 Error CpuBackend::fitTiles(Plan &plan, const Contraction &c) const {
   StageAction &stage = *plan.stage;
@@ -156,12 +95,17 @@ Error CpuBackend::fitTiles(Plan &plan, const Contraction &c) const {
   constexpr double maxPacked = 1 << 28, maxPerBlock = 1 << 26;
   auto rows = double(stage.tileM > 0 ? stage.tileM : c.m.size()),
        terms = double(stage.tileK > 0 ? stage.tileK : c.k.size());
-  double packed = stage.tileM > 0 ? 0
-                                  : double(c.batch.size()) * (rows + 64) *
-                                        double(c.k.size() + 64);
-  return require(packed <= maxPacked && (terms + (stage.tileK > 0 ? rows : 0)) *
-                                                double(stage.tileN + 64) <=
-                                            maxPerBlock,
+  // Tiles overhang their axes, and lines are padded.
+  auto packed = [&](const RangeSet &own, int64_t tile) {
+    return double(c.batch.size()) * double(own.size() + tile + 64) *
+           std::ceil(double(c.k.size()) / terms) * (terms + 64);
+  };
+  bool packsA = stage.packsA || stage.tileM == 0;
+  return require((!packsA || packed(c.m, stage.tileM) <= maxPacked) &&
+                     (!stage.packsB || packed(c.n, stage.tileN) <= maxPacked) &&
+                     (terms + (stage.tileK > 0 ? rows : 0)) *
+                             double(stage.tileN + 64) <=
+                         maxPerBlock,
                  "its packed copies would be too large");
 }
 

@@ -28,25 +28,27 @@ CpuEmitter::Entry CpuEmitter::addLaunch(StringRef name, int64_t blocks,
           b.toCounter(arguments.back())};
 }
 
+int64_t CpuEmitter::unitsPerBlock(int64_t units, int64_t work) {
+  constexpr int64_t workPerBlock = 1 << 14;
+  int64_t least = llvm::divideCeilSigned(workPerBlock, work);
+  return llvm::divideCeilSigned(units, std::max<int64_t>(units / least, 1));
+}
+
 void CpuEmitter::forEachPosition(StringRef name, int64_t size, int64_t copies,
                                  PositionBody body) {
-  // A task of long sums has fewer of them, so that there are tasks for every
-  // thread.
-  constexpr int64_t workPerTask = 1 << 16;
-  int64_t work =
-      plan.sizeOf(Piece::Kind::Upcast) *
-      (kernel.reductions.empty()
-           ? 1
-           : std::min(RangeSet::of(kernel.reductions.front()).size() / copies +
-                          1,
-                      workPerTask));
+  // These vectors may have to be gathered, which costs about as much as this.
+  constexpr int64_t workPerLane = 4, longSum = 1 << 16;
+  int64_t terms = kernel.reductions.empty()
+                      ? 1
+                      : RangeSet::of(kernel.reductions.front()).size() / copies;
   int64_t span =
-      std::clamp(workPerTask / work / lanes * lanes, lanes,
-                 std::max(plan.split.elementsPerBlock / lanes * lanes, lanes));
+      lanes * unitsPerBlock(llvm::divideCeilSigned(size, lanes),
+                            lanes * plan.sizeOf(Piece::Kind::Upcast) *
+                                (workPerLane + std::min(terms, longSum)));
   int64_t tasks = llvm::divideCeilSigned(size, span);
   Entry entry = addLaunch(name, tasks * copies);
   Value first = b.mul(b.rem(entry.block, tasks), span);
-  b.loop(stepsFrom(first, span, size, lanes), [&](Value step) {
+  b.loop(b.stepsFrom(first, span, size, lanes), [&](Value step) {
     body(entry.origin, b.consecutive(b.mulAdd(step, lanes, first), lanes),
          b.div(entry.block, tasks));
   });

@@ -32,16 +32,16 @@ protected:
   /// Starts a function, whose block has f32 buffers of `blockFloats` elements.
   Entry addLaunch(StringRef name, int64_t blocks,
                   ArrayRef<int64_t> blockFloats = {});
-  /// How many steps of `step` a block takes from `first`, before it reaches
-  /// `end` or has covered `span`.
-  Value stepsFrom(Value first, int64_t span, int64_t end, int64_t step) {
-    Value left = b.add(b.mul(first, -1), end + step - 1);
-    return b.min(b.div(left, step), span / step);
-  }
+  /// How many `units` of that much work make a block that is worth handing to
+  /// another thread. A unit of work is one output, or one term of one.
+  static int64_t unitsPerBlock(int64_t units, int64_t work);
 
   int64_t lanes;
 };
 
+/// For a plan with `Vector` pieces.
+EmittedKernel emitVectorLoops(const IndexKernel &kernel, const Plan &plan,
+                              int64_t lanes);
 EmittedKernel emitStagedForCpu(const IndexKernel &kernel, const Plan &plan,
                                const Contraction &contraction, int64_t lanes);
 

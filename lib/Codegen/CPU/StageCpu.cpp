@@ -2,15 +2,17 @@
 //
 // Staged products on the CPU.
 //
-// For each chunk of K, a block packs panels of `b` as [k][column], and
-// multiplies each tile of rows of `a`, as [row][k], with all of them. Without a
-// `tileM`, an earlier launch packs all of `a`. Otherwise each tile is packed as
-// it is needed.
+// For each chunk of K, a block multiplies each tile of rows of `a` with all of
+// its panels of `b`. It packs those as it needs them, unless an earlier launch
+// has packed the whole operand. That copy is in the order in which the blocks
+// read it, so each multiplication can prefetch a share of what comes next.
 //
 //===----------------------------------------------------------------------===//
 
 #include "CpuEmitter.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "Panels.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -27,252 +29,364 @@ private:
   /// Where a block is, and its buffers.
   struct Block {
     Point origin;
-    Value batch, part, firstRow, firstColumn, rowTiles, panelCount;
+    Value batch, part, rowBlock, columnBlock;
+    Value firstRow, firstColumn, rowTiles, panelCount;
     Value panels, sums, lines;
   };
-  /// A stretch of K.
-  struct Chunk {
-    Value first, count, isFirst, isLast;
+  /// Floats to prefetch, of which `perTerm` are due with each term.
+  struct Stream {
+    Place place;
+    int64_t perTerm;
   };
 
   void emitMain() override;
-  /// Lines a little longer than a power of two do not fight over one cache set.
-  int64_t pitchFor(int64_t length) const {
-    return divideCeilSigned(length, 2 * lanes) * 2 * lanes + lanes;
-  }
-  void packLines(const Point &origin, Value operand, const RangeSet &axis,
-                 Value first, int64_t count, const Chunk &span, Value buffer,
-                 Value start, int64_t pitch);
-  void packPanelAlongK(const Block &block, const Chunk &span, Value firstColumn,
-                       Value start);
-  void packPanel(const Block &block, const Chunk &span, Value firstColumn,
-                 Value start);
-  void emitChunk(const Block &block, const Chunk &span);
-  SmallVector<Value> multiplyTile(ValueRange initial, Value terms,
-                                  Value rowsOfA, Value startA, Value panels,
-                                  Value startB);
-  void finishTile(const Block &block, Value start, Value firstRow,
-                  Value firstColumn);
+  Terms termsOf(Value number);
+  /// Starts a launch that fills the scratch buffer `number` from `operand`.
+  Entry addPacking(StringRef name, int64_t blocks, Value operand,
+                   size_t number);
+  void emitPackingOfA();
+  void emitPackingOfB();
+
+  void emitChunk(const Block &block, Value number, Value isFirst, Value isLast);
+  void multiplyTile(int64_t vectors, Value terms, Place a, Place panel,
+                    ArrayRef<Stream> streams, Place sums, Value isFirst);
+  void prefetchTile(const Block &block, Value firstRow, Value firstColumn);
+  void finishRows(const Block &block, Value firstRow, Place sums);
 
   const Contraction &c;
-  bool sharesA, bAlongK;
-  int64_t rows, columns, tileM, tileN, chunk, chunksPerPart, pitchA;
-  size_t packedA = 0;
+  bool packsA, packsB;
+  int64_t rows, columns, tileM, tileN, chunk, chunks, chunksPerPart, rowBlocks,
+      columnBlocks;
+  Packer packer;
+  size_t packedA = 0, packedB = 0;
 };
 } // namespace
 
 StagedCpuEmitter::StagedCpuEmitter(const IndexKernel &kernel, const Plan &plan,
                                    const StageAction &stage,
                                    const Contraction &c, int64_t lanes)
-    : CpuEmitter(kernel, plan, lanes), c(c), sharesA(stage.tileM == 0),
-      bAlongK(stage.bAlongK), rows(stage.registerM), columns(stage.registerN),
-      tileM(divideCeilSigned(sharesA ? c.m.size() : stage.tileM, rows) * rows),
+    : CpuEmitter(kernel, plan, lanes), c(c),
+      packsA(stage.packsA || stage.tileM == 0), packsB(stage.packsB),
+      rows(stage.registerM), columns(stage.registerN),
+      tileM(divideCeilSigned(stage.tileM > 0 ? stage.tileM : c.m.size(), rows) *
+            rows),
       tileN(stage.tileN),
       chunk(stage.tileK > 0
                 ? stage.tileK
                 : divideCeilSigned(c.k.size(), parts * lanes) * lanes),
-      chunksPerPart(divideCeilSigned(c.k.size(), parts * chunk)),
-      pitchA(pitchFor(sharesA ? c.k.size() : chunk)) {
-  parts = divideCeilSigned(c.k.size(), chunksPerPart * chunk);
+      chunks(divideCeilSigned(c.k.size(), chunk)),
+      chunksPerPart(divideCeilSigned(chunks, parts)),
+      rowBlocks(divideCeilSigned(c.m.size(), tileM)),
+      columnBlocks(divideCeilSigned(c.n.size(), tileN)),
+      packer(b, c, stage, lanes, chunk) {
+  parts = divideCeilSigned(chunks, chunksPerPart);
 }
 
-/// Copies `span` of `count` rows or columns of an operand, each into a line.
-void StagedCpuEmitter::packLines(const Point &origin, Value operand,
-                                 const RangeSet &axis, Value first,
-                                 int64_t count, const Chunk &span, Value buffer,
-                                 Value start, int64_t pitch) {
-  b.loop(b.index(count), [&](Value line) {
-    Point point = origin.at(axis, b.add(first, line));
-    b.loop(b.div(b.add(span.count, lanes - 1), lanes), [&](Value vector) {
-      Value k = b.mul(vector, lanes),
-            positions = b.consecutive(b.add(span.first, k), lanes);
-      b.storeAligned(
-          b.broadcastLike(point.at(c.k, positions).emit(operand), positions),
-          buffer, b.mulAdd(line, pitch, b.add(start, k)));
-    });
-  });
+Terms StagedCpuEmitter::termsOf(Value number) {
+  if (chunks == 1)
+    return {b.index(0), b.index(c.k.size())};
+  Value first = b.mul(number, chunk);
+  return {first, c.k.size() % chunk == 0
+                     ? b.index(chunk)
+                     : b.stepsFrom(first, chunk, c.k.size(), 1)};
 }
 
-/// Interleaving the two halves of the list, log2(n) times, transposes n
-/// vectors.
-static SmallVector<Value> transpose(KernelBuilder &b,
-                                    SmallVector<Value> vectors) {
-  auto n = int64_t(vectors.size());
-  for (int64_t round = 1; round < n; round *= 2) {
-    SmallVector<Value> next;
-    for (int64_t index = 0; index < n; ++index) {
-      auto mask = llvm::map_to_vector(llvm::seq(n), [&](int64_t lane) {
-        return lane % 2 * n + lane / 2 + index % 2 * (n / 2);
-      });
-      next.push_back(vector::ShuffleOp::create(
-          b, vectors[index / 2], vectors[index / 2 + n / 2], mask));
-    }
-    vectors = next;
+/// The loads that `value` is computed from, short of any `reduce_over`.
+static SmallVector<uop::LoadAtOp> findLoads(Value value) {
+  llvm::SetVector<Value> cone;
+  cone.insert(value);
+  SmallVector<uop::LoadAtOp> loads;
+  for (size_t next = 0; next < cone.size(); ++next) {
+    Operation *op = cone[next].getDefiningOp();
+    if (auto load = dyn_cast_if_present<uop::LoadAtOp>(op))
+      loads.push_back(load);
+    if (op && !isa<uop::ReduceOverOp>(op))
+      cone.insert_range(op->getOperands());
   }
-  return vectors;
+  return loads;
 }
 
-void StagedCpuEmitter::packPanelAlongK(const Block &block, const Chunk &span,
-                                       Value firstColumn, Value start) {
-  int64_t pitch = pitchFor(chunk);
-  b.loop(b.index(columns / lanes), [&](Value group) {
-    Value column = b.mul(group, lanes);
-    packLines(block.origin, c.b, c.n, b.add(firstColumn, column), lanes, span,
-              block.lines, b.index(0), pitch);
-    b.loop(b.div(b.add(span.count, lanes - 1), lanes), [&](Value square) {
-      Value k = b.mul(square, lanes),
-            corner = b.mulAdd(k, columns, b.add(start, column));
-      auto lines = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t line) {
-        return b.loadAligned(block.lines, b.add(k, line * pitch), lanes);
-      });
-      for (auto [row, vector] :
-           llvm::enumerate(transpose(b, {lines.begin(), lines.end()})))
-        b.storeAligned(vector, block.panels,
-                       b.add(corner, int64_t(row) * columns));
-    });
+/// A buffer of this many elements may have been written by another core, or
+/// have left this one's caches.
+static constexpr int64_t cachedFloats = 1 << 14;
+
+static SmallVector<uop::LoadAtOp> findDistantLoads(Value value) {
+  return llvm::filter_to_vector(findLoads(value), [](uop::LoadAtOp load) {
+    return load.getBuffer().getType().getNumElements() >= cachedFloats;
   });
 }
 
-void StagedCpuEmitter::packPanel(const Block &block, const Chunk &span,
-                                 Value firstColumn, Value start) {
-  if (bAlongK)
-    return packPanelAlongK(block, span, firstColumn, start);
-  SmallVector<Value> positions;
-  for (int64_t column = 0; column < columns; column += lanes)
-    positions.push_back(b.consecutive(b.add(firstColumn, column), lanes));
-  auto packRow = [&](const Point &point, Value k, ValueRange) {
-    Value row = b.mulAdd(k, columns, start);
-    for (auto [vector, position] : llvm::enumerate(positions))
-      b.storeAligned(
-          b.broadcastLike(point.at(c.n, position).emit(c.b), position),
-          block.panels, b.add(row, int64_t(vector) * lanes));
-    return SmallVector<Value>();
-  };
-  // A loop for each range needs no division, but can only cover all of K.
-  if (chunk >= c.k.size())
-    block.origin.forEach(
-        llvm::map_to_vector(c.k.ranges,
-                            [](uop::RangeOp range) -> Value { return range; }),
-        {}, packRow);
-  else
-    b.loop(span.count, [&](Value k) {
-      packRow(block.origin.at(c.k, b.add(span.first, k)), k, {});
-    });
+CpuEmitter::Entry StagedCpuEmitter::addPacking(StringRef name, int64_t blocks,
+                                               Value operand, size_t number) {
+  Entry entry = addLaunch(name, blocks, packer.lineFloats());
+  Launch::Packing packing{number};
+  for (uop::LoadAtOp load : findLoads(operand))
+    packing.inputs.push_back(
+        cast<BlockArgument>(load.getBuffer()).getArgNumber());
+  result.binary.launches.back().packing = packing;
+  return entry;
 }
 
-SmallVector<Value> StagedCpuEmitter::multiplyTile(ValueRange initial,
-                                                  Value terms, Value rowsOfA,
-                                                  Value startA, Value panels,
-                                                  Value startB) {
-  return b.loop(terms, initial, [&](Value k, ValueRange sums) {
-    Value atA = b.add(startA, k), atB = b.mulAdd(k, columns, startB);
-    SmallVector<Value> vectors, next;
-    for (int64_t column = 0; column < columns; column += lanes)
-      vectors.push_back(b.loadAligned(panels, b.add(atB, column), lanes));
-    for (int64_t row = 0; row < rows; ++row) {
-      Value scalar = b.loadAligned(rowsOfA, b.add(atA, row * pitchA), 1);
-      for (Value vector : vectors)
-        next.push_back(b.multiplyAdd(scalar, vector, sums[next.size()]));
+// As [batch][block of rows][chunk][row][k].
+void StagedCpuEmitter::emitPackingOfA() {
+  int64_t tiles = tileM / rows,
+          pieces = c.batch.size() * rowBlocks * chunks * tiles,
+          span = unitsPerBlock(pieces, rows * chunk);
+  Entry entry =
+      addPacking("pack_a", divideCeilSigned(pieces, span), c.a, packedA);
+  Value first = b.mul(entry.block, span);
+  b.loop(b.stepsFrom(first, span, pieces, 1), [&](Value counter) {
+    Value piece = b.add(first, counter), rest = piece,
+          row = b.mul(b.takeDigit(rest, tiles), rows);
+    Terms terms = termsOf(b.takeDigit(rest, chunks));
+    row = b.mulAdd(b.takeDigit(rest, rowBlocks), tileM, row);
+    packer.packRows(entry.origin.at(c.batch, rest), row, terms,
+                    {scratch[packedA], b.mul(piece, rows * packer.pitch())});
+  });
+}
+
+// As [batch][block of columns][chunk][panel][k][column].
+void StagedCpuEmitter::emitPackingOfB() {
+  int64_t panels = tileN / columns,
+          pieces = c.batch.size() * columnBlocks * chunks * panels,
+          span = unitsPerBlock(pieces, columns * chunk);
+  Entry entry =
+      addPacking("pack_b", divideCeilSigned(pieces, span), c.b, packedB);
+  Value first = b.mul(entry.block, span);
+  b.loop(b.stepsFrom(first, span, pieces, 1), [&](Value counter) {
+    Value piece = b.add(first, counter), rest = piece,
+          column = b.mul(b.takeDigit(rest, panels), columns);
+    Terms terms = termsOf(b.takeDigit(rest, chunks));
+    column = b.mulAdd(b.takeDigit(rest, columnBlocks), tileN, column);
+    packer.packPanel(entry.origin.at(c.batch, rest), column, terms,
+                     {scratch[packedB], b.mul(piece, columns * chunk)},
+                     entry.temporaries.front());
+  });
+}
+
+void StagedCpuEmitter::multiplyTile(int64_t vectors, Value terms, Place a,
+                                    Place panel, ArrayRef<Stream> streams,
+                                    Place sums, Value isFirst) {
+  constexpr int64_t unrolled = 4, mostLines = 4;
+  auto addTerms = [&](Value k, int64_t count, ValueRange carried) {
+    Value atA = b.toIndex(b.add(a.start, k)),
+          atB = b.toIndex(b.mulAdd(k, columns, panel.start));
+    SmallVector<Value> next(carried);
+    for (int64_t term = 0; term < count; ++term) {
+      auto line = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
+        return b.loadAligned(panel.buffer,
+                             b.offset(atB, term * columns + vector * lanes),
+                             lanes);
+      });
+      for (int64_t row = 0; row < rows; ++row) {
+        Value scalar = b.loadAligned(
+            a.buffer, b.offset(atA, row * packer.pitch() + term), 1);
+        for (auto [vector, sum] : llvm::zip_equal(
+                 line, MutableArrayRef(next).slice(row * vectors, vectors)))
+          sum = b.multiplyAdd(scalar, vector, sum);
+      }
     }
     return next;
-  });
+  };
+  Value zero = b.constant(VectorType::get(lanes, b.getF32Type()), 0),
+        rounds = b.div(terms, unrolled);
+  SmallVector<Value> totals =
+      b.loop(rounds, SmallVector<Value>(rows * vectors, zero),
+             [&](Value round, ValueRange carried) {
+               Value k = b.mul(round, unrolled);
+               for (auto [place, perTerm] : streams) {
+                 Value at = b.toIndex(b.mulAdd(k, perTerm, place.start));
+                 for (int64_t ahead = 0;
+                      ahead < std::min(unrolled * perTerm,
+                                       mostLines * floatsPerCacheLine);
+                      ahead += floatsPerCacheLine)
+                   b.prefetch(place.buffer, b.offset(at, ahead));
+               }
+               return addTerms(k, unrolled, carried);
+             });
+  if (c.k.size() % unrolled != 0)
+    totals = b.loop(
+        b.rem(terms, unrolled), totals, [&](Value term, ValueRange carried) {
+          return addTerms(b.mulAdd(rounds, unrolled, term), 1, carried);
+        });
+
+  // Earlier chunks are added last. If the loop started from them, it would need
+  // one more register, and LLVM would keep a sum on the stack.
+  Value corner = b.toIndex(sums.start);
+  auto store = [&](bool adds) {
+    for (auto [index, total] : llvm::enumerate(totals)) {
+      auto row = int64_t(index) / vectors, vector = int64_t(index) % vectors;
+      Value at = b.offset(corner, row * tileN + vector * lanes);
+      b.storeAligned(adds ? b.binary<arith::AddFOp>(
+                                total, b.loadAligned(sums.buffer, at, lanes))
+                          : total,
+                     sums.buffer, at);
+    }
+    return Value();
+  };
+  if (chunksPerPart == 1)
+    store(false);
+  else
+    b.ifElse(
+        isFirst, [&] { return store(false); }, [&] { return store(true); });
+}
+
+/// The epilogue's outputs and residuals arrive while the tile is multiplied.
+void StagedCpuEmitter::prefetchTile(const Block &block, Value firstRow,
+                                    Value firstColumn) {
+  if (parts > 1 || kernel.outputs.size() < cachedFloats)
+    return;
+  uop::StoreAtOp store = kernel.store;
+  SmallVector<Operation *> accesses{store};
+  llvm::append_range(accesses, findDistantLoads(store.getValue()));
+  for (int64_t column = 0; column < columns; column += floatsPerCacheLine) {
+    Point inColumns =
+        packer.atColumns(block.origin, b.add(firstColumn, column));
+    b.loop(b.index(rows), [&](Value row) {
+      Point point = inColumns.at(c.m, b.add(firstRow, row));
+      for (Operation *access : accesses)
+        point.prefetch(access);
+    });
+  }
 }
 
 // Loops over sums in memory keep one copy of the epilogue, which compiles fast.
-void StagedCpuEmitter::finishTile(const Block &block, Value start,
-                                  Value firstRow, Value firstColumn) {
-  b.loop(stepsFrom(firstColumn, columns, c.n.size(), lanes), [&](Value vector) {
-    Value column = b.mul(vector, lanes);
-    Point inColumn =
-        block.origin.at(c.n, b.consecutive(b.add(firstColumn, column), lanes));
-    b.loop(stepsFrom(firstRow, rows, c.m.size(), 1), [&](Value row) {
-      Value sum = b.loadAligned(
-          block.sums, b.mulAdd(row, columns, b.add(start, column)), lanes);
-      finish(inColumn.at(c.m, b.add(firstRow, row)), sum, block.part);
+void StagedCpuEmitter::finishRows(const Block &block, Value firstRow,
+                                  Place sums) {
+  Value vectors = b.stepsFrom(block.firstColumn, tileN, c.n.size(), lanes);
+  b.loop(b.stepsFrom(firstRow, rows, c.m.size(), 1), [&](Value row) {
+    Point inRow = block.origin.at(c.m, b.add(firstRow, row));
+    Value start = b.mulAdd(row, tileN, sums.start);
+    b.loop(vectors, [&](Value vector) {
+      Value column = b.mul(vector, lanes);
+      finish(packer.atColumns(inRow, b.add(block.firstColumn, column)),
+             b.loadAligned(sums.buffer, b.add(start, column), lanes),
+             block.part);
     });
   });
 }
 
-void StagedCpuEmitter::emitChunk(const Block &block, const Chunk &span) {
-  b.loop(block.panelCount, [&](Value panel) {
-    packPanel(block, span, b.mulAdd(panel, columns, block.firstColumn),
-              b.mul(panel, chunk * columns));
-  });
+void StagedCpuEmitter::emitChunk(const Block &block, Value number,
+                                 Value isFirst, Value isLast) {
+  Terms terms = termsOf(number);
+  auto startOfPiece = [&](int64_t blocks, Value own, int64_t floats) {
+    return b.mul(b.mulAdd(b.mulAdd(block.batch, blocks, own), chunks, number),
+                 floats);
+  };
+  int64_t tileFloats = rows * packer.pitch(), panelFloats = columns * chunk,
+          tiles = tileM / rows, panelsPerBlock = tileN / columns;
+  Place lines{block.lines, b.index(0)}, panels{block.panels, b.index(0)};
+  if (packsA)
+    lines = {scratch[packedA],
+             startOfPiece(rowBlocks, block.rowBlock, tiles * tileFloats)};
+  if (packsB)
+    panels = {scratch[packedB], startOfPiece(columnBlocks, block.columnBlock,
+                                             panelsPerBlock * panelFloats)};
+  else
+    b.loop(block.panelCount, [&](Value panel) {
+      packer.packPanel(block.origin,
+                       b.mulAdd(panel, columns, block.firstColumn), terms,
+                       {block.panels, b.mul(panel, panelFloats)}, block.lines);
+    });
+
   // Rows outermost: a tile of `a` stays in L1, and outputs are written in runs.
   b.loop(block.rowTiles, [&](Value tile) {
-    Value firstRow = b.mulAdd(tile, rows, block.firstRow), startA = b.index(0);
-    if (sharesA)
-      startA =
-          b.mulAdd(b.mulAdd(block.batch, tileM, firstRow), pitchA, span.first);
+    Value firstRow = b.mulAdd(tile, rows, block.firstRow);
+    Place a = lines,
+          sums{block.sums,
+               chunksPerPart == 1 ? b.index(0) : b.mul(tile, rows * tileN)};
+    if (packsA)
+      a.start = b.mulAdd(tile, tileFloats, a.start);
     else
-      packLines(block.origin, c.a, c.m, firstRow, rows, span, block.lines,
-                startA, pitchA);
+      packer.packRows(block.origin, firstRow, terms, a);
     b.loop(block.panelCount, [&](Value panel) {
-      bool isWhole = chunksPerPart == 1;
-      Value start = isWhole ? b.index(0)
-                            : b.mul(b.mulAdd(tile, tileN / columns, panel),
-                                    rows * columns);
-      SmallVector<Value> sums(
-          rows * columns / lanes,
-          b.constant(VectorType::get(lanes, b.getF32Type()), 0));
-      for (auto [index, sum] : llvm::enumerate(sums))
-        sum = isWhole
-                  ? sum
-                  : b.select(span.isFirst, sum,
-                             b.loadAligned(block.sums,
-                                           b.add(start, int64_t(index) * lanes),
-                                           lanes));
-      for (auto [index, sum] : llvm::enumerate(multiplyTile(
-               sums, span.count, sharesA ? scratch[packedA] : block.lines,
-               startA, block.panels, b.mul(panel, chunk * columns))))
-        b.storeAligned(sum, block.sums, b.add(start, int64_t(index) * lanes));
-      b.ifThen(span.isLast, [&] {
-        finishTile(block, start, firstRow,
-                   b.mulAdd(panel, columns, block.firstColumn));
-      });
+      SmallVector<Stream, 2> streams;
+      auto follow = [&](Place current, int64_t floats, Value turn,
+                        int64_t turns) {
+        int64_t perTerm = divideCeilSigned(floats, turns * chunk);
+        streams.push_back(
+            {{current.buffer,
+              b.mulAdd(turn, perTerm * chunk, b.add(current.start, floats))},
+             perTerm});
+      };
+      if (packsA)
+        follow(a, tileFloats, panel, panelsPerBlock);
+      if (packsB)
+        follow(panels, panelsPerBlock * panelFloats,
+               b.mulAdd(tile, panelsPerBlock, panel), tiles * panelsPerBlock);
+      Value column = b.mul(panel, columns),
+            firstColumn = b.add(block.firstColumn, column);
+      // After a block's last chunk comes the first of the next block.
+      if (!packsB) {
+        Value next = b.add(number, 1);
+        packer.prefetchPanel(block.origin, findDistantLoads(c.b),
+                             b.mulAdd(b.div(next, chunks), tileN, firstColumn),
+                             b.mul(b.rem(next, chunks), chunk), tile, tiles);
+      }
+      b.ifThen(isLast, [&] { prefetchTile(block, firstRow, firstColumn); });
+      auto multiply = [&](int64_t vectors) {
+        multiplyTile(
+            vectors, terms.count, a,
+            {panels.buffer, b.mulAdd(panel, panelFloats, panels.start)},
+            streams, {sums.buffer, b.add(sums.start, column)}, isFirst);
+        return Value();
+      };
+      // The last panel may have fewer vectors.
+      int64_t vectors = columns / lanes,
+              last = (divideCeilSigned(c.n.size(), lanes) - 1) % vectors + 1;
+      if (last == vectors)
+        multiply(vectors);
+      else
+        b.ifElse(
+            b.less(firstColumn, c.n.size() / columns * columns),
+            [&] { return multiply(vectors); }, [&] { return multiply(last); });
     });
+    b.ifThen(isLast, [&] { finishRows(block, firstRow, sums); });
   });
 }
 
 void StagedCpuEmitter::emitMain() {
   reservePartials();
-  if (sharesA) {
-    packedA = addScratch(c.batch.size() * tileM * pitchA);
-    Entry entry = addLaunch("pack", c.batch.size() * tileM / rows);
-    Value line = b.mul(entry.block, rows);
-    packLines(entry.origin.at(c.batch, b.div(line, tileM)), c.a, c.m,
-              b.rem(line, tileM), rows, {b.index(0), b.index(c.k.size())},
-              scratch[packedA], b.mul(line, pitchA), pitchA);
-  }
+  int64_t pieces = c.batch.size() * chunks;
+  if (packsA)
+    packedA = addScratch(pieces * rowBlocks * tileM * packer.pitch());
+  if (packsB)
+    packedB = addScratch(pieces * columnBlocks * tileN * chunk);
+  if (packsA)
+    emitPackingOfA();
+  if (packsB)
+    emitPackingOfB();
 
-  int64_t rowBlocks = divideCeilSigned(c.m.size(), tileM),
-          columnBlocks = divideCeilSigned(c.n.size(), tileN);
   Entry entry = addLaunch(
       "kernel", c.batch.size() * parts * rowBlocks * columnBlocks,
-      {chunk * tileN, chunksPerPart > 1 ? tileM * tileN : rows * columns,
-       std::max(rows, lanes) * pitchFor(chunk)});
-  Value position = entry.block;
-  Value firstColumn = b.mul(b.takeDigit(position, columnBlocks), tileN),
-        firstRow = b.mul(b.takeDigit(position, rowBlocks), tileM),
-        part = b.takeDigit(position, parts);
+      {packsB ? lanes : chunk * tileN,
+       (chunksPerPart > 1 ? tileM : rows) * tileN, packer.lineFloats()});
+  Value position = entry.block,
+        columnBlock = b.takeDigit(position, columnBlocks),
+        rowBlock = b.takeDigit(position, rowBlocks),
+        part = b.takeDigit(position, parts), firstRow = b.mul(rowBlock, tileM),
+        firstColumn = b.mul(columnBlock, tileN);
   Block block{entry.origin.at(c.batch, position),
               position,
               part,
+              rowBlock,
+              columnBlock,
               firstRow,
               firstColumn,
-              stepsFrom(firstRow, tileM, c.m.size(), rows),
-              stepsFrom(firstColumn, tileN, c.n.size(), columns),
+              b.stepsFrom(firstRow, tileM, c.m.size(), rows),
+              b.stepsFrom(firstColumn, tileN, c.n.size(), columns),
               entry.temporaries[0],
               entry.temporaries[1],
               entry.temporaries[2]};
 
-  Value firstK = b.mul(part, chunksPerPart * chunk),
-        chunks = stepsFrom(firstK, chunksPerPart * chunk, c.k.size(), chunk);
-  b.loop(chunks, [&](Value index) {
-    Value first = b.mulAdd(index, chunk, firstK);
-    emitChunk(block,
-              {first, stepsFrom(first, chunk, c.k.size(), 1), b.less(index, 1),
-               b.less(b.add(chunks, b.mul(index, -1)), 2)});
+  if (chunksPerPart == 1)
+    return emitChunk(block, part, nullptr, nullptr);
+  Value first = b.mul(part, chunksPerPart),
+        count = b.stepsFrom(first, chunksPerPart, chunks, 1);
+  b.loop(count, [&](Value index) {
+    Value isFirst = b.less(index, 1),
+          isLast = b.less(b.add(count, b.mul(index, -1)), 2);
+    emitChunk(block, b.add(first, index), isFirst, isLast);
   });
 }
 

@@ -31,6 +31,9 @@ public:
 
   int64_t elementsPerBlock() const override { return 256; }
   Error checkAction(Kind kind) const override {
+    RB_TRY(require(kind != Kind::Vector && kind != Kind::PackA &&
+                       kind != Kind::PackB,
+                   "it is only for the CPU"));
     RB_TRY(require(kind != Kind::Wgmma || target.isHopper,
                    "only Hopper has wgmma"));
     return require(kind != Kind::TensorCore || target.hasTensorCores(),
