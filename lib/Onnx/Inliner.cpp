@@ -153,7 +153,7 @@ Error Inliner::expand(GraphNode call, const FunctionProto &function,
     NodeProto &node = storage.nodes.emplace_back(original);
     node.set_name((call.name() + "/" + GraphNode{&original}.name()).str());
     renameValues(node, [&](std::string &name) {
-      name = names.try_emplace(name, scope + name).first->second;
+      name = names.try_emplace(name, (Twine(scope) + name).str()).first->second;
     });
     bindAttributes(node, call, defaults);
     RB_TRY(add({&node, opset, call.branch}, depth));
