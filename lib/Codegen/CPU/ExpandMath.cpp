@@ -243,8 +243,10 @@ Value MathExpander::pow(Value x, Value exponent) {
   // In f64, only the last rounding counts.
   Type wide = KernelBuilder::shapedLike(b.getF64Type(), x);
   Value base = ExtFOp::create(b, wide, x);
-  for (; power != std::trunc(power); power *= 2)
+  while (power != std::trunc(power)) {
     base = math::SqrtOp::create(b, base);
+    power *= 2;
+  }
   auto count = unsigned(std::abs(power));
   Value result = base;
   for (unsigned bit = llvm::bit_floor(count) / 2; bit > 0; bit /= 2) {

@@ -49,6 +49,17 @@ Point GpuEmitter::begin(StringRef name, int64_t blocks, int64_t threads,
   return {b, kernel, function.getArguments()};
 }
 
+// Left to itself, ptxas takes a few registers too many for two large blocks to
+// share a processor, and spills to fit more small ones. This budget suits both.
+void GpuEmitter::budgetRegisters(int64_t threads) {
+  constexpr int64_t threadsAtBudget = (1 << 16) / 128, mostBlocks = 16;
+  if (2 * threads <= threadsAtBudget)
+    b.getBlock()->getParentOp()->setAttr(
+        NVVM::NVVMDialect::getMinctasmAttrName(),
+        b.getI32IntegerAttr(
+            int32_t(std::min(threadsAtBudget / threads, mostBlocks))));
+}
+
 void GpuEmitter::forEachPosition(StringRef name, int64_t size, int64_t copies,
                                  PositionBody body) {
   int64_t threads = plan.split.elementsPerBlock,
@@ -178,6 +189,8 @@ void GpuEmitter::emitMain() {
       "kernel", blocks * parts, plan.threads(),
       SmallVector<int64_t>(shuffleWidth() < members ? 1 : 0,
                            plan.threads() * plan.sizeOf(Piece::Kind::Upcast)));
+  if (members > 1 && plan.sizeOf(Piece::Kind::Upcast) > 1)
+    budgetRegisters(plan.threads());
   Coordinates coordinates = advance(advance({}, Piece::Kind::Global, block),
                                     Piece::Kind::Local, b.div(thread, members));
   if (members > 1)

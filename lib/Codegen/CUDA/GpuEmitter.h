@@ -27,6 +27,9 @@ protected:
   /// Starts a kernel, with f32 shared buffers of `sharedFloats` elements.
   Point begin(StringRef name, int64_t blocks, int64_t threads,
               ArrayRef<int64_t> sharedFloats = {});
+  /// Allows the current kernel 128 registers for each thread, if two blocks of
+  /// `threads` can then share a processor.
+  void budgetRegisters(int64_t threads);
 
   Value block, thread;
   SmallVector<Value, 2> shared;

@@ -16,15 +16,8 @@ Point TiledGpuEmitter::beginTile(ArrayRef<int64_t> sharedFloats) {
   reservePartials();
   Point origin = begin("kernel", c.batch.size() * parts * tilesN * tilesM,
                        threads, sharedFloats);
-  // Left to itself, ptxas takes a few registers too many for two large blocks
-  // to share a processor, and spills to fit more small ones. A budget of 128
-  // for each thread suits both.
-  constexpr int64_t threadsAtBudget = (1 << 16) / 128;
-  if (int64_t sums = stage.tileM * stage.tileN / threads;
-      2 * threads <= threadsAtBudget && sums <= (threads > 128 ? 64 : 32))
-    b.getBlock()->getParentOp()->setAttr(
-        NVVM::NVVMDialect::getMinctasmAttrName(),
-        b.getI32IntegerAttr(int32_t(threadsAtBudget / threads)));
+  if (stage.tileM * stage.tileN / threads <= (threads > 128 ? 64 : 32))
+    budgetRegisters(threads);
   Value position = block;
   // Blocks that run together share a tile of the larger operand, which is then
   // in L2.
