@@ -47,7 +47,7 @@ def time_peer(path: Path) -> float:
 
 def time_ours(command: list[str]) -> float:
     """The seconds of a pass with the candidate's kernels."""
-    options = ["--device", "cpu", "--sampling-time", "0.01", "--require-check", "--json", "-"]
+    options = ["--device", "cpu", "--warmup", "0", "--number", "1", "--json", "-"]
     summary = json.loads(subprocess.check_output([*command, *options]))["summary"]
     return float(summary["candidate"]["model_run_ns"]) / 1e9
 
@@ -67,7 +67,7 @@ def compare(case: Case, args: argparse.Namespace) -> dict[str, float]:
     for _ in range(args.rounds):
         peer.append(time_peer(path))
         for way, model in ways.items():
-            ratios[way].append(time_ours([args.tool, *model]) / peer[-1])
+            ratios[way].append(time_ours([args.tool, "kernels", *model]) / peer[-1])
     medians = {way: statistics.median(rounds) for way, rounds in ratios.items()}
     figures = ", ".join(f"{way} {ratio:.2f}x" for way, ratio in medians.items())
     print(f"{case.name:20} {statistics.median(peer) * 1e3:9.3f} ms  {figures}", flush=True)

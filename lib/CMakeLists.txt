@@ -80,7 +80,7 @@ rewrite_bench_optional(Onnx ONNX WITH
   LINKS ${REWRITE_BENCH_ONNX_TARGET} WITHOUT Onnx/Absent/NoOnnx.cpp)
 rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
-  Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
+  Rewrite/IndexRules.cpp Rewrite/LinearForm.cpp Rewrite/GatedIndex.cpp Rewrite/MaskRules.cpp Rewrite/Natives.cpp
   Rewrite/Passes.cpp Rewrite/ReduceRules.cpp Rewrite/RuleDriver.cpp Rewrite/RuleFile.cpp
   Rewrite/Rules.cpp Rewrite/Sweep.cpp Rewrite/ViewRules.cpp Rewrite/IncludeDirs.cpp
   USES Lowering)

@@ -1,48 +1,16 @@
 //===- MaskRules.cpp ------------------------------------------------------===//
 //
 // The mask family. Each rule removes a condition, a gate, a load, a select, or
-// a div or mod from a load's index.
+// a div or mod from a load's index, or makes such a divisor smaller.
 //
 //===----------------------------------------------------------------------===//
 
-#include "LinearForm.h"
+#include "GatedIndex.h"
 #include "RewriteBench/Dialect/UOps.h"
 #include "RewriteBench/Rewrite/Rules.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::uop;
-
-/// Conditions that all hold wherever `gate` does. Taking only the nearest keeps
-/// a long conjunction linear.
-static SmallVector<Value> conjunctsOf(Value gate) {
-  constexpr size_t most = 256;
-  llvm::SmallSetVector<Value, 8> found;
-  found.insert(gate);
-  for (size_t next = 0; next < std::min(found.size(), most); ++next)
-    if (auto both = found[next].getDefiningOp<AndOp>())
-      found.insert_range(both->getOperands());
-  return llvm::to_vector(found);
-}
-
-/// Bounds that hold wherever all of `conditions` do.
-static BoundsAnalysis boundsUnder(ArrayRef<Value> conditions,
-                                  PatternRewriter &rewriter) {
-  MemoRewriter *memo = MemoRewriter::of(rewriter);
-  BoundsAnalysis analysis(memo ? &memo->bounds : nullptr);
-  for (Value condition : conditions) {
-    auto less = condition.getDefiningOp<LtOp>();
-    if (!less || !less.getLhs().getType().isIndex())
-      continue;
-    Bounds all;
-    if (auto limit = getIntegerConstant(less.getRhs()); limit > all.min)
-      analysis.assume(less.getLhs(), {all.min, *limit - 1});
-    if (auto limit = getIntegerConstant(less.getLhs());
-        limit && limit < all.max)
-      analysis.assume(less.getRhs(), {*limit + 1, all.max});
-  }
-  return analysis;
-}
 
 /// The value of `condition`, if it compares indices whose bounds decide it.
 static std::optional<bool> decide(Value condition, BoundsAnalysis &analysis) {
@@ -72,36 +40,6 @@ static bool isPositiveZero(Value value) {
   if (auto real = dyn_cast_if_present<FloatAttr>(getUniformConstant(value)))
     return real.getValue().isPosZero();
   return getIntegerConstant(value) == 0;
-}
-
-/// Rewrites one div or mod of `index` whose dividend `gate` confines to a
-/// single period.
-static std::optional<LinearForm> simplifyOneTerm(const LinearForm &index,
-                                                 Value gate,
-                                                 PatternRewriter &rewriter) {
-  std::optional<BoundsAnalysis> analysis;
-  for (auto [value, coefficient] : index.terms) {
-    std::optional<Division> mod = matchDivision<ModOp>(value);
-    std::optional<Division> division = mod ? mod : matchDivision<DivOp>(value);
-    if (!division)
-      continue;
-    if (!analysis)
-      analysis = boundsUnder(conjunctsOf(gate), rewriter);
-    std::optional<int64_t> period =
-        analysis->get(division->dividend).commonQuotient(division->divisor);
-    if (!period)
-      continue;
-    Bounds shift = Bounds::exactly(*period) * Bounds::exactly(coefficient) *
-                   Bounds::exactly(mod ? -mod->divisor : 1);
-    if (!shift.isConstant() || !llvm::isInt<60>(shift.min))
-      continue;
-    LinearForm result = index;
-    result.constant += shift.min;
-    if (result.add(value, -coefficient) &&
-        (!mod || result.add(mod->dividend, coefficient)))
-      return result;
-  }
-  return std::nullopt;
 }
 
 void uop::addMaskRules(RuleSet &rules) {
@@ -151,16 +89,13 @@ void uop::addMaskRules(RuleSet &rules) {
       "load(x % n) if g -> load(x) if g  if g implies 0 <= x < n; likewise x / "
       "n",
       [](LoadAtOp op, PatternRewriter &rewriter) {
-        std::optional<LinearForm> index =
-            op.getGate() ? LinearForm::of(op.getIndex()) : std::nullopt;
-        if (!index)
+        if (!op.getGate())
           return rewriter.notifyMatchFailure(op, "there is no gate");
-        std::optional<LinearForm> simpler =
-            simplifyOneTerm(*index, op.getGate(), rewriter);
-        if (!simpler)
+        Value position = GatedIndex(op.getGate(), rewriter)
+                             .simplify(op.getIndex(), /*depth=*/1);
+        if (!position)
           return rewriter.notifyMatchFailure(op,
                                              "the gate decides no div or mod");
-        Value position = simpler->build(rewriter, op.getLoc());
         rewriter.modifyOpInPlace(op,
                                  [&] { op.getIndexMutable().set(position); });
         return success();

@@ -55,6 +55,16 @@ TEST(CpuKernels, Windows) {
   });
 }
 
+TEST(CpuKernels, WindowsOverShuffledChannels) {
+  checkDefaultActions(12, [](Network &net, Chooser &choose) {
+    Tensor x =
+        net.input("x", {1, 2, 3, choose.between(6, 9), choose.between(6, 20)});
+    x = x.permute({0, 2, 1, 3, 4}).reshape({1, 6, x.dim(3), x.dim(4)});
+    return SmallVector{
+        sumOverWindows(x, {drawSlide(choose, 3), drawSlide(choose, 3)})};
+  });
+}
+
 TEST(CpuKernels, Rows) {
   checkDefaultActions(18, [](Network &net, Chooser &choose) {
     int64_t rows = choose.between(2, 40),
