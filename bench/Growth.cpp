@@ -8,12 +8,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "../lib/Trace/Preload/Preload.h"
+#include "../test/Helpers/OneGroup.h"
 #include "ResNet50.h"
 #include "RewriteBench/Frontend/Functions.h"
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Support/Progress.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #include <malloc.h>
 
@@ -52,32 +52,6 @@ static Tensor manyKernels(Tensor x, int64_t ops) {
     x = x - keepAxes(scaled.sum(1), x, 1);
   }
   return x;
-}
-
-/// `model` as one group. The scheduler would cut it into bounded ones, which
-/// would hide how a pass grows.
-static OwningOpRef<ModuleOp> asOneGroup(OwningOpRef<ModuleOp> model) {
-  auto function = cast<func::FuncOp>(model->getBody()->front());
-  Block &body = function.front();
-  Value input = body.getArgument(0);
-  Location loc = input.getLoc();
-  ArrayRef<int64_t> shape = uop::shapeOf(input);
-  auto buffer = MemRefType::get(shape, getElementTypeOrSelf(input));
-  ArrayAttr views = uop::toAttr(loc.getContext(), uop::View::contiguous(shape));
-  Value to = body.addArgument(buffer, loc),
-        from = body.addArgument(buffer, loc);
-
-  auto builder = OpBuilder::atBlockBegin(&body);
-  input.replaceAllUsesWith(
-      uop::LoadOp::create(builder, loc, input.getType(), from, views));
-  Operation *end = body.getTerminator();
-  builder.setInsertionPoint(end);
-  uop::StoreOp::create(builder, loc, end->getOperand(0), to, views);
-  end->eraseOperand(0);
-  body.eraseArgument(0);
-  function.removeArgAttrsAttr();
-  function.setType(builder.getFunctionType(body.getArgumentTypes(), {}));
-  return model;
 }
 
 namespace {

@@ -137,10 +137,16 @@ Address IndexBuilder::address(ArrayRef<View> views, Coordinates at) {
   return result;
 }
 
+// The ranges are numbered as the op lists its axes, which is also their order
+// once a view has been pushed through it.
 void IndexBuilder::enterReduce(ReduceOp op, Coordinates &at) {
-  for (int64_t axis : llvm::seq(op.getInput().getType().getRank()))
-    if (llvm::is_contained(op.getAxes(), axis))
-      at.insert(at.begin() + axis, createRange(shapeOf(op.getInput())[axis]));
+  ArrayRef<int64_t> shape = shapeOf(op.getInput());
+  Coordinates ranges(shape.size());
+  for (int64_t axis : op.getAxes())
+    ranges[axis] = createRange(shape[axis]);
+  for (auto [axis, range] : llvm::enumerate(ranges))
+    if (llvm::is_contained(op.getAxes(), int64_t(axis)))
+      at.insert(at.begin() + axis, range);
 }
 
 Value IndexBuilder::buildIota(IotaOp op, const Coordinates &at) {

@@ -34,7 +34,7 @@ protected:
       if (!StringRef(group.name).starts_with(only))
         continue;
       BuiltGroup built = buildArms(group, target, actions);
-      EXPECT_EQ(built.fallback, std::nullopt);
+      EXPECT_EQ(built.fallback, std::nullopt) << group.ir;
       std::string architecture =
           StringRef(actions.value_or("")).contains("wgmma") ? "sm_90a"
                                                             : target.processor;

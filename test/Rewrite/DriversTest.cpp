@@ -1,4 +1,5 @@
 #include "Helpers/Helpers.h"
+#include "Helpers/OneGroup.h"
 #include "RewriteBench/Frontend/Layers.h"
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Frontend/RandomGraph.h"
@@ -43,8 +44,7 @@ lowerRepeated(int64_t steps, function_ref<Tensor(const Tensor &)> step) {
   Tensor x = net.input("x", {6, 10});
   for (int64_t done = 0; done < steps; ++done)
     x = step(x);
-  OwningOpRef<ModuleOp> model = net.finish(x);
-  std::string ir = must(scheduleModel(*model)).groups.front().ir;
+  std::string ir = printIR(*asOneGroup(net.finish(x)));
   return {lowerWith(*context, "uop-lower-direct", ir).ops,
           lowerWith(*context, "uop-graph-rewrite", ir).ops};
 }
