@@ -214,7 +214,7 @@ Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
   // Otherwise a graph that does nothing would leave the right results.
   RB_TRY(runner.fillComputed(poison[arm]));
   constexpr size_t mostPasses = 15;
-  constexpr double budgetSeconds = 0.5;
+  constexpr double budgetSeconds = 0.3;
   std::vector<double> seconds;
   while (seconds.size() < mostPasses && llvm::sum_of(seconds) < budgetSeconds) {
     Stopwatch stopwatch;
