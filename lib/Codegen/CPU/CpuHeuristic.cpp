@@ -64,16 +64,45 @@ static int64_t countBlocks(const Contraction &c) {
   return std::max<int64_t>(int64_t(blocks / batch), 1);
 }
 
+/// A block's panels stay in L2, beside a small `a`.
+static constexpr int64_t floatsOfPanels = 24 << 10, longestChunk = 256,
+                         widestTile = 384;
+
+/// For a product whose operands are not packed ahead, such as attention or a
+/// weight's gradient. Large tiles pack each operand least often, so a long sum
+/// is split before they are.
+static Actions chooseLargeTiles(const Contraction &c, const Target &target) {
+  constexpr int64_t tallest = 512, fewestTerms = 4 * longestChunk;
+  auto [rows, columns] = chooseRegisterTile(c, target);
+  int64_t m = c.m.size(), blocks = countBlocks(c),
+          tileK = evenTile(c.k.size(), longestChunk, target.lanes),
+          tileN = evenTile(c.n.size(),
+                           std::min(2 * floatsOfPanels / tileK, widestTile),
+                           columns),
+          others = divideCeilSigned(c.n.size(), tileN) *
+                   std::max<int64_t>(c.k.size() / fewestTerms, 1),
+          rowBlocks = std::max<int64_t>(blocks / others, 1),
+          tileM = evenTile(
+              m,
+              std::min(divideCeilSigned(m, rowBlocks * rows) * rows, tallest),
+              rows);
+  Actions actions{{Kind::Stage, {tileM, tileN, tileK, rows, columns}}};
+  addParts(actions, c, tileM, tileN, blocks * c.batch.size(), fewestTerms);
+  return actions;
+}
+
 Actions bench::chooseCpuTiles(const Contraction &c, const Target &target) {
-  // A block's panels stay in L2, beside a small `a`.
-  constexpr int64_t panelFloats = 24 << 10, smallA = 96 << 10,
-                    longestChunk = 256, widest = 384, tallest = 2048,
+  // Hardly any layer sums more terms than this.
+  constexpr int64_t longestLayer = 12 << 10, smallA = 96 << 10, tallest = 2048,
                     mostPacked = 1 << 26;
   int64_t m = c.m.size(), n = c.n.size(), k = c.k.size(),
           blocks = countBlocks(c);
+  if (c.batch.size() > 1 || k > longestLayer)
+    return chooseLargeTiles(c, target);
   auto [rows, columns] = chooseRegisterTile(c, target);
   int64_t tileK = evenTile(k, longestChunk, target.lanes),
-          tileN = evenTile(n, std::min(panelFloats / tileK, widest), columns);
+          tileN = evenTile(n, std::min(floatsOfPanels / tileK, widestTile),
+                           columns);
   // Blocks of columns each read all of `a`, and blocks of rows all of `b`.
   if (m <= n || (double(m) * double(k) <= smallA && n >= blocks * columns))
     tileN = evenTile(n, std::min(tileN, n / blocks), columns);
@@ -84,10 +113,7 @@ Actions bench::chooseCpuTiles(const Contraction &c, const Target &target) {
               std::min(divideCeilSigned(m, rowBlocks * rows) * rows, tallest),
               rows);
 
-  auto canPack = [&](int64_t size) {
-    return c.batch.size() == 1 &&
-           double(size) * double(k) <= double(mostPacked);
-  };
+  auto canPack = [&](int64_t size) { return size <= mostPacked / k; };
   // A plain matrix in `b` is likely to be a weight, and otherwise `a` is. Those
   // are packed once, and so is an operand that many blocks read.
   bool isPlain = c.n.ranges.size() == 1 && c.k.ranges.size() == 1;

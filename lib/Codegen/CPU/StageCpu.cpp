@@ -41,11 +41,7 @@ private:
 
   void emitMain() override;
   Terms termsOf(Value number);
-  /// Starts a launch that fills the scratch buffer `number` from `operand`.
-  Entry addPacking(StringRef name, int64_t blocks, Value operand,
-                   size_t number);
-  void emitPackingOfA();
-  void emitPackingOfB();
+  void emitPacking(bool isA);
 
   void emitChunk(const Block &block, Value number, Value isFirst, Value isLast);
   void multiplyTile(int64_t vectors, Value terms, Place a, Place panel,
@@ -116,51 +112,34 @@ static SmallVector<uop::LoadAtOp> findDistantLoads(Value value) {
   });
 }
 
-CpuEmitter::Entry StagedCpuEmitter::addPacking(StringRef name, int64_t blocks,
-                                               Value operand, size_t number) {
-  Entry entry = addLaunch(name, blocks, packer.lineFloats());
-  Launch::Packing packing{number};
-  for (uop::LoadAtOp load : findLoads(operand))
+// The copy is [batch][block][chunk][piece], where a piece is a tile of rows of
+// `a`, or a panel of `b`.
+void StagedCpuEmitter::emitPacking(bool isA) {
+  int64_t blocks = isA ? rowBlocks : columnBlocks, tile = isA ? tileM : tileN,
+          unit = isA ? rows : columns,
+          floats = unit * (isA ? packer.pitch() : chunk),
+          pieces = c.batch.size() * blocks * chunks * (tile / unit),
+          span = unitsPerBlock(pieces, floats);
+  Entry entry = addLaunch(isA ? "pack_a" : "pack_b",
+                          divideCeilSigned(pieces, span), packer.lineFloats());
+  Launch::Packing packing{isA ? packedA : packedB};
+  for (uop::LoadAtOp load : findLoads(isA ? c.a : c.b))
     packing.inputs.push_back(
         cast<BlockArgument>(load.getBuffer()).getArgNumber());
   result.binary.launches.back().packing = packing;
-  return entry;
-}
 
-// As [batch][block of rows][chunk][row][k].
-void StagedCpuEmitter::emitPackingOfA() {
-  int64_t tiles = tileM / rows,
-          pieces = c.batch.size() * rowBlocks * chunks * tiles,
-          span = unitsPerBlock(pieces, rows * chunk);
-  Entry entry =
-      addPacking("pack_a", divideCeilSigned(pieces, span), c.a, packedA);
   Value first = b.mul(entry.block, span);
   b.loop(b.stepsFrom(first, span, pieces, 1), [&](Value counter) {
-    Value piece = b.add(first, counter), rest = piece,
-          row = b.mul(b.takeDigit(rest, tiles), rows);
+    Value rest = b.add(first, counter);
+    Place to{scratch[packing.scratch], b.mul(rest, floats)};
+    Value position = b.mul(b.takeDigit(rest, tile / unit), unit);
     Terms terms = termsOf(b.takeDigit(rest, chunks));
-    row = b.mulAdd(b.takeDigit(rest, rowBlocks), tileM, row);
-    packer.packRows(entry.origin.at(c.batch, rest), row, terms,
-                    {scratch[packedA], b.mul(piece, rows * packer.pitch())});
-  });
-}
-
-// As [batch][block of columns][chunk][panel][k][column].
-void StagedCpuEmitter::emitPackingOfB() {
-  int64_t panels = tileN / columns,
-          pieces = c.batch.size() * columnBlocks * chunks * panels,
-          span = unitsPerBlock(pieces, columns * chunk);
-  Entry entry =
-      addPacking("pack_b", divideCeilSigned(pieces, span), c.b, packedB);
-  Value first = b.mul(entry.block, span);
-  b.loop(b.stepsFrom(first, span, pieces, 1), [&](Value counter) {
-    Value piece = b.add(first, counter), rest = piece,
-          column = b.mul(b.takeDigit(rest, panels), columns);
-    Terms terms = termsOf(b.takeDigit(rest, chunks));
-    column = b.mulAdd(b.takeDigit(rest, columnBlocks), tileN, column);
-    packer.packPanel(entry.origin.at(c.batch, rest), column, terms,
-                     {scratch[packedB], b.mul(piece, columns * chunk)},
-                     entry.temporaries.front());
+    position = b.mulAdd(b.takeDigit(rest, blocks), tile, position);
+    Point origin = entry.origin.at(c.batch, rest);
+    if (isA)
+      packer.packRows(origin, position, terms, to);
+    else
+      packer.packPanel(origin, position, terms, to, entry.temporaries.front());
   });
 }
 
@@ -353,9 +332,9 @@ void StagedCpuEmitter::emitMain() {
   if (packsB)
     packedB = addScratch(pieces * columnBlocks * tileN * chunk);
   if (packsA)
-    emitPackingOfA();
+    emitPacking(/*isA=*/true);
   if (packsB)
-    emitPackingOfB();
+    emitPacking(/*isA=*/false);
 
   Entry entry = addLaunch(
       "kernel", c.batch.size() * parts * rowBlocks * columnBlocks,
