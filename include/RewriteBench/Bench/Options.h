@@ -128,6 +128,10 @@ struct CompareOptions {
   bool measuresInstructions = false, measuresMemory = false;
   /// "hardware" or "callgrind". By default it is the first that works.
   std::optional<std::string> instructionCounter;
+  /// Stands for the host's name in the report.
+  std::optional<std::string> machine;
+  /// As in `Report`.
+  std::optional<int64_t> order;
 };
 
 } // namespace mlir::bench

@@ -174,6 +174,10 @@ struct Summary {
   std::optional<std::vector<Measurement>> metrics;
   /// The candidate less its idle passes, if that gives the same IR.
   std::optional<std::string> trimmedPipeline;
+  /// What happened and what to do next, in one to three lines.
+  std::optional<std::string> conclusion;
+  /// True if a signal cut the run short.
+  std::optional<bool> interrupted;
 
   static void fields(auto &self, auto field) {
     field("schedule", self.schedule);
@@ -192,6 +196,8 @@ struct Summary {
     field("run", self.run);
     field("metrics", self.metrics);
     field("trimmed_pipeline", self.trimmedPipeline);
+    field("conclusion", self.conclusion);
+    field("interrupted", self.interrupted);
   }
 };
 
@@ -390,6 +396,8 @@ struct Report {
   /// The `Method` by which its figures are derived from its samples. Reports
   /// from before the second have none.
   std::optional<int64_t> method = 2;
+  /// The place of `commit` in its history, for dashboards that sort by it.
+  std::optional<int64_t> order;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -417,6 +425,7 @@ struct Report {
     field("suite", self.suite);
     field("growth", self.growth);
     field("method", self.method);
+    field("order", self.order);
   }
 };
 
