@@ -22,6 +22,8 @@ config.environment["PATH"] = os.pathsep.join(
     [config.llvm_tools_dir, test_tools, os.environ["PATH"]]
 )
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
+# Messages then stay on one line for FileCheck, and tables keep every column.
+config.environment["COLUMNS"] = "1000"
 
 # docs/building.md explains the first two. Planted faults must end a worker as they do without a
 # sanitizer, and a report must not pass for a mismatch, which also exits with 1.

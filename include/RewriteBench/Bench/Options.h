@@ -132,6 +132,7 @@ struct CompareOptions {
   std::optional<std::string> machine;
   /// As in `Report`.
   std::optional<int64_t> order;
+  std::optional<Invocation> invocation;
 };
 
 } // namespace mlir::bench

@@ -21,6 +21,10 @@ struct Environment {
   std::string program;
   std::string cacheDir, cudaRoot;
   bool colorOutput = false, showProgress = false;
+  /// What the user typed to start this program.
+  std::string typedName = "rewrite-bench";
+  /// The width of standard output.
+  size_t columns = 100;
 };
 
 /// Runs one command line, less the program's name, and returns the exit code.

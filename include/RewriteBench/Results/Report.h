@@ -358,6 +358,27 @@ struct NodeResult {
   }
 };
 
+/// The command line of a run, from which its conclusion makes the next one.
+struct Invocation {
+  /// An option's name with its dashes, and then any value.
+  using Option = std::vector<std::string>;
+
+  /// As they were typed. The main command has no name.
+  std::string program, command;
+  std::vector<std::string> inputs;
+  /// The options for the model, the pipelines and the device, which every
+  /// command that measures takes, and all the others.
+  std::vector<Option> common, others;
+
+  static void fields(auto &self, auto field) {
+    field("program", self.program);
+    field("command", self.command);
+    field("inputs", self.inputs);
+    field("common_options", self.common);
+    field("other_options", self.others);
+  }
+};
+
 struct Report {
   int64_t schema = reportSchema;
   std::string version, model;
@@ -398,6 +419,7 @@ struct Report {
   std::optional<int64_t> method = 2;
   /// The place of `commit` in its history, for dashboards that sort by it.
   std::optional<int64_t> order;
+  std::optional<Invocation> invocation;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -426,6 +448,7 @@ struct Report {
     field("growth", self.growth);
     field("method", self.method);
     field("order", self.order);
+    field("invocation", self.invocation);
   }
 };
 
