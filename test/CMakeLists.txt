@@ -29,6 +29,11 @@ add_library(GrowthPasses MODULE Plugins/GrowthPasses.cpp)
 target_link_libraries(GrowthPasses PRIVATE RewriteBenchBase)
 rewrite_bench_precompile(GrowthPasses)
 
+# The README's example.
+add_library(MyPasses MODULE ${PROJECT_SOURCE_DIR}/docs/examples/plugin/MyPasses.cc)
+target_link_libraries(MyPasses PRIVATE RewriteBenchBase)
+rewrite_bench_precompile(MyPasses)
+
 foreach(planted 0 1)
   add_library(Cost${planted} MODULE Plugins/CostPass.cpp)
   target_compile_definitions(Cost${planted} PRIVATE IS_PLANTED=${planted})
@@ -82,7 +87,7 @@ set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CUR
 add_test(NAME lit COMMAND ${lit_command})
 add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
 add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses DriverPasses
-  foo-opt FooNone FooRewrite GrowthPasses Cost0 Cost1 MockCounter run-onnx-models)
+  foo-opt FooNone FooRewrite GrowthPasses Cost0 Cost1 MockCounter MyPasses run-onnx-models)
 if(TARGET MockCuda)
   add_dependencies(check-rewrite-bench MockCuda)
 endif()
