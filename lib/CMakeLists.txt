@@ -101,6 +101,7 @@ rewrite_bench_library(Codegen
 rewrite_bench_library(Report
   Report/Analysis.cpp Report/Csv.cpp Report/Dashboards.cpp Report/DiffTable.cpp Report/Digest.cpp
   Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
+  Report/PageData.cpp
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
@@ -109,7 +110,10 @@ rewrite_bench_library(Report
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
-rewrite_bench_embed(RewriteBenchReport Report/page.html Report/page.css Report/page.js Report/sweeps.html)
+rewrite_bench_embed(RewriteBenchReport
+  Report/Page/page.html Report/Page/page.css Report/Page/sweeps.html Report/Page/elements.js
+  Report/Page/metrics.js Report/Page/table.js Report/Page/diff.js Report/Page/charts.js Report/Page/passes.js
+  Report/Page/kernel.js Report/Page/overview.js Report/Page/main.js)
 if(REWRITE_BENCH_HAS_CHART_JS)
   rewrite_bench_embed(RewriteBenchReport ${REWRITE_BENCH_CHART_JS} AS chart.js)
 endif()

@@ -1,14 +1,11 @@
 //===- GrowthPlots.cpp ----------------------------------------------------===//
 //
-// Growth as a picture, and as a page. Each kernel is a sweep over its size.
+// Growth as a picture: a sweep over the size of the steepest kernel.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Page.h"
-#include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Sweep.h"
-#include "llvm/ADT/MapVector.h"
 
 #include <set>
 
@@ -17,14 +14,14 @@ using namespace mlir::bench;
 
 using KernelFits = SmallVector<const GrowthFit *>;
 
-/// The fits that are drawn for each kernel. Steepest comes first in both.
-static llvm::MapVector<StringRef, KernelFits>
-chooseFitsToPlot(const Report &report) {
+/// The steepest fits of the kernel that has the steepest of all.
+static KernelFits chooseFitsToPlot(const Report &report) {
   constexpr size_t mostLines = 6;
-  llvm::MapVector<StringRef, KernelFits> chosen;
+  KernelFits chosen;
   for (const GrowthFit &fit : *report.growth)
-    if (fit.exponent && chosen[fit.kernel].size() < mostLines)
-      chosen[fit.kernel].push_back(&fit);
+    if (fit.exponent && chosen.size() < mostLines &&
+        fit.kernel == report.growth->front().kernel)
+      chosen.push_back(&fit);
   return chosen;
 }
 
@@ -54,41 +51,8 @@ static SweepResult sweepOverSize(const KernelFits &fits) {
 }
 
 Expected<std::string> bench::renderGrowthPng(const Report &report) {
-  auto chosen = chooseFitsToPlot(report);
+  KernelFits chosen = chooseFitsToPlot(report);
   if (chosen.empty())
     return makeError("no pass has an exponent");
-  return renderPng(sweepOverSize(chosen.front().second));
-}
-
-/// The numbers behind a plot.
-static Digest tabulatePlot(const SweepResult &sweep, const KernelFits &fits) {
-  Digest digest{.title = sweep.name,
-                .caption = "The time of its steepest passes and rules.",
-                .table = {{{"ops", true}}}};
-  for (const GrowthFit *fit : fits)
-    digest.table.columns.push_back(
-        {fit->rule ? fit->pass + ": " + *fit->rule : fit->pass, true});
-  for (auto [index, ops] : llvm::enumerate(sweep.xValues)) {
-    auto &row = digest.table.rows.emplace_back(1, Table::Cell{ops});
-    for (const SweepResult::Line &line : sweep.lines) {
-      std::optional<double> micros = line.points[index].value;
-      row.push_back({micros ? formatDuration(*micros * 1e3) : "-"});
-    }
-  }
-  return digest;
-}
-
-std::string bench::renderGrowthHtml(const Report &report) {
-  constexpr size_t mostRows = 50, mostPlots = 10;
-  json::Array sections{describeSection(digestGrowth(report, mostRows), "")};
-  for (const auto &[kernel, fits] : chooseFitsToPlot(report)) {
-    if (sections.size() > mostPlots)
-      break;
-    SweepResult sweep = sweepOverSize(fits);
-    // Without PLplot, the page still has the numbers.
-    sections.push_back(
-        describeSection(tabulatePlot(sweep, fits),
-                        expectedToOptional(renderPng(sweep)).value_or("")));
-  }
-  return renderSections("Growth", std::move(sections));
+  return renderPng(sweepOverSize(chosen));
 }

@@ -1,16 +1,17 @@
 //===- Html.cpp -----------------------------------------------------------===//
 //
-// The page. Its script draws everything from the report's own JSON.
+// The page. Its sentences are filled in here, so they show without JavaScript.
+// The scripts in Page/ add the tables, charts and diffs.
 //
 //===----------------------------------------------------------------------===//
 
 #include "IrDiff.h"
 #include "Page.h"
 #include "RewriteBench/Report/Digest.h"
-#include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Config.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Mustache.h"
 
 using namespace mlir;
@@ -22,9 +23,6 @@ static constexpr StringLiteral pageTemplate =
 static constexpr StringLiteral pageStyle =
 #include "page.css.inc"
     ;
-static constexpr StringLiteral pageScript =
-#include "page.js.inc"
-    ;
 static constexpr StringLiteral chartScript =
 #if REWRITE_BENCH_HAS_CHART_JS
 #include "chart.js.inc"
@@ -32,18 +30,20 @@ static constexpr StringLiteral chartScript =
     ""
 #endif
     ;
-
-/// JSON in which nothing can end the script element that holds it.
-static std::string scriptSafeJson(const Report &report) {
-  std::string safe;
-  for (char c : renderJson(report)) {
-    if (c == '<')
-      safe += "\\u003c";
-    else
-      safe += c;
-  }
-  return safe;
-}
+// Each may use what is above it.
+// clang-format off
+static constexpr StringLiteral pageScript =
+#include "elements.js.inc"
+#include "metrics.js.inc"
+#include "table.js.inc"
+#include "diff.js.inc"
+#include "charts.js.inc"
+#include "passes.js.inc"
+#include "kernel.js.inc"
+#include "overview.js.inc"
+#include "main.js.inc"
+    ;
+// clang-format on
 
 json::Array bench::toArray(ArrayRef<Line> lines) {
   json::Array array;
@@ -66,36 +66,101 @@ static json::Value toSection(const Moves &moves) {
   }
   return json::Object{{"heading", Moves::heading},
                       {"lines", toArray(moves.lines)},
-                      {"diffs", std::move(diffs)},
-                      {"note", moves.note}};
+                      {"diffs", std::move(diffs)}};
+}
+
+/// The first few of `lines`, some more that are folded away, and a count of the
+/// rest.
+static json::Value toFoldedList(ArrayRef<Line> lines) {
+  constexpr size_t mostShown = 6, mostFolded = 200;
+  if (lines.empty())
+    return false;
+  json::Object list{{"shown", toArray(lines.take_front(mostShown))}};
+  if (lines.size() > mostShown) {
+    std::vector<Line> folded =
+        lines.drop_front(mostShown).take_front(mostFolded);
+    if (size_t rest = lines.size() - mostShown - folded.size())
+      folded.push_back({"", formatStr("and {0} more", rest)});
+    list["more"] = json::Object{{"count", lines.size() - mostShown},
+                                {"folded", toArray(folded)}};
+  }
+  return list;
+}
+
+/// The scripts show the kernels that went wrong, so their lines are set apart.
+static void addProblems(const Report &report, ArrayRef<Line> problems,
+                        json::Object &data) {
+  llvm::StringSet<> ofFaults;
+  for (const KernelResult &kernel : report.kernels)
+    if (kernel.hasGoneWrong())
+      for (const Line &line : listProblems(kernel, /*withCheck=*/true))
+        ofFaults.insert(line.text);
+  std::vector<Line> faults, notes, lesser;
+  for (const Line &line : problems) {
+    if (ofFaults.contains(line.text))
+      faults.push_back(line);
+    else
+      (line.tone == Tone::Bad ? notes : lesser).push_back(line);
+  }
+  llvm::append_range(notes, lesser);
+  data["faults"] = toFoldedList(faults);
+  data["notes"] = toFoldedList(notes);
+}
+
+static Tone toneOfOutcome(const Report &report) {
+  const Summary &summary = report.summary;
+  if (ExitCode(summary.exitCode) != ExitCode::Success)
+    return Tone::Bad;
+  return summary.check == CheckStatus::Match && summary.interrupted != true &&
+                 summary.gates.empty()
+             ? Tone::Good
+             : Tone::Doubtful;
+}
+
+static json::Value describeOutcome(const Report &report) {
+  if (!report.summary.conclusion)
+    return false;
+  json::Array sentences;
+  for (StringRef line : llvm::split(*report.summary.conclusion, '\n'))
+    sentences.push_back(json::Object{{"text", line}});
+  return json::Object{{"tone", nameOf(toneOfOutcome(report))},
+                      {"sentences", std::move(sentences)}};
 }
 
 std::string bench::renderHtml(const Report &report) {
-  if (report.growth)
-    return renderGrowthHtml(report);
-  Digest digest = digestReport(report, /*top=*/0);
+  // The page has tables of its own, but wants every note on growth.
+  Digest digest =
+      digestReport(report, report.growth ? report.growth->size() : 0);
   json::Object data{
       {"model", report.model},
       {"title", digest.title},
+      {"interrupted", report.summary.interrupted == true},
+      {"conclusion", describeOutcome(report)},
       {"timestamp", report.timestamp},
       {"host", formatStr("{0} ({1})", report.host.name, report.host.cpu)},
+      {"version", report.version},
       {"setup", toArray(digest.setup)},
-      {"problems", toArray(digest.problems)},
       {"summary", toArray(digest.summary)},
-      {"moves", toSection(digest.moves)},
-      {"report", scriptSafeJson(report)},
-      {"script", pageScript},
-      {"chart", chartScript}};
-  return fillPage(pageTemplate, std::move(data));
+      {"moves", toSection(digest.moves)}};
+  addProblems(report, digest.problems, data);
+  // The data may be large, so it does not pass through the template.
+  std::string page = fillPage(pageTemplate, std::move(data));
+  appendPageData(report, page);
+  page += formatStr("<script>{0}</script>\n<script>\n\"use strict\";\n{1}"
+                    "</script>\n</body>\n</html>\n",
+                    chartScript, pageScript);
+  return page;
 }
 
 std::string bench::fillPage(StringRef pageTemplate, json::Object data) {
   data["style"] = pageStyle;
+  json::Value cleaned = std::move(data);
+  cleanForPage(cleaned);
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   llvm::mustache::MustacheContext context(allocator, saver);
   std::string page;
   llvm::raw_string_ostream os(page);
-  llvm::mustache::Template(pageTemplate, context).render(std::move(data), os);
+  llvm::mustache::Template(pageTemplate, context).render(cleaned, os);
   return page;
 }

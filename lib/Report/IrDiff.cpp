@@ -54,11 +54,6 @@ static SmallVector<StringRef> valuesDefinedBy(StringRef line) {
 //===----------------------------------------------------------------------===//
 
 namespace {
-/// Old lines and the new ones that took their place, as half-open ranges.
-struct Replacement {
-  size_t oldBegin, oldEnd, newBegin, newEnd;
-};
-
 struct TextPair {
   TextPair(StringRef before, StringRef after) {
     before.split(oldLines, '\n', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
@@ -113,6 +108,22 @@ TextPair::findReplacements(const Step &step, bool followsRenaming) const {
     found.back().newEnd = to;
   }
   return found;
+}
+
+std::vector<Replacement> bench::findReplacedLines(StringRef before,
+                                                  StringRef after) {
+  if (before == after)
+    return {};
+  auto anonymize = [](StringRef ir) {
+    return renameValues(ir, [](StringRef) { return StringRef("%"); });
+  };
+  TextPair texts(before, after);
+  Step step = diffLines(anonymize(before), anonymize(after));
+  std::vector<Replacement> replacements =
+      texts.findReplacements(step, /*followsRenaming=*/true);
+  if (replacements.empty())
+    replacements = texts.findReplacements(step, /*followsRenaming=*/false);
+  return replacements;
 }
 
 //===----------------------------------------------------------------------===//
@@ -174,15 +185,8 @@ void TextPair::printHunk(ArrayRef<Replacement> hunk,
 }
 
 std::string bench::diffIr(StringRef before, StringRef after) {
-  auto anonymize = [](StringRef ir) {
-    return renameValues(ir, [](StringRef) { return StringRef("%"); });
-  };
   TextPair texts(before, after);
-  Step step = diffLines(anonymize(before), anonymize(after));
-  std::vector<Replacement> replacements =
-      texts.findReplacements(step, /*followsRenaming=*/true);
-  if (replacements.empty())
-    replacements = texts.findReplacements(step, /*followsRenaming=*/false);
+  std::vector<Replacement> replacements = findReplacedLines(before, after);
 
   std::vector<std::string> lines;
   ArrayRef<Replacement> rest = replacements;

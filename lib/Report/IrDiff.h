@@ -14,8 +14,17 @@ namespace mlir::bench {
 /// How many kernels of a report get a diff.
 constexpr size_t maxIrDiffs = 5;
 
-/// The hunks of a unified diff, cut to a screenful. One new op renumbers all
-/// later values, so a line that differs only in that way counts as unchanged.
+/// Old lines and the new ones that took their place, as half-open ranges.
+/// Empty lines are not counted.
+struct Replacement {
+  size_t oldBegin, oldEnd, newBegin, newEnd;
+};
+
+/// One new op renumbers all later values, so a line that differs only in that
+/// way counts as unchanged.
+std::vector<Replacement> findReplacedLines(StringRef before, StringRef after);
+
+/// Those lines as the hunks of a unified diff, cut to a screenful.
 std::string diffIr(StringRef before, StringRef after);
 
 Tone toneOfDiffLine(StringRef line);

@@ -16,9 +16,11 @@ json::Array toArray(ArrayRef<Line> lines);
 /// Fills a Mustache template from `data`, and from the style sheet as `style`.
 std::string fillPage(StringRef pageTemplate, json::Object data);
 
-/// A page without scripts has sections, each with a digest and perhaps a plot.
-json::Value describeSection(const Digest &digest, StringRef png);
-std::string renderSections(StringRef title, json::Array sections);
+/// Drops null members, and spells control characters as escapes.
+void cleanForPage(json::Value &value);
+
+/// Appends the elements that hold the data of a report's scripts.
+void appendPageData(const Report &report, std::string &page);
 
 } // namespace mlir::bench
 

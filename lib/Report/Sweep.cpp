@@ -71,7 +71,7 @@ std::string bench::renderCsv(const SweepResult &sweep) {
   return text;
 }
 
-json::Value bench::describeSection(const Digest &digest, StringRef png) {
+static json::Value describeSection(const Digest &digest, StringRef png) {
   json::Array columns, rows;
   for (const Table::Column &column : digest.table.columns)
     columns.push_back(json::Object{{"text", column.title}});
@@ -94,15 +94,10 @@ json::Value bench::describeSection(const Digest &digest, StringRef png) {
                            : json::Object{{"png", llvm::encodeBase64(png)}}}};
 }
 
-std::string bench::renderSections(StringRef title, json::Array sections) {
-  return fillPage(
-      sweepsTemplate,
-      json::Object{{"title", title}, {"sweeps", std::move(sections)}});
-}
-
 std::string bench::renderHtml(ArrayRef<SweepResult> sweeps) {
   json::Array sections;
   for (const SweepResult &sweep : sweeps)
     sections.push_back(describeSection(digestSweep(sweep), sweep.png));
-  return renderSections("Sweeps", std::move(sections));
+  return fillPage(sweepsTemplate,
+                  json::Object{{"sweeps", std::move(sections)}});
 }

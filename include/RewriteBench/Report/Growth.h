@@ -26,7 +26,6 @@ Digest digestGrowth(const Report &report, size_t top);
 std::string renderGrowthCsv(const Report &report);
 /// The steepest kernel's steepest passes and rules, on log axes.
 Expected<std::string> renderGrowthPng(const Report &report);
-std::string renderGrowthHtml(const Report &report);
 
 } // namespace mlir::bench
 
