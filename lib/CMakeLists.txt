@@ -1,7 +1,7 @@
 # A library uses only those in the layers above it; test/Layering holds that.
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
-  Support/KeepAlive.cpp Support/Printable.cpp Support/Process.cpp Support/Progress.cpp
+  Support/KeepAlive.cpp Support/Paths.cpp Support/Printable.cpp Support/Process.cpp Support/Progress.cpp
   Support/Timeouts.cpp Support/Worker.cpp)
 
 rewrite_bench_library(Dialect
@@ -76,7 +76,7 @@ rewrite_bench_optional(Onnx ONNX WITH
   Onnx/Widening.cpp Onnx/ConvolutionOps.cpp Onnx/PoolOps.cpp Onnx/Slides.cpp
   Onnx/AttentionOps.cpp Onnx/Composition.cpp Onnx/FusedAttentionOps.cpp Onnx/FusedOps.cpp
   Onnx/FusedQuantizedOps.cpp Onnx/Heads.cpp Onnx/Packing.cpp Onnx/Quantization.cpp
-  Onnx/QuantizedOps.cpp Onnx/RecurrentOps.cpp Onnx/ScatterOps.cpp Onnx/SortingOps.cpp
+  Onnx/QuantizedOps.cpp Onnx/RecurrentOps.cpp Onnx/ScatterOps.cpp Onnx/SortingOps.cpp Onnx/ExternalData.cpp
   LINKS ${REWRITE_BENCH_ONNX_TARGET} WITHOUT Onnx/Absent/NoOnnx.cpp)
 rewrite_bench_library(Rewrite
   Rewrite/AlgebraRules.cpp Rewrite/ConstantFolding.cpp Rewrite/FastMathRules.cpp
@@ -106,7 +106,7 @@ rewrite_bench_library(Report
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
   Report/Ablation.cpp Report/Launches.cpp Report/Growth.cpp Report/GrowthPlots.cpp Report/Readings.cpp
-  Report/ReadingsDiff.cpp
+  Report/ReadingsDiff.cpp Report/Escaping.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -169,7 +169,7 @@ rewrite_bench_library(Bench
   Bench/RuleCases.cpp Bench/Ablation.cpp Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp
   Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp Bench/BugReport.cpp Bench/Shell.cpp
   Bench/Compilers.cpp Bench/OptInput.cpp Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
-  Bench/Meters.cpp Bench/Builtin.cpp Bench/Expectation.cpp
+  Bench/Meters.cpp Bench/Builtin.cpp Bench/Expectation.cpp Bench/InputFiles.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver

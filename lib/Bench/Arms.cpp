@@ -79,6 +79,8 @@ Error Arms::tryRule(StringRef tried, RuleChoice choice) {
     for (const RuleInfo &rule : known)
       if (rule.family == choice.files.back())
         triedRules->push_back(rule.name);
+    if (triedRules->empty())
+      return makeError("'{0}' has no pattern", tried);
   } else {
     RB_TRY_ASSIGN(triedRules, uop::matchRuleNames(names, tried.str()));
     RB_TRY(without.set(known, tried.str(), /*on=*/false));

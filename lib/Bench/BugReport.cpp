@@ -108,8 +108,8 @@ Error bench::writeBugReport(const Workload &workload, const Arms &arms,
   llvm::sys::path::replace_extension(path, "report.txt");
   StringRef file = llvm::sys::path::filename(path);
   RB_TRY(writeFile(
-      path,
-      formatStr("// {0} changes what this program does, in MLIR {1}.\n{2}{3}"
+      path, hideDirectives(formatStr(
+                "// {0} changes what this program does, in MLIR {1}.\n{2}{3}"
                 "//\n// {4}\n\n{5}\n",
                 printable(formatStr(
                     "The {0}pass '{1}'",
@@ -120,7 +120,7 @@ Error bench::writeBugReport(const Workload &workload, const Arms &arms,
                 describePipe("With it", with, file, wrong),
                 differs ? "The outputs differ."
                         : "These commands do not show the fault.",
-                module)));
+                module))));
   kernel.bugReport = path.str();
   kernel.bugReportDiffers = differs;
   return Error::success();

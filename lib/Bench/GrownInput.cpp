@@ -138,10 +138,10 @@ Expected<std::string> InputGrower::write(StringRef pipeline,
     RB_TRY_ASSIGN(spelled, arms->judge().worker.spellOut(pipeline));
   }
   Words command = optCommand(setup, spelled, !workload->family().runsAlone());
-  std::string text =
-      formatStr("// The body of a function {0} times, {1}.\n"
-                "// RUN: {2} %s --mlir-timing -o /dev/null\n// END.\n{3}\n",
-                copies, nameOf(unit.layout), spellForLit(command), ir);
+  std::string text = formatStr(
+      "// The body of a function {0} times, {1}.\n"
+      "// RUN: {2} %s --mlir-timing -o /dev/null\n// END.\n{3}\n",
+      copies, nameOf(unit.layout), spellForLit(command), hideDirectives(ir));
   return saveReproducer(setup, formatStr("{0}_x{1}", group->name, copies),
                         text);
 }

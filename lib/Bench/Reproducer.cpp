@@ -34,8 +34,7 @@ std::string ReproducerWriter::Test::spell(const Setup &setup) const {
       text += " " + (word == ownFile ? "%s" : spellForLit(word));
     text += "\n";
   }
-  // Before "END.", lit would take "XFAIL:" for a directive even within a name.
-  return text + "// END.\n" + ir + "\n";
+  return text + "// END.\n" + hideDirectives(ir) + "\n";
 }
 
 //===----------------------------------------------------------------------===//
@@ -231,8 +230,14 @@ Expected<std::string> bench::saveReproducer(const Setup &setup,
       folder = setup.reproducerDir.value_or(setup.cacheDir + "/reproducers");
   for (char c : subject.take_front(100))
     name += llvm::isAlnum(c) ? c : '_';
-  std::string path = formatStr("{0}/{1}-{2}.mlir", folder, name,
-                               hashContents(text).substr(0, 8));
+  std::string stem = formatStr("{0}/{1}-{2}", folder, name,
+                               hashContents(text).substr(0, 8)),
+              path = stem + ".mlir";
+  // An earlier test may have been edited since, and may be this run's input.
+  for (int ordinal = 2;
+       expectedToOptional(readText(path)).value_or(text.str()) != text;
+       ++ordinal)
+    path = formatStr("{0}-{1}.mlir", stem, ordinal);
   RB_TRY(createFolder(folder));
   RB_TRY(writeFile(path, text));
   return path;

@@ -71,7 +71,7 @@ prepareOutputs(StringRef folder, ArrayRef<RunOutcome::Output> outputs,
     llvm::sys::path::append(path, areGradients
                                       ? fileNameFor(output.name, taken)
                                       : formatStr("output_{0}.npy", index));
-    RB_TRY(checkWritable(paths.emplace_back(path)));
+    paths.emplace_back(path);
   }
   return paths;
 }
@@ -120,7 +120,6 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
   if (!model.module)
     return makeError("a report keeps kernels, not a model that can be run");
   RB_TRY_ASSIGN(RunOutcome outcome, describeRun(model));
-  // These are read now, since they may be the files that the run replaces.
   std::vector<Expectation> expectations;
   RB_TRY(withContext("--expect",
                      Expectation::readAll(options.expected, outcome.outputs)
@@ -142,6 +141,10 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
   RB_TRY_ASSIGN(std::vector<std::string> paths,
                 prepareOutputs(options.folder.value_or(std::string(scratch)),
                                outcome.outputs, workload.options.backward));
+  InputFiles inputs = options.inputs;
+  for (const Expectation &expectation : expectations)
+    inputs.add(expectation.path);
+  RB_TRY(inputs.checkOutputs(paths));
   RB_TRY_ASSIGN(outcome.device, runToFiles(workload, options, paths, observer));
 
   for (const Expectation &expectation : expectations) {

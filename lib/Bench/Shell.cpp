@@ -1,5 +1,6 @@
 #include "Shell.h"
 
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -7,17 +8,60 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+/// Whether `text` ends as a directive does before its colon: in capitals, as
+/// RUN, CHECK-NEXT, CHECK-COUNT-2 and CHECK{LITERAL} do.
+static bool endsLikeDirective(StringRef text) {
+  text.consume_back("}");
+  text = text.rtrim("-0123456789").take_back(3);
+  return text.size() == 3 && llvm::all_of(text, llvm::isUpper);
+}
+
+std::string bench::hideDirectives(StringRef text) {
+  std::string result;
+  result.reserve(text.size());
+  bool inString = false, inComment = false, isEscaped = false;
+  for (char c : text) {
+    StringRef before = result;
+    bool endsDirective = (c == ':' && endsLikeDirective(before)) ||
+                         (c == '.' && inString && before.ends_with("END"));
+    if (c == '\n')
+      inString = inComment = false;
+    else if (c == '"' && !isEscaped && !inComment)
+      inString = !inString;
+    else if (c == '/' && !inString && before.ends_with("/"))
+      inComment = true;
+    isEscaped = c == '\\' && !isEscaped;
+    if (!endsDirective)
+      result += c;
+    else if (inString)
+      result += "\\" + llvm::utohexstr(c);
+    else
+      result += {' ', c};
+  }
+  return result;
+}
+
 static std::string quoteWord(StringRef word) {
   if (!word.empty() && llvm::all_of(word, [](char c) {
         return llvm::isAlnum(c) || StringRef("-_./=,+").contains(c);
       }))
     return word.str();
+  bool isPrintable = printable(word) == word;
   std::string quoted = "'";
   for (char c : word) {
+    // Empty quotes part what lit would take for a directive, for %(line), or
+    // for its own stand-in for a percent sign.
+    StringRef before = quoted;
+    if ((c == ':' && endsLikeDirective(before)) ||
+        (c == '(' && before.ends_with("%")) ||
+        (c == '#' && before.ends_with("_MARKER_")))
+      quoted += "''";
     if (c == '\'')
       quoted += "'\"'\"'";
+    else if (isPrintable || llvm::isPrint(c))
+      quoted += c;
     else
-      quoted += llvm::isSpace(c) ? ' ' : c;
+      quoted += formatStr("'$'\\x{0:x-2}''", unsigned(uint8_t(c)));
   }
   return quoted + "'";
 }
@@ -38,7 +82,9 @@ std::string bench::anchorPath(StringRef path) {
 }
 
 std::string bench::anchorPathsIn(StringRef pipeline) {
-  std::string result;
+  std::string result, oneLine = pipeline.str();
+  std::ranges::replace_if(oneLine, llvm::isSpace, ' ');
+  pipeline = oneLine;
   int depth = 0;
   while (!pipeline.empty()) {
     StringRef word = pipeline.take_until(

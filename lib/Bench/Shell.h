@@ -13,14 +13,19 @@
 
 namespace mlir::bench {
 
-/// On one line, with quotes where a shell needs them.
+/// On one line of printable text, with quotes where a shell needs them. No word
+/// reads as a directive of lit or FileCheck.
 std::string spellForShell(ArrayRef<std::string> words);
-/// Likewise, for a RUN line.
+/// Likewise, for a RUN line, in which lit then substitutes nothing.
 std::string spellForLit(ArrayRef<std::string> words);
+
+/// MLIR that means the same as `text`, but in which no name, string or comment
+/// reads as a directive of lit or FileCheck.
+std::string hideDirectives(StringRef text);
 
 /// `path` as it reads from any folder, if there is such a file.
 std::string anchorPath(StringRef path);
-/// Likewise for the files that the options of a pipeline's passes name.
+/// `pipeline` on one line, with that done to the files that its options name.
 std::string anchorPathsIn(StringRef pipeline);
 
 /// A file of the LLVM that this was built with.

@@ -2,7 +2,9 @@
 
 #include "Compilers.h"
 #include "LoadedModel.h"
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/GlobPattern.h"
 
@@ -123,6 +125,17 @@ static RunOptions recordOptions(const LoadOptions &loading,
   return recorded;
 }
 
+void bench::recordTags(const CompareOptions &options, Report &report) {
+  if (options.commit)
+    report.commit = printable(*options.commit);
+  if (options.order)
+    report.order = options.order;
+  if (options.label)
+    report.label = printable(*options.label);
+  if (options.machine)
+    report.host.name = printable(*options.machine);
+}
+
 Report Workload::describe(const CompareOptions &comparing) const {
   std::string keys;
   for (const Group &group : groups)
@@ -131,13 +144,12 @@ Report Workload::describe(const CompareOptions &comparing) const {
                 .model = name,
                 .modelKey = hashContents(keys),
                 .timestamp = currentTimestamp(),
-                .commit = comparing.commit,
-                .label = comparing.label,
                 .shard = comparing.shard,
                 .gates = comparing.gates,
                 .host = HostRecord::current(),
                 .seed = options.seed,
                 .options = recordOptions(options, comparing)};
+  recordTags(comparing, report);
   if (!constants.empty())
     report.constants = constants;
   Summary &summary = report.summary;

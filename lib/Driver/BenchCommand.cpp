@@ -147,7 +147,7 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
   if (flags.emit.stage && !outputs.empty())
     return makeError(
         "--emit measures nothing, so it takes no --json, --html or --export");
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable({*names, flags.loading, flags.comparing.arms}));
 
   if (flags.splitsInput)
     return outputs.empty()

@@ -6,6 +6,8 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "RewriteBench/Bench/InputFiles.h"
+#include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Tune/Listing.h"
 
 using namespace mlir;
@@ -26,7 +28,7 @@ static Expected<std::string> mergeInto(TuningCache &cache,
   std::string text;
   for (auto [path, other] : llvm::zip_equal(paths, others)) {
     RB_TRY_ASSIGN(int64_t taken, cache.merge(other));
-    text += formatStr("{0}: took {1}\n", path, taken);
+    text += formatStr("{0}: took {1}\n", printable(path), taken);
   }
   return text;
 }
@@ -55,13 +57,14 @@ Expected<ExitCode> bench::cacheCommand(ArrayRef<std::string> arguments,
                          ? "the files to merge"
                          : "no file; --tuning-cache names the cache");
 
+  RB_TRY(InputFiles({}, {setup}, {}).checkOutputs({}));
   RB_TRY_ASSIGN(TuningCache cache, openTuningCache(setup, console));
   RB_TRY_ASSIGN(std::vector<TuningEntry> entries, cache.list());
   std::string text = renderTuningCache(entries, console.color());
   if (verb == "clear") {
     RB_TRY(cache.clear());
     text = formatStr("cleared {0} from {1}\n", entries.size(),
-                     setup.tuningCachePath());
+                     printable(setup.tuningCachePath()));
   } else if (verb == "merge") {
     RB_TRY_ASSIGN(text, mergeInto(cache, ArrayRef(*words).drop_front()));
   }

@@ -108,6 +108,19 @@ static std::string withDashes(const std::string &name) {
   return StringRef(name).starts_with("-") ? name : "--" + name;
 }
 
+Error CommandLine::checkIsValue(const std::string &name, StringRef word) const {
+  if (!word.starts_with("-") || llvm::is_contained(anyWord, name))
+    return Error::success();
+  // The second form is that of -Iinclude.
+  bool isOurs = declares(word.ltrim('-').split('=').first) ||
+                declares(word.take_front(2));
+  if (isOurs || (word.starts_with("--") && !llvm::is_contained(freeText, name)))
+    return makeError("{0} has no value: '{1}' follows it. If that is the "
+                     "value, write {0}{2}{1}",
+                     withDashes(name), word, name.starts_with('-') ? "" : "=");
+  return Error::success();
+}
+
 Error CommandLine::apply(const std::string &name,
                          ArrayRef<std::string> values) {
   if (StringRef flag = name;
@@ -168,6 +181,8 @@ CommandLine::parse(ArrayRef<std::string> arguments, size_t least, size_t most) {
 
   std::vector<std::string> positional;
   for (const po::option &option : parsed) {
+    if (option.original_tokens.size() > 1)
+      RB_TRY(checkIsValue(option.string_key, option.original_tokens.back()));
     if (option.string_key.empty())
       llvm::append_range(positional, option.value);
     else

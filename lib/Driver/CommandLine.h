@@ -45,6 +45,13 @@ public:
     attached[name.str()] = std::move(set);
   }
 
+  /// An option does not take a next word that looks like another option, since
+  /// its value is then most likely missing. These two relax that: free text may
+  /// be anything but an option of this command, and an argument for another
+  /// program may be even that.
+  void takesFreeText(StringRef name) { freeText.push_back(name.str()); }
+  void takesAnyWord(StringRef name) { anyWord.push_back(name.str()); }
+
   template <typename T>
   void text(StringRef name, StringRef placeholder, StringRef help, T &target) {
     value(name, placeholder, help, [&target](StringRef given) {
@@ -96,12 +103,13 @@ private:
   static Expected<uint64_t> parseInteger(StringRef text, uint64_t least,
                                          uint64_t most);
   Error apply(const std::string &name, ArrayRef<std::string> values);
+  Error checkIsValue(const std::string &name, StringRef word) const;
   std::string help() const;
 
   std::string usage, example;
   std::vector<boost::program_options::options_description> sections;
   std::map<std::string, Setter> options, attached;
-  std::vector<std::string> given, withheld;
+  std::vector<std::string> given, withheld, freeText, anyWord;
 };
 
 } // namespace mlir::bench

@@ -51,11 +51,12 @@ void Console::onOverrun(double seconds, StringRef reason) {
 
 void Console::onSearchRound(StringRef kernel, int round,
                             ArrayRef<Trial> timed) {
-  errors() << renderRound(kernel, round, timed);
+  errors() << renderRound(printable(kernel), round, timed);
 }
 
 void Console::onDroppedCandidate(StringRef kernel, StringRef actions,
                                  StringRef reason) {
   if (isVerbose)
-    errors() << kernel << ": dropped " << actions << ": " << reason << '\n';
+    errors() << printableLines(
+        formatStr("{0}: dropped {1}: {2}\n", kernel, actions, reason));
 }

@@ -8,6 +8,7 @@
 #include "Flags.h"
 #include "Outputs.h"
 #include "RewriteBench/Report/ReportDiff.h"
+#include "RewriteBench/Support/Printable.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -30,12 +31,13 @@ Expected<ExitCode> bench::diffCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 2, 2));
   if (!paths)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable(InputFiles(*paths)));
 
   RB_TRY_ASSIGN(Report before, readReport(paths->front()));
   RB_TRY_ASSIGN(Report now, readReport(paths->back()));
-  RB_TRY_ASSIGN(Diff diff, diffReports({paths->front(), std::move(before)},
-                                       {paths->back(), std::move(now)}, gates));
+  RB_TRY_ASSIGN(Diff diff,
+                diffReports({printable(paths->front()), std::move(before)},
+                            {printable(paths->back()), std::move(now)}, gates));
   RB_TRY(outputs.write(
       [&](StringRef format) {
         if (format == "terminal")

@@ -87,6 +87,7 @@ static void declarePipelines(CommandLine &line, Setup &setup,
             setup.armOpts.candidate);
   line.list("opt-arg", "ARGUMENT", "one more argument for those programs",
             setup.optArguments);
+  line.takesAnyWord("opt-arg");
   line.list("baseline-plugin", "FILE",
             "a pass or dialect plugin for that arm alone, likewise",
             setup.armPlugins.baseline);
@@ -267,6 +268,17 @@ void bench::declareArm(CommandLine &line, StringRef help, Arm &arm) {
   });
 }
 
+void bench::declareTags(CommandLine &line, CompareOptions &comparing) {
+  line.text("commit", "TEXT", "record the commit that was measured",
+            comparing.commit);
+  line.integer("order", "record that commit's place in its history, for LNT",
+               comparing.order, 0);
+  line.text("label", "TEXT", "record a label", comparing.label);
+  line.takesFreeText("label");
+  line.text("machine", "NAME", "record this in place of the host's name",
+            comparing.machine);
+}
+
 void bench::declareMeasuring(CommandLine &line, LoadOptions &loading,
                              CompareOptions &comparing) {
   line.section("Measuring");
@@ -289,9 +301,7 @@ void bench::declareMeasuring(CommandLine &line, LoadOptions &loading,
   declareProve(line, comparing);
   line.flag("counts", "time nothing, and print exact figures for FileCheck",
             comparing.countsOnly);
-  line.text("commit", "TEXT", "record the commit that was measured",
-            comparing.commit);
-  line.text("label", "TEXT", "record a label", comparing.label);
+  declareTags(line, comparing);
 }
 
 static Error setMaxGrowth(StringRef given, Gates &gates) {

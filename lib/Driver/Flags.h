@@ -27,6 +27,8 @@ void declareMeasuring(CommandLine &line, LoadOptions &loading,
 void declareTimeKernels(CommandLine &line, CompareOptions &comparing);
 void declareMeters(CommandLine &line, CompareOptions &comparing);
 void declareProve(CommandLine &line, CompareOptions &comparing);
+/// `--commit`, `--order`, `--label` and `--machine`.
+void declareTags(CommandLine &line, CompareOptions &comparing);
 void declareTuningCache(CommandLine &line, Setup &setup);
 void declareShard(CommandLine &line, std::optional<Shard> &shard);
 void declareArm(CommandLine &line, StringRef help, Arm &arm);

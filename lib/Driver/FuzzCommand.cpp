@@ -9,6 +9,7 @@
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Support/Printable.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -109,7 +110,7 @@ static std::string summarizeFuzzing(const FuzzOptions &options,
     text += formatStr(", {0} unchanged", result.unchanged);
   if (!result.findings.empty())
     text += "; " + plural(int64_t(result.findings.size()), "finding");
-  return text + "\n";
+  return printable(text) + "\n";
 }
 
 Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
@@ -130,6 +131,8 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
   if (options.timeLimit && !line.wasGiven("count"))
     options.count = llvm::maxIntN(64);
 
+  RB_TRY(InputFiles(*paths, options.loading, options.comparing.arms)
+             .checkOutputs({}));
   RB_TRY_ASSIGN(FuzzResult result, fuzz(options, console));
   ExitCode code = ExitCode::Success;
   for (const FuzzFinding &finding : result.findings)

@@ -6,9 +6,9 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Outputs.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -78,10 +78,11 @@ Expected<ExitCode> bench::gemmCommand(ArrayRef<std::string> arguments,
       (options.beside || options.implementation != "ours"))
     return makeError(
         "the libraries are timed in f32, so they take no other --precision");
-  if (csv && llvm::sys::fs::equivalent(*csv, names->front()))
-    return makeError("--csv would replace the input '{0}'", names->front());
+  std::vector<std::string> outputs;
   if (csv)
-    RB_TRY(checkWritable(*csv));
+    csv = outputs.emplace_back(spellOutput(*csv));
+  RB_TRY(InputFiles(*names, options.loading, options.comparing.arms)
+             .checkOutputs(outputs));
 
   return printGemmTable(names->front(), options, csv, console);
 }

@@ -58,9 +58,7 @@ void GrowthFlags::declare(CommandLine &line) {
   line.text("plot", "FILE", "where the plot goes, as PNG (beside the input)",
             plot);
   line.flag("no-plot", "draw none", plots, /*whenGiven=*/false);
-  line.text("commit", "TEXT", "record the commit that was measured",
-            comparing.commit);
-  line.text("label", "TEXT", "record a label", comparing.label);
+  declareTags(line, comparing);
   declareCommon(line, loading, comparing);
 }
 
@@ -106,11 +104,11 @@ Expected<ExitCode> bench::growthCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, arguments.size()));
   if (!names)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
-  if (flags.plot == "-")
+  std::vector<std::string> plots;
+  if (flags.plot && spellOutput(plots.emplace_back(*flags.plot)) == "-")
     return makeError("--plot takes a file, and not standard output");
-  if (flags.plot)
-    RB_TRY(checkWritable(*flags.plot));
+  RB_TRY(outputs.checkWritable(
+      {*names, flags.loading, flags.growth.comparing.arms}, plots));
 
   RB_TRY_ASSIGN(Report report, growFiles(*names, flags, console));
   std::string terminal = renderTerminal(report, outputs.top, console.color());

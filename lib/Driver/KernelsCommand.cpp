@@ -33,6 +33,7 @@ static void declareNodeFlags(CommandLine &line, LoadOptions &loading,
               });
   line.flag("no-verify", "time only, and check nothing",
             options.comparing.verify, /*whenGiven=*/false);
+  declareTags(line, options.comparing);
   declareTimer(line, options.comparing.launches);
   line.integer("number",
                "launches whose mean is one result; the same as --reps",
@@ -62,7 +63,7 @@ Expected<ExitCode> bench::kernelsCommand(ArrayRef<std::string> arguments,
   if (timer.number * timer.repeat > 16 * maxLaunches)
     return makeError("--number times --repeat can be at most {0}",
                      16 * maxLaunches);
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
 
   RB_TRY_ASSIGN(Workload workload, load(*names, loading, console));
   RB_TRY_ASSIGN(Report report, timeNodes(workload, options, console));

@@ -7,6 +7,7 @@
 #include "Commands.h"
 #include "Flags.h"
 #include "Outputs.h"
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Stored.h"
@@ -60,10 +61,12 @@ Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
   Gates gates;
   declareGates(line, gates);
   ReportOutputs outputs(line);
+  CompareOptions tags;
+  declareTags(line, tags);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, arguments.size()));
   if (!paths)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable(InputFiles(*paths)));
 
   std::vector<NamedReport> shards;
   for (const std::string &path : *paths) {
@@ -77,6 +80,7 @@ Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
   RB_TRY(checkMeasured(merged, gates));
   overrideGates(merged.gates, gates);
   analyze(merged);
+  recordTags(tags, merged);
   RB_TRY(outputs.write(merged, console));
   return ExitCode(merged.summary.exitCode);
 }

@@ -2,13 +2,19 @@
 
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
+std::string bench::spellOutput(StringRef path) {
+  return descriptorOf(path) == descriptorOf("-") ? "-" : path.str();
+}
+
 Error OutputFiles::add(StringRef format, StringRef path) {
-  if (!files.try_emplace(path.str(), format).second && path != "/dev/null")
+  if (!files.try_emplace(spellOutput(path), format).second &&
+      path != "/dev/null")
     return makeError("another output goes there already");
   return Error::success();
 }
@@ -35,10 +41,10 @@ void OutputFiles::declare(CommandLine &line,
   line.value("export", "FORMAT=FILE", "write them as " + listed, addExport);
 }
 
-Error OutputFiles::checkWritable() const {
-  for (const auto &[path, format] : files)
-    RB_TRY(bench::checkWritable(path));
-  return Error::success();
+Error OutputFiles::checkWritable(const InputFiles &inputs,
+                                 std::vector<std::string> others) const {
+  llvm::append_range(others, llvm::make_first_range(files));
+  return inputs.checkOutputs(others);
 }
 
 Error OutputFiles::write(function_ref<std::string(StringRef)> render,

@@ -9,8 +9,12 @@
 
 #include "CommandLine.h"
 #include "Console.h"
+#include "RewriteBench/Bench/InputFiles.h"
 
 namespace mlir::bench {
+
+/// "-" if `path` is another name for standard output, and else `path`.
+std::string spellOutput(StringRef path);
 
 /// The files that the user asked for, each in one of some formats.
 class OutputFiles {
@@ -21,8 +25,10 @@ public:
 
   bool empty() const { return files.empty(); }
 
-  /// Fails if writing would, so that no measurement is wasted.
-  Error checkWritable() const;
+  /// Fails if writing would, or would replace an input, so that no measurement
+  /// is wasted. `others` are the command's further outputs.
+  Error checkWritable(const InputFiles &inputs,
+                      std::vector<std::string> others = {}) const;
 
   /// Writes what `render` gives for each file's format. Unless one of them is
   /// standard output, the format "terminal" goes there.

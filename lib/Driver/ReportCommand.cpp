@@ -5,7 +5,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Commands.h"
+#include "Flags.h"
 #include "Outputs.h"
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Stored.h"
 
 using namespace mlir;
@@ -23,11 +25,14 @@ Expected<ExitCode> bench::reportCommand(ArrayRef<std::string> arguments,
                    "rewrite-bench report results.json --html "
                    "results.html --export csv=results.csv");
   ReportOutputs outputs(line);
+  CompareOptions tags;
+  declareTags(line, tags);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, 1));
   if (!paths)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable(InputFiles(*paths)));
   RB_TRY_ASSIGN(Report report, readReport(paths->front()));
+  recordTags(tags, report);
   RB_TRY(outputs.write(report, console));
   return ExitCode::Success;
 }

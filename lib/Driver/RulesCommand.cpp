@@ -8,6 +8,7 @@
 #include "Flags.h"
 #include "Outputs.h"
 #include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -48,16 +49,20 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
               "time for the ledger, and for each ablation (1)",
               options.comparing.samplingSeconds, Sign::Positive);
   declareMeters(line, options.comparing);
+  declareTags(line, options.comparing);
   declareCommon(line, loading, options.comparing);
   declareTimeKernels(line, options.comparing);
   ReportOutputs outputs(line);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, arguments.size()));
   if (!names)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
   RB_TRY_ASSIGN(std::vector<RuleInfo> ours,
                 listRules(loading.setup, options.comparing.arms.ruleFiles));
   if (names->empty()) {
+    for (RuleInfo &rule : ours)
+      for (std::string *name : {&rule.name, &rule.family})
+        *name = printable(*name);
     RB_TRY(console.print(renderRuleReference(ours)));
     return ExitCode::Success;
   }

@@ -27,11 +27,11 @@ static std::string renderRun(const RunOutcome &outcome, Arm arm) {
                 outcome.hasSeededWeights ? ", with seeded weights" : "");
   if (!outcome.unusedWeights.empty())
     text += formatStr("not used from the checkpoint: {0}\n",
-                      llvm::join(outcome.unusedWeights, ", "));
+                      printable(llvm::join(outcome.unusedWeights, ", ")));
   for (const auto &[name, value] : outcome.impliedInputs)
     text += formatStr("{0} has no --input, so it is all {1}s\n", name, value);
   auto nameInBrackets = [](const RunOutcome::Output &output) {
-    return output.name.empty() ? "" : " (" + output.name + ")";
+    return output.name.empty() ? "" : " (" + printable(output.name) + ")";
   };
   for (const RunOutcome::Output &output : outcome.outputs)
     if (!output.path.empty())
@@ -69,6 +69,9 @@ Expected<ExitCode> bench::runCommand(ArrayRef<std::string> arguments,
     return makeError("run needs --output-dir DIR, or --expect FILE");
   running.arms = comparing.arms;
   running.tolerance = comparing.tolerance;
+  running.inputs.add(*names, loading, comparing.arms);
+  // The tuning cache is opened before the outputs are known.
+  RB_TRY(running.inputs.checkOutputs({}));
 
   RB_TRY_ASSIGN(Workload workload, load(*names, loading, console));
   RB_TRY_ASSIGN(RunOutcome outcome, runOnce(workload, running, console));

@@ -38,7 +38,7 @@ Expected<ExitCode> bench::suiteCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, arguments.size()));
   if (!paths)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable({*paths, loading, comparing.arms}));
   RB_TRY_ASSIGN(Report report,
                 compareSuite(*paths, loading, comparing, console));
   RB_TRY(outputs.write(report, console));

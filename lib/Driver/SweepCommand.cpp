@@ -7,6 +7,8 @@
 #include "Commands.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Paths.h"
+#include "RewriteBench/Support/Printable.h"
 #include "SweepPlan.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
@@ -34,6 +36,10 @@ private:
   static const SweepOptions &optionsOf(const SweepPlan &plan) {
     return plan.points.front().front().options;
   }
+  /// The same for all sweeps that share a folder, however each spells it.
+  static std::string pageOf(const SweepPlan &plan) {
+    return resolvePath(optionsOf(plan).folder + "/results.html");
+  }
   Error prepare() const;
   /// Measures the point of `line` at `x`, and those that can share its run.
   void measure(SweepPlan &plan, size_t line, size_t x);
@@ -46,22 +52,31 @@ private:
 } // namespace
 
 Error Sweeper::prepare() const {
-  std::set<std::string> stems;
+  InputFiles inputs;
+  std::vector<std::string> outputs;
+  std::set<std::pair<std::string, std::string>> names;
+  std::set<std::string> pages;
   for (const SweepPlan &plan : plans) {
     const SweepOptions &options = optionsOf(plan);
-    std::string stem = options.folder + "/" + plan.result.name;
-    if (!stems.insert(stem).second)
+    if (options.file)
+      inputs.add(*options.file);
+    for (const std::vector<SweepPlan::Point> &line : plan.points)
+      for (const auto &[own, key] : line)
+        inputs.add(own.model, own.loading, own.comparing.arms);
+    if (!names.emplace(pageOf(plan), plan.result.name).second)
       return makeError("two sweeps are named '{0}'; give each a --name",
                        plan.result.name);
     RB_TRY(createFolder(options.folder));
-    RB_TRY(checkWritable(stem + ".csv"));
-    RB_TRY(checkWritable(options.folder + "/results.html"));
+    if (pages.insert(pageOf(plan)).second)
+      outputs.push_back(options.folder + "/results.html");
+    std::string stem = options.folder + "/" + plan.result.name;
+    outputs.push_back(stem + ".csv");
     if (options.plots) {
-      RB_TRY(checkWritable(stem + ".png"));
+      outputs.push_back(stem + ".png");
       RB_TRY(renderPng(plan.result).takeError());
     }
   }
-  return Error::success();
+  return inputs.checkOutputs(outputs);
 }
 
 void Sweeper::measure(SweepPlan &plan, size_t line, size_t x) {
@@ -81,7 +96,7 @@ void Sweeper::measure(SweepPlan &plan, size_t line, size_t x) {
       workload ? measureSweepPoint(*workload, options.comparing, options.metric,
                                    arms, console)
                : workload.takeError();
-  std::string problem = toString(report.takeError());
+  std::string problem = printableLines(toString(report.takeError()));
   for (size_t other : sharers)
     plan.result.lines[other].points[x] =
         problem.empty() ? readSweepPoint(*report, options.metric,
@@ -105,7 +120,7 @@ Error Sweeper::save(SweepPlan &plan) const {
   }
   std::vector<SweepResult> neighbours;
   for (const SweepPlan &other : plans)
-    if (optionsOf(other).folder == options.folder)
+    if (pageOf(other) == pageOf(plan))
       neighbours.push_back(other.result);
   return writeFile(options.folder + "/results.html", renderHtml(neighbours));
 }

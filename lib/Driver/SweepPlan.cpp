@@ -1,5 +1,6 @@
 #include "SweepPlan.h"
 
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -34,6 +35,8 @@ void SweepOptions::declare(CommandLine &line) {
   line.text("name", "NAME", "the title, and the name of NAME.csv and NAME.png",
             name);
   line.text("ylabel", "TEXT", "the label of the y axis", yLabel);
+  for (StringRef option : {"labels", "name", "ylabel"})
+    line.takesFreeText(option);
   line.flag("loglog", "make both axes logarithmic", isLogLog);
   line.flag("no-plot", "write no picture", plots, /*whenGiven=*/false);
   line.text("output-dir", "DIR", "where those files and results.html go (.)",
@@ -122,6 +125,16 @@ describeSweep(const SweepOptions &options,
   return result;
 }
 
+static void escapeNames(SweepResult &result) {
+  for (std::string *text : {&result.name, &result.yLabel})
+    *text = printable(*text);
+  for (std::string &text :
+       llvm::concat<std::string>(result.xNames, result.xValues))
+    text = printable(text);
+  for (SweepResult::Line &line : result.lines)
+    line.label = printable(line.label);
+}
+
 Expected<SweepPlan> SweepPlan::parse(ArrayRef<std::string> arguments,
                                      const LoadOptions &defaults) {
   RB_TRY_ASSIGN(Point base, parsePoint(arguments, {}, defaults));
@@ -156,5 +169,6 @@ Expected<SweepPlan> SweepPlan::parse(ArrayRef<std::string> arguments,
       plan.points.back().push_back(std::move(point));
     }
   }
+  escapeNames(plan.result);
   return plan;
 }

@@ -36,6 +36,7 @@ static void declareSearchFlags(CommandLine &line, LoadOptions &loading,
   line.flag("strict", "stop at a candidate that fails, faults or is wrong",
             search.isStrict);
   line.flag("verbose", "say why each candidate is dropped; also -v", isVerbose);
+  declareTags(line, options.comparing);
   line.section("Limits on a candidate (0 lifts one)");
   line.integer("max-ops", "drop it at this many ops (3000; 12000 on CUDA)",
                options.maxOps, 0);
@@ -68,7 +69,7 @@ Expected<ExitCode> bench::tuneCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(auto names, line.parse(words, 1, 1));
   if (!names)
     return ExitCode::Success;
-  RB_TRY(outputs.checkWritable());
+  RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
 
   // The search starts from the default actions.
   loading.tuned = false;

@@ -1,6 +1,6 @@
 #include "RewriteBench/Frontend/Checkpoint.h"
 
-#include "CheckpointFiles.h"
+#include "RewriteBench/Frontend/CheckpointFiles.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

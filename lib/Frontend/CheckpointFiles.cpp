@@ -1,4 +1,4 @@
-#include "CheckpointFiles.h"
+#include "RewriteBench/Frontend/CheckpointFiles.h"
 
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Json.h"
@@ -83,6 +83,8 @@ static Error checkNotDangling(StringRef path) {
 static Expected<CheckpointFiles> findFilesBeside(StringRef path) {
   RB_TRY(checkNotDangling(path));
   CheckpointFiles files{llvm::sys::path::parent_path(path).str()};
+  for (const char *name : {"config.json", "model.safetensors.index.json"})
+    files.descriptions.push_back(pathIn(files.folder, name));
   auto addShard = [&](StringRef name, size_t count) -> Error {
     const std::string &shard =
         files.shards.emplace_back(pathIn(files.folder, name));
@@ -94,6 +96,7 @@ static Expected<CheckpointFiles> findFilesBeside(StringRef path) {
   };
   if (path.ends_with_insensitive(".json")) {
     RB_TRY_ASSIGN(std::set<std::string> names, readShardIndex(path));
+    files.descriptions.push_back(path.str());
     for (const std::string &name : names)
       RB_TRY(addShard(name, names.size()));
   } else if (std::optional<ShardName> shard =
@@ -149,10 +152,13 @@ Expected<CheckpointFiles> bench::findCheckpointFiles(StringRef path) {
     return findFilesBeside(path);
   std::string folder = path.str();
   // A model's folder in Hugging Face's cache says which snapshot is current.
-  if (std::string main = pathIn(path, "refs/main"); fs::exists(main)) {
+  std::string main = pathIn(path, "refs/main");
+  if (fs::exists(main)) {
     RB_TRY_ASSIGN(std::string commit, readText(main));
     folder = pathIn(path, "snapshots/" + StringRef(commit).trim());
   }
   RB_TRY_ASSIGN(std::string file, chooseCheckpointIn(folder));
-  return findFilesBeside(file);
+  RB_TRY_ASSIGN(CheckpointFiles files, findFilesBeside(file));
+  files.descriptions.push_back(main);
+  return files;
 }

@@ -41,6 +41,7 @@ Error Safetensors::readHeader() {
   Expected<json::Value> header = parseJson(contents.take_front(size));
   if (!header)
     return withContext("its header is not JSON", header.takeError());
+  uint64_t end = 0;
   for (const auto &[key, value] : *header->getAsObject()) {
     StringRef name = key;
     if (name == "__metadata__")
@@ -53,8 +54,14 @@ Error Safetensors::readHeader() {
       return makeError(
           "it is truncated: '{0}' ends at byte {1} of the data, which has {2}",
           name, entry.offsets[1], data.size());
+    end = std::max<uint64_t>(end, entry.offsets[1]);
     entries[name] = std::move(entry);
   }
+  // The format forbids this. A copy in text mode causes it, and shifts values.
+  if (end < data.size())
+    return makeError("it is too long: its tensors take {0} bytes, but {1} "
+                     "follow the header",
+                     end, data.size());
   return Error::success();
 }
 

@@ -18,17 +18,36 @@ private:
   static void onCell(void *data, size_t size, void *self);
   static void onLineEnd(int character, void *self);
 
+  char separator;
   int lastLineEnd = 0;
 };
 } // namespace
+
+/// "12 544" and "12,544" as "12544". A comma can only separate thousands in a
+/// file where it also separates cells: elsewhere, it may be the decimal mark.
+static std::string joinThousands(StringRef cell, char separator) {
+  if (cell.empty() || cell.starts_with("0"))
+    return cell.str();
+  for (StringRef mark : {" ", "\u00A0", "\u202F", "'", ","}) {
+    SmallVector<StringRef> groups(llvm::split(cell, mark));
+    std::string joined = llvm::join(groups, "");
+    auto hasThree = [](StringRef group) { return group.size() == 3; };
+    if ((mark != "," || separator == ',') && !groups.front().empty() &&
+        groups.front().size() <= 3 &&
+        llvm::all_of(llvm::drop_begin(groups), hasThree) &&
+        llvm::all_of(joined, llvm::isDigit))
+      return joined;
+  }
+  return cell.str();
+}
 
 void Tokenized::onCell(void *data, size_t size, void *self) {
   auto &table = *static_cast<Tokenized *>(self);
   // Spreadsheets pad numbers with no-break spaces.
   StringRef cell =
       StringRef(static_cast<char *>(data), size).trim(" \t\r\n\xC2\xA0");
-  table.rows.back().push_back(cell.str());
-  table.numbers += parseCsvNumber(cell) ? 1 : 0;
+  table.rows.back().push_back(joinThousands(cell, table.separator));
+  table.numbers += parseCsvNumber(table.rows.back().back()) ? 1 : 0;
 }
 
 void Tokenized::onLineEnd(int character, void *self) {
@@ -38,7 +57,7 @@ void Tokenized::onLineEnd(int character, void *self) {
     table.rows.emplace_back();
 }
 
-Tokenized::Tokenized(StringRef text, char separator) {
+Tokenized::Tokenized(StringRef text, char separator) : separator(separator) {
   csv_parser parser{};
   csv_init(&parser, CSV_REPALL_NL);
   csv_set_delim(&parser, separator);

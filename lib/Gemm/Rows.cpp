@@ -2,6 +2,7 @@
 #include "Csv.h"
 #include "RewriteBench/Run/DeviceWorker.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -78,13 +79,14 @@ static Expected<std::optional<Layout>> readHeader(const CsvCells &row) {
         second{std::nullopt, m[1], k[1], n[1]};
     if (b.size() > 1 && b.front() < firstEnd)
       first.b = b.front();
-    // A lone b belongs to the sizes that follow it, or that it stands among.
+    // A lone b belongs to the sizes that follow it, or that it stands among. It
+    // belongs to those before it if the untitled column parts it from the rest.
     bool leansBack =
         b.size() == 1 && batch == firstEnd + 1 && batch + 1 < secondStart;
-    if (firstEnd > secondStart || leansBack)
+    if (firstEnd > secondStart || (leansBack && !row[batch + 1].empty()))
       return makeError("the header does not show which m, k and n go with b; "
                        "put b just before them");
-    if (batch < firstEnd)
+    if (batch < firstEnd || leansBack)
       std::swap(first, second);
     second.b = batch;
     return Layout{first, second, row.size()};
@@ -106,11 +108,8 @@ static Layout layoutOf(const CsvCells &row) {
 }
 
 static Error badCell(const CsvCells &row, size_t column, StringRef wanted) {
-  std::string shown;
-  llvm::raw_string_ostream os(shown);
-  llvm::printEscapedString(StringRef(row[column]).take_front(40), os);
   return makeError("column {0}: expected {1}, not '{2}'", column + 1, wanted,
-                   shown);
+                   printable(StringRef(row[column]).take_front(40)));
 }
 
 static Expected<int64_t> readSize(const CsvCells &row, size_t column) {
@@ -118,10 +117,11 @@ static Expected<int64_t> readSize(const CsvCells &row, size_t column) {
   double value = parseCsvNumber(cell).value_or(0);
   // "2.000" may be two, or two thousand.
   size_t mark = cell.find_first_of(".,");
-  bool isAmbiguous = mark != StringRef::npos && cell.size() - mark == 4 &&
-                     !cell.contains_insensitive('e');
-  if (isAmbiguous || value < 1 || value > INT32_MAX ||
-      value != std::floor(value))
+  if (mark != StringRef::npos && cell.size() - mark == 4 && isNumber(cell) &&
+      !cell.contains_insensitive('e'))
+    return badCell(row, column,
+                   "a number with no decimal or thousands separator");
+  if (value < 1 || value > INT32_MAX || value != std::floor(value))
     return badCell(row, column, "a whole number from 1 to 2147483647");
   return int64_t(value);
 }

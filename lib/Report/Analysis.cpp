@@ -1,5 +1,6 @@
 #include "RewriteBench/Report/Analysis.h"
 
+#include "Escaping.h"
 #include "Gates.h"
 #include "Readings.h"
 #include "RewriteBench/Report/Growth.h"
@@ -216,6 +217,7 @@ ExitCode bench::exitCodeOf(const Report &report,
 }
 
 void bench::analyze(Report &report) {
+  escapeText(report);
   double minEffect = report.options.minEffectPercent;
   Method method = methodOf(report);
   for (KernelResult &kernel : report.kernels)

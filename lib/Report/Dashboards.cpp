@@ -8,23 +8,31 @@
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Chrono.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-/// A series is named by the model, less its folder, and then by a kernel,
-/// "total" or "geomean". Nothing in that changes from one commit to the next.
-static std::string seriesName(const Report &report, const Twine &rest) {
+/// The names of the report's models, less their folders.
+static std::string shortModelName(const Report &report) {
   auto shorten = [](StringRef name) { return llvm::sys::path::filename(name); };
   if (!report.models && !report.suite)
-    return (shorten(report.model) + "/" + rest).str();
-  auto names = llvm::map_to_vector(llvm::split(report.model, " + "), shorten);
-  return (llvm::join(names, "+") + "/" + rest).str();
+    return shorten(report.model).str();
+  return llvm::join(
+      llvm::map_to_vector(llvm::split(report.model, " + "), shorten), "+");
+}
+
+/// A series is named by the model, and then by a kernel, "total" or "geomean".
+/// Nothing in that changes from one commit to the next.
+static std::string seriesName(const Report &report, const Twine &rest) {
+  return (shortModelName(report) + "/" + rest).str();
 }
 
 namespace {
@@ -129,6 +137,70 @@ std::string bench::renderBencher(const Report &report) {
   return indented(std::move(benchmarks));
 }
 
+/// LNT keeps one run for each machine and revision, and compares it with that
+/// machine's run before. So, as is usual there, the name also says what ran.
+static std::string lntMachineName(const Report &report) {
+  const RunOptions &options = report.options;
+  std::string name = report.host.name + "__" + shortModelName(report);
+  if (options.batch)
+    name += formatStr("__batch={0}", *options.batch);
+  if (options.dimensions)
+    for (const auto &[dimension, extent] : *options.dimensions)
+      name += formatStr("__{0}={1}", dimension, extent);
+  if (options.precision.value_or(Precision::F32) != Precision::F32)
+    name += "__" + nameOf(*options.precision).str();
+  if (report.shard)
+    name += formatStr("__shard={0}", report.shard->index);
+  // Its database has room for 256 characters.
+  constexpr size_t longest = 256, kept = 200;
+  if (name.size() <= longest)
+    return name;
+  return printable(StringRef(name).take_front(kept)) + hashContents(name);
+}
+
+/// LNT sorts revisions by the numbers in them. That suits "r1234" and "v1.2.3",
+/// but not a branch's name or a hash, which may be all digits by chance.
+static bool sortsByItsNumbers(StringRef commit) {
+  constexpr size_t shortestHash = 7;
+  size_t digit = commit.find_if(llvm::isDigit);
+  if (digit == StringRef::npos)
+    return false;
+  size_t start = digit;
+  while (start > 0 && llvm::isAlpha(commit[start - 1]))
+    --start;
+  StringRef word = commit.drop_front(start).take_while(llvm::isAlnum);
+  return llvm::all_of(word, llvm::isDigit)
+             ? word.size() < shortestHash
+             : !llvm::all_of(word, llvm::isHexDigit);
+}
+
+static json::Object describeLntRun(const Report &report) {
+  std::string stamp = report.timestamp;
+  llvm::replace(stamp, 'T', ' ');
+  std::tm fields{};
+  strptime(stamp.c_str(), "%F %T%z", &fields);
+  std::time_t offset = fields.tm_gmtoff, start = timegm(&fields) - offset;
+  // LNT wants no time zone.
+  auto timeAfter = [&](double seconds) {
+    return formatStr("{0:%Y-%m-%dT%H:%M:%S}",
+                     llvm::sys::toUtcTime(start + std::lround(seconds)));
+  };
+  std::string commit = report.commit.value_or(""), revision = commit;
+  if (report.order)
+    revision = std::to_string(*report.order);
+  else if (!sortsByItsNumbers(commit))
+    revision = formatStr("{0:%Y%m%d%H%M%S}{1}{2}", llvm::sys::toUtcTime(start),
+                         commit.empty() ? "" : "-", commit);
+  json::Object run{{"start_time", timeAfter(0)},
+                   {"end_time", timeAfter(report.summary.seconds.total)},
+                   {"llvm_project_revision", revision}};
+  if (report.commit)
+    run["commit"] = commit;
+  if (report.label)
+    run["label"] = *report.label;
+  return run;
+}
+
 std::string bench::renderLnt(const Report &report) {
   json::Array tests;
   for (const KernelResult &kernel : report.kernels) {
@@ -144,6 +216,8 @@ std::string bench::renderLnt(const Report &report) {
         test["compile_time"] = json::Array(
             llvm::map_range(pairedWorkerTimes(*kernel.samples, arm),
                             [](double time) { return time * 1e-9; }));
+      if (std::optional<double> time = kernel.arms[arm].runNs)
+        test["execution_time"] = *time * 1e-9;
       if (std::optional<int64_t> bytes = kernel.arms[arm].peakBytes)
         test["mem_bytes"] = *bytes;
       tests.push_back(std::move(test));
@@ -155,21 +229,11 @@ std::string bench::renderLnt(const Report &report) {
             {"compile_time", double(*count)}});
     }
   }
-  // LNT wants no time zone, and something to order runs by.
-  StringRef time = StringRef(report.timestamp).rtrim('Z');
-  std::string digits;
-  llvm::copy_if(time, std::back_inserter(digits), llvm::isDigit);
-  json::Object record{
-      {"start_time", time},
-      {"end_time", time},
-      {"llvm_project_revision", report.commit.value_or(digits)}};
-  if (report.label)
-    record["label"] = *report.label;
   return indented(
       json::Object{{"format_version", "2"},
-                   {"machine", json::Object{{"name", report.host.name},
+                   {"machine", json::Object{{"name", lntMachineName(report)},
                                             {"hardware", report.host.cpu}}},
-                   {"run", std::move(record)},
+                   {"run", describeLntRun(report)},
                    {"tests", std::move(tests)}});
 }
 

@@ -1,14 +1,17 @@
 #include "RewriteBench/Support/Files.h"
 
+#include "RewriteBench/Support/Paths.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
-
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+#include <fcntl.h>
 #include <unistd.h>
 
 using namespace mlir;
@@ -54,9 +57,11 @@ static Expected<Contents> readUpTo(StringRef path, uint64_t maxBytes) {
 
 Expected<Contents> bench::readFile(StringRef path, uint64_t maxBytes) {
   Expected<Contents> contents = readUpTo(path, maxBytes);
-  if (!contents)
-    return withContext("cannot read '" + path + "'", contents.takeError());
-  return contents;
+  if (contents)
+    return contents;
+  // A path reaches a worker in JSON, which has this in place of invalid bytes.
+  StringRef hint = path.contains("\uFFFD") ? " (is its path UTF-8?)" : "";
+  return withContext("cannot read '" + path + "'" + hint, contents.takeError());
 }
 
 Expected<Contents> bench::readFile(StringRef path) {
@@ -65,13 +70,16 @@ Expected<Contents> bench::readFile(StringRef path) {
 
 Expected<std::string> bench::decodeText(StringRef bytes) {
   ArrayRef<char> data(bytes.data(), bytes.size());
+  std::string text;
   if (!llvm::hasUTF16ByteOrderMark(data)) {
     bytes.consume_front("\xEF\xBB\xBF");
-    return bytes.str();
-  }
-  std::string text;
-  if (!llvm::convertUTF16ToUTF8String(data, text))
+    text = bytes;
+  } else if (!llvm::convertUTF16ToUTF8String(data, text)) {
     return makeError("it is truncated or damaged UTF-16");
+  }
+  // Parsers number lines by their line feeds. MLIR's bytecode has a zero byte.
+  if (!StringRef(text).contains('\n') && !StringRef(text).contains('\0'))
+    llvm::replace(text, '\r', '\n');
   return text;
 }
 
@@ -91,25 +99,29 @@ static Error cannotWrite(StringRef path, Error cause) {
 
 bool bench::isStream(StringRef path) {
   fs::file_status status;
-  return path == "-" || (!fs::status(path, status) && fs::is_other(status));
+  return descriptorOf(path) ||
+         (!fs::status(path, status) && fs::is_other(status));
 }
 
-static std::string followLinks(StringRef path) {
-  SmallString<128> target;
-  return fs::real_path(path, target) ? path.str() : std::string(target);
-}
-
-static Error writeInPlace(StringRef path, StringRef contents,
-                          fs::CreationDisposition disposition) {
-  std::error_code code;
-  llvm::raw_fd_ostream os(path, code, disposition);
-  if (!code) {
-    os << contents;
-    os.flush();
-    code = os.error();
-    os.clear_error();
-  }
+static Error writeTo(int descriptor, StringRef contents, bool closes) {
+  llvm::raw_fd_ostream os(descriptor, closes);
+  os << contents;
+  // LLVM closes none of the standard streams.
+  if (closes && descriptor > STDERR_FILENO)
+    os.close();
+  os.flush();
+  std::error_code code = os.error();
+  os.clear_error();
   return llvm::errorCodeToError(code);
+}
+
+static Error writeToStream(StringRef path, StringRef contents) {
+  // Opened anew, a file that the shell appends to would lose its place.
+  if (std::optional<int> descriptor = descriptorOf(path))
+    return writeTo(*descriptor, contents, /*closes=*/false);
+  RB_TRY_ASSIGN(int descriptor, fs::openNativeFileForWrite(
+                                    path, fs::CD_OpenExisting, fs::OF_None));
+  return writeTo(descriptor, contents, /*closes=*/true);
 }
 
 namespace {
@@ -117,10 +129,13 @@ namespace {
 /// a signal. LLVM's TempFile would take a '%' in the path for a wildcard.
 class Replacement {
 public:
-  explicit Replacement(StringRef path)
-      : path(followLinks(path)),
-        temporary(formatStr("{0}.tmp-{1:x-}", this->path,
-                            llvm::sys::Process::GetRandomNumber())) {
+  explicit Replacement(StringRef given) : path(resolvePath(given)) {
+    // File systems allow 255 bytes.
+    constexpr size_t longestName = 200;
+    temporary =
+        formatStr("{0}/{1}.tmp-{2:x-}", llvm::sys::path::parent_path(path),
+                  llvm::sys::path::filename(path).take_front(longestName),
+                  llvm::sys::Process::GetRandomNumber());
     llvm::sys::RemoveFileOnSignal(temporary);
   }
   Replacement(const Replacement &) = delete;
@@ -131,11 +146,8 @@ public:
   }
 
   Error write(StringRef contents) const {
-    if (path.empty())
-      return makeError("the path is empty");
-    if (fs::is_directory(path))
-      return makeError("it is a folder");
-    return writeInPlace(temporary, contents, fs::CD_CreateNew);
+    RB_TRY_ASSIGN(int descriptor, create());
+    return writeTo(descriptor, contents, /*closes=*/true);
   }
   Error commit(StringRef contents) const {
     RB_TRY(write(contents));
@@ -143,17 +155,48 @@ public:
   }
 
 private:
+  Expected<int> create() const;
+
   std::string path, temporary;
 };
 } // namespace
 
+/// The new file gets the old one's mode, and its owner where that is allowed.
+Expected<int> Replacement::create() const {
+  if (path.empty())
+    return makeError("the path is empty");
+  fs::file_status old;
+  std::error_code code = fs::status(path, old);
+  if (code == std::errc::no_such_file_or_directory)
+    return fs::openNativeFileForWrite(temporary, fs::CD_CreateNew, fs::OF_None);
+  RB_TRY(llvm::errorCodeToError(code));
+  if (fs::is_directory(old))
+    return makeError("it is a folder");
+  RB_TRY_ASSIGN(int descriptor, fs::openNativeFileForWrite(
+                                    temporary, fs::CD_CreateNew, fs::OF_None,
+                                    fs::owner_read | fs::owner_write));
+  // Only root can set the user, but any member can set the group.
+  std::ignore = fs::changeFileOwnership(descriptor, -1, old.getGroup());
+  std::ignore = fs::changeFileOwnership(descriptor, old.getUser(), -1);
+  std::ignore = fs::setPermissions(descriptor, old.permissions() & fs::all_all);
+  return descriptor;
+}
+
 Error bench::writeFile(StringRef path, StringRef contents) {
-  return cannotWrite(
-      path, isStream(path) ? writeInPlace(path, contents, fs::CD_OpenExisting)
-                           : Replacement(path).commit(contents));
+  return cannotWrite(path, isStream(path) ? writeToStream(path, contents)
+                                          : Replacement(path).commit(contents));
+}
+
+static Error checkOpenForWriting(int descriptor) {
+  int flags = fcntl(descriptor, F_GETFL);
+  return flags < 0 || (flags & O_ACCMODE) == O_RDONLY
+             ? makeError("it is not open for writing")
+             : Error::success();
 }
 
 Error bench::checkWritable(StringRef path) {
+  if (std::optional<int> descriptor = descriptorOf(path))
+    return cannotWrite(path, checkOpenForWriting(*descriptor));
   return isStream(path) ? Error::success()
                         : cannotWrite(path, Replacement(path).write(""));
 }

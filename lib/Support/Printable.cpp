@@ -5,8 +5,12 @@
 using namespace mlir;
 using namespace mlir::bench;
 
+/// With Unicode's line separators, and the marks that reorder the text after
+/// them.
 static bool isControl(llvm::UTF32 code) {
-  return code < ' ' || (code >= 0x7F && code <= 0x9F);
+  return code < ' ' || (code >= 0x7F && code <= 0x9F) ||
+         (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 static std::string escapeAllBut(StringRef kept, StringRef text) {

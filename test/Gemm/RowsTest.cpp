@@ -49,6 +49,16 @@ TEST(GemmRows, ReadsNotesCommentsAndFormattedNumbers) {
   expectRow("a, b, c, d, e, f, g, h, i, j, k\n16;20;3;;4;5;6;7");
 }
 
+TEST(GemmRows, ReadsThousandsSeparatorsThatCannotBeDecimalMarks) {
+  for (std::string text :
+       {"1,\"12,544\",3,,4,5,6,7", "1;12 544;3;;4;5;6;7",
+        "1;12\u00A0544;3;;4;5;6;7", "1\t12'544\t3\t\t4\t5\t6\t7"})
+    EXPECT_EQ(must(parseGemmRows(text)).front().perBatch.k, 12544) << text;
+  for (std::string text : {"1;12,544;3;;4;5;6;7", "1,12.544,3,,4,5,6,7"})
+    EXPECT_THAT(errorOf(parseGemmRows(text)),
+                HasSubstr("no decimal or thousands separator"));
+}
+
 TEST(GemmRows, FollowsTheHeader) {
   expectRow("m,n,k,,b,m,n,k\n16,3,20,,4,5,7,6");
   expectRow("# M,N,K,Unnamed: 3,Batch,M.1,N.1,K.1\n16,3,20,,4,5,7,6");
@@ -56,6 +66,7 @@ TEST(GemmRows, FollowsTheHeader) {
   expectRow("m,k,n,b,m,k,n\n16,20,3,,4,5,6,7");
   expectRow("m,k,n,b,m,k,n\n16,20,3,4,5,6,7");
   expectRow("m,k,n,batch,b,m,k,n\n16,20,3,64,4,5,6,7");
+  expectRow("n,k,m,b,,n,k,m\n7,6,5,4,,3,20,16");
   expectRow("b,m,k,n,,m,k,n\n4,5,6,7,,16,20,3");
   expectRow("b,m,k,n,avg_time(ms),stdev,,b,m,k,n,avg_time(ms),stdev\n"
             "1,16,20,3,0.5,0.1,,4,5,6,7,0.5,0.1");

@@ -28,6 +28,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   REGEX "RewriteBench/(Check/TimeFunction|Trial/FunctionTimer)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Measure/Exponent|Report/Growth|Schedule/Grow)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Frontend/(OutputNames|Pretrained)|Support/Timeouts)\\.h$" EXCLUDE
+  REGEX "RewriteBench/(Bench/InputFiles|Frontend/CheckpointFiles|Onnx/ExternalData|Support/Paths)\\.h$" EXCLUDE
   REGEX "RewriteBench/Trace/Meter\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Backward|Dice|RandomFunction)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)

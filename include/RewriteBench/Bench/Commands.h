@@ -8,6 +8,7 @@
 #define REWRITEBENCH_BENCH_COMMANDS_H
 
 #include "RewriteBench/Bench/Bench.h"
+#include "RewriteBench/Bench/InputFiles.h"
 #include "RewriteBench/Gemm/Table.h"
 #include "RewriteBench/Report/Sweep.h"
 
@@ -51,6 +52,9 @@ Expected<Report> measureSweepPoint(const Workload &workload,
                                    SweepQuantity quantity, ArrayRef<Arm> arms,
                                    Observer &observer);
 
+/// Records the commit, order, label and machine that `options` has.
+void recordTags(const CompareOptions &options, Report &report);
+
 struct RunOnceOptions {
   ArmOptions arms;
   Arm arm = Arm::Candidate;
@@ -59,6 +63,8 @@ struct RunOnceOptions {
   /// What outputs should be: each is FILE, or NAME=FILE.
   std::vector<std::string> expected;
   Tolerance tolerance;
+  /// No output may replace these, or the files of `expected`.
+  InputFiles inputs;
 };
 
 /// How an output compares with a file.

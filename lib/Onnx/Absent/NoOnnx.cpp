@@ -6,6 +6,7 @@
 
 #include "RewriteBench/Frontend/Npy.h"
 #include "RewriteBench/Onnx/Data.h"
+#include "RewriteBench/Onnx/ExternalData.h"
 #include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Support/Failure.h"
 
@@ -33,6 +34,8 @@ Expected<HostTensor> OnnxWeights::read(StringRef name,
                                        const TensorSpec &) const {
   return cannotRead(name);
 }
+
+std::set<std::string> bench::listExternalData(StringRef) { return {}; }
 
 Expected<ImportedModel> bench::importOnnx(MLIRContext &, StringRef path,
                                           const OnnxOptions &) {

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef REWRITEBENCH_LIB_FRONTEND_CHECKPOINTFILES_H
-#define REWRITEBENCH_LIB_FRONTEND_CHECKPOINTFILES_H
+#ifndef REWRITEBENCH_FRONTEND_CHECKPOINTFILES_H
+#define REWRITEBENCH_FRONTEND_CHECKPOINTFILES_H
 
 #include "RewriteBench/Support/Error.h"
 
@@ -18,6 +18,8 @@ struct CheckpointFiles {
   /// cache they lead to files that are named by their hashes.
   std::string folder;
   std::vector<std::string> shards;
+  /// Where its other files are, if it has them, such as its config.json.
+  std::vector<std::string> descriptions;
 };
 
 /// `path` is as for `Checkpoint::open`. Fails if a shard is missing.
@@ -25,4 +27,4 @@ Expected<CheckpointFiles> findCheckpointFiles(StringRef path);
 
 } // namespace mlir::bench
 
-#endif // REWRITEBENCH_LIB_FRONTEND_CHECKPOINTFILES_H
+#endif // REWRITEBENCH_FRONTEND_CHECKPOINTFILES_H
