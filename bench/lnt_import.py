@@ -19,7 +19,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 MODELS = [ROOT / "test/Inputs/add.mlir", ROOT / "test/Inputs/long-sum.mlir"]
 COMMITS = ["f9e8d7c6b5", "0123456789", "a55b44c33d"]
-OPTIONS = "--device cpu --sampling-time 0.1 --time-kernels --measure memory --machine ci".split()
+OPTIONS = ["--device=cpu", "--sampling-time=0.1", "--time-kernels", "--measure=memory"]
 
 SAMPLES = """
 SELECT t.Name, max(s.execution_time), count(s.compile_time), max(s.mem_bytes)

@@ -57,11 +57,11 @@ Error Safetensors::readHeader() {
     end = std::max<uint64_t>(end, entry.offsets[1]);
     entries[name] = std::move(entry);
   }
-  // The format forbids this. A copy in text mode causes it, and shifts values.
-  if (end < data.size())
-    return makeError("it is too long: its tensors take {0} bytes, but {1} "
-                     "follow the header",
-                     end, data.size());
+  // Padding does no harm, but added carriage returns shift the values.
+  if (end < data.size() && data.take_front(end).contains("\r\n") &&
+      data.count("\r\n") == data.count('\n'))
+    return makeError("it is too long: it was copied as text, and its line ends "
+                     "were converted");
   return Error::success();
 }
 

@@ -4,7 +4,8 @@ import random
 import re
 import subprocess
 
-COMMANDS = "suite tune cache kernels sweep gemm rules growth fuzz run report diff merge".split()
+COMMANDS = ["suite", "tune", "cache", "kernels", "sweep", "gemm", "rules", "growth", "fuzz", "run"]
+COMMANDS += ["report", "diff", "merge"]
 
 
 def run(*words):

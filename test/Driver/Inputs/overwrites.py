@@ -47,9 +47,15 @@ CASES += [
     ("tiny --opt-arg=--load-pass-plugin=./data", "data"),
     ("tiny --opt my-opt", "bin/my-opt"),
 ]
-for option in "rules load-pass-plugin load-dialect-plugin baseline-plugin shared-libs".split():
+for option in [
+    "rules",
+    "load-pass-plugin",
+    "load-dialect-plugin",
+    "baseline-plugin",
+    "shared-libs",
+]:
     CASES.append((f"tiny --{option} data", "data"))
-for option in "try-rule against baseline-opt candidate-opt".split():
+for option in ["try-rule", "against", "baseline-opt", "candidate-opt"]:
     CASES.append((f"tiny --{option} ./data", "data"))
 
 choice = random.Random(1)

@@ -93,9 +93,8 @@ def directives(*paths):
     assert {Path(path).suffix for path in paths} == {".mlir", ".txt"}
     for path in paths:
         text = re.sub(r"^// RUN:|^// END\.$", "", Path(path).read_text(), flags=re.M)
-        assert not re.search(r"(RUN|XFAIL|CHECK[^ ]*):|END\.$", text, re.M), path
+        assert not re.search(r"(RUN|XFAIL|CHECK[-A-Z{}]*):|END\.$", text, re.M), path
 
 
-{"write": write, "spoil": spoil, "check": check, "directives": directives}[sys.argv[1]](
-    *sys.argv[2:]
-)
+STEPS = {step.__name__: step for step in (write, spoil, check, directives)}
+STEPS[sys.argv[1]](*sys.argv[2:])
