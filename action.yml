@@ -85,10 +85,10 @@ runs:
         INPUT_PIPELINE: ${{ inputs.pipeline }}
         INPUT_PROGRAM: ${{ inputs.program }}
         INPUT_SUITE: ${{ inputs.suite }}
-      run: '"$GITHUB_ACTION_PATH/tools/action/gate"'
+      run: 'exec "$GITHUB_ACTION_PATH/tools/action/gate"'
 
     - name: Upload the reports and the reproducers
-      if: ${{ !cancelled() && steps.gate.outputs.results != '' }}
+      if: ${{ always() && steps.gate.outputs.results != '' }}
       uses: actions/upload-artifact@v4
       with:
         name: ${{ inputs.artifact }}

@@ -2,7 +2,7 @@
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
   Support/KeepAlive.cpp Support/Paths.cpp Support/Printable.cpp Support/Process.cpp Support/Progress.cpp
-  Support/Timeouts.cpp Support/Worker.cpp)
+  Support/Timeouts.cpp Support/Worker.cpp Support/Interruption.cpp Support/Leftovers.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
@@ -169,7 +169,7 @@ rewrite_bench_library(Bench
   Bench/RuleCases.cpp Bench/Ablation.cpp Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp
   Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp Bench/BugReport.cpp Bench/Shell.cpp
   Bench/Compilers.cpp Bench/OptInput.cpp Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp
-  Bench/Meters.cpp Bench/Builtin.cpp Bench/Expectation.cpp Bench/InputFiles.cpp
+  Bench/Meters.cpp Bench/Builtin.cpp Bench/Expectation.cpp Bench/InputFiles.cpp Bench/PartialReport.cpp
   USES Gemm Tune)
 
 rewrite_bench_library(Driver
@@ -178,7 +178,7 @@ rewrite_bench_library(Driver
   Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
   Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
   Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/SuiteCommand.cpp
-  Driver/GrowthCommand.cpp Driver/Parts.cpp
+  Driver/GrowthCommand.cpp Driver/Parts.cpp Driver/Signals.cpp
   USES Bench LINKS Boost::program_options)
 
 # The libraries whose speed is measured are left out, so that batching changes no inlining there.

@@ -41,6 +41,7 @@ foreach(planted 0 1)
   rewrite_bench_precompile(Cost${planted})
 endforeach()
 add_library(MockCounter MODULE Plugins/MockCounter.cpp)
+add_library(Tripwire MODULE Plugins/Tripwire.cpp)
 
 # Somebody else's compiler, with MLIR linked statically, and the same passes as two builds of a plugin.
 add_library(FooDialect OBJECT Foo/Foo.cpp)
@@ -87,7 +88,7 @@ set(lit_command ${REWRITE_BENCH_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CUR
 add_test(NAME lit COMMAND ${lit_command})
 add_custom_target(check-rewrite-bench COMMAND ${lit_command} USES_TERMINAL)
 add_dependencies(check-rewrite-bench rewrite-bench uop-opt RewriteBenchUnitTests FaultPasses DriverPasses
-  foo-opt FooNone FooRewrite GrowthPasses Cost0 Cost1 MockCounter MyPasses run-onnx-models)
+  foo-opt FooNone FooRewrite GrowthPasses Cost0 Cost1 MockCounter Tripwire MyPasses run-onnx-models)
 if(TARGET MockCuda)
   add_dependencies(check-rewrite-bench MockCuda)
 endif()

@@ -3,6 +3,7 @@
 #include "Comparison.h"
 #include "KernelFamily.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Trace/PassList.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/GlobPattern.h"
@@ -149,6 +150,10 @@ Error bench::ablate(const Workload &workload, CompareOptions options,
     phases.timesCodegen = options.timesKernels && part.kind;
     RB_TRY_ASSIGN(Report trial,
                   runComparison(workload, options, phases, warnings));
+    if (isCutShort()) {
+      parts.resize(index);
+      break;
+    }
     recordTrial(std::move(trial), part, [&](const std::string &message) {
       if (warned.insert(message).second)
         observer.onWarning(message);

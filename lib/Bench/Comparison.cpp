@@ -2,6 +2,7 @@
 #include "Diagnose.h"
 #include "LoadedModel.h"
 #include "Meters.h"
+#include "PartialReport.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Support/Timeouts.h"
@@ -15,7 +16,12 @@ void Comparison::forEachKernel(
   for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
     observer.onProgress(phase,
                         double(position) / double(report.kernels.size()));
+    if (isCutShort())
+      return;
+    KernelResult before = kernel;
     visit(kernel, workload.groups[kernel.index]);
+    if (isCutShort())
+      kernel = std::move(before);
   }
 }
 
@@ -117,7 +123,7 @@ Error Comparison::run(ArrayRef<size_t> selected) {
   PhaseTimes &seconds = report.summary.seconds;
   if (phases.meters && !phases.meters->empty()) {
     Stopwatch stopwatch;
-    RB_TRY(phases.meters->start(*this));
+    RB_TRY(unlessCutShort(phases.meters->start(*this)));
     seconds.measure = stopwatch.seconds();
     phases.meters->describe(report.options);
   }
@@ -126,6 +132,10 @@ Error Comparison::run(ArrayRef<size_t> selected) {
     if (phases.ledgerSeconds)
       stability.emplace(*this);
     forEachKernel("lowering", std::bind_front(&Comparison::lowerKernel, this));
+    // A run that is cut short lists only the kernels that it got to.
+    llvm::erase_if(report.kernels, [](const KernelResult &kernel) {
+      return !kernel.error && !kernel.arms.candidate.ir;
+    });
     lowerOtherShards(selected);
     if (stability)
       stability->finish();
@@ -139,19 +149,23 @@ Error Comparison::run(ArrayRef<size_t> selected) {
   if (phases.takesSamples)
     seconds.sample = timePhase([&] { sampleMetrics(*this); });
   arms.stop();
-  if (seconds.measure)
+  if (seconds.measure && !isCutShort())
     *seconds.measure += timePhase([&] { phases.meters->measure(*this); });
-  if (options.verify)
+  if (options.verify && !isCutShort())
     workload.family().check(*this);
   llvm::for_each(report.kernels, recordRefutation);
-  if (!phases.timedArms.empty() && !report.summary.error)
+  if (!phases.timedArms.empty() && !report.summary.error && !isCutShort())
     seconds.timeKernels = timePhase([&] { workload.family().time(*this); });
   if (phases.blames &&
       llvm::any_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
     seconds.blame = timePhase([&] {
       Diagnoser diagnoser(workload, arms, options, observer);
-      forEachKernel("blaming",
-                    std::bind_front(&Diagnoser::diagnose, &diagnoser));
+      // A blame is kept even if its shrinking is cut short.
+      for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
+        observer.onProgress("blaming",
+                            double(position) / double(report.kernels.size()));
+        diagnoser.diagnose(kernel, workload.groups[kernel.index]);
+      }
     });
   return Error::success();
 }
@@ -160,17 +174,24 @@ Expected<Report> bench::runComparison(const Workload &workload,
                                       const CompareOptions &options,
                                       const Phases &phases,
                                       Observer &observer) {
+  RunScope scope;
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(std::vector<size_t> selected,
                 phases.groups ? *phases.groups : workload.select());
   LoadOptions loading = workload.options;
   loading.setup = phases.setup.value_or(loading.setup);
-  RB_TRY_ASSIGN(Arms arms,
-                Arms::create(loading, workload.family(), options.arms,
-                             options.cold, workload.constants));
-  Comparison comparison(workload, options, phases, std::move(arms), observer);
-  RB_TRY(comparison.run(selected));
-  Report report = std::move(comparison.report);
+  auto run = [&]() -> Expected<Report> {
+    RB_TRY_ASSIGN(Arms arms,
+                  Arms::create(loading, workload.family(), options.arms,
+                               options.cold, workload.constants));
+    Comparison comparison(workload, options, phases, std::move(arms), observer);
+    RB_TRY(comparison.run(selected));
+    return std::move(comparison.report);
+  };
+  std::optional<Report> made;
+  RB_TRY(unlessCutShort(run().moveInto(made)));
+  Report report = made ? std::move(*made) : workload.describe(options);
+  markIfCutShort(report);
   PhaseTimes &seconds = report.summary.seconds;
   seconds.total = seconds.schedule + stopwatch.seconds();
   analyze(report);

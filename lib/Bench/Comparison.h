@@ -70,7 +70,8 @@ public:
 
   Error run(ArrayRef<size_t> selected);
 
-  /// Shows its progress as `phase`.
+  /// Shows its progress as `phase`. If the run is cut short, the kernel that is
+  /// being visited is put back as it was, and the rest are passed over.
   void forEachKernel(StringRef phase,
                      function_ref<void(KernelResult &, const Group &)> visit);
   /// Only the first shard runs the whole model with the candidate's kernels.

@@ -2,6 +2,7 @@
 #include "BugReport.h"
 #include "KernelFamily.h"
 #include "RewriteBench/Check/Blame.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Support/Progress.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -109,12 +110,16 @@ void Diagnoser::warnIfUnwritten(StringRef file, Error error) {
 }
 
 void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
-  if (!kernel.hasGoneWrong() || !workload.options.setup.blames)
+  if (!kernel.hasGoneWrong() || !workload.options.setup.blames || isCutShort())
     return;
   Group smallest =
       kernel.error ? shrinkFailure(kernel, group) : blame(kernel, group);
+  if (isCutShort())
+    return;
   warnIfUnwritten("reproducer",
                   reproducers.writeForKernel(kernel, smallest, group));
+  if (isCutShort())
+    return kernel.reproducerFails.reset();
   // The tools at hand are not those of another build or compiler.
   if (workload.family().runsAlone() && kernel.reproducer && kernel.blame &&
       !arms.judge().compilers &&
@@ -123,9 +128,13 @@ void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
                     writeBugReport(workload, arms,
                                    arms.judge(options.tolerance), smallest,
                                    kernel));
+  if (isCutShort())
+    kernel.bugReportDiffers.reset();
 }
 
 void Diagnoser::diagnoseModel(KernelResult &result, DeviceKind device) {
   if (workload.options.setup.blames)
     warnIfUnwritten("reproducer", reproducers.writeForModel(result, device));
+  if (isCutShort())
+    result.reproducerFails.reset();
 }

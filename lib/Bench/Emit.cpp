@@ -8,6 +8,7 @@
 #include "Arms.h"
 #include "Reader.h"
 #include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Timeouts.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -88,12 +89,14 @@ static Error generateCode(const Workload &workload,
           ? Target::host(DeviceKind::Cpu)
           : Target::cuda(emit.capability / 10, emit.capability % 10);
 
-  RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(setup.program));
-  Expected<std::vector<EmittedCode>> code =
-      worker->call<std::vector<EmittedCode>>(
-          "emit", request, Seconds(setup.kernelTimeoutSeconds));
+  std::unique_ptr<Worker> worker;
+  auto code = retryIfKilled([&]() -> Expected<std::vector<EmittedCode>> {
+    RB_TRY_ASSIGN(worker, Worker::start(setup.program));
+    return worker->call<std::vector<EmittedCode>>(
+        "emit", request, Seconds(setup.kernelTimeoutSeconds));
+  });
   if (!code)
-    return worker->isAlive()
+    return !worker || worker->isAlive()
                ? code.takeError()
                : withContext("generating code",
                              underKernelTimeout(code.takeError()));

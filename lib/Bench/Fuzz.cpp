@@ -11,6 +11,7 @@
 #include "RewriteBench/Check/Blame.h"
 #include "RewriteBench/Frontend/RandomFunction.h"
 #include "RewriteBench/Frontend/RandomGraph.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RuleCases.h"
 #include "llvm/ADT/StringExtras.h"
@@ -42,10 +43,11 @@ private:
 
   bool isUpstream() const { return options.dialect == FuzzDialect::Upstream; }
   bool isOver() const {
-    return (result.failure && !options.keepsGoing) ||
+    return (result.failure && !options.keepsGoing) || isCutShort() ||
            stopwatch.seconds() >= options.timeLimit.value_or(HUGE_VAL);
   }
 
+  Error checkEverything();
   Error checkRuleCases();
   Error checkRandomCases();
   Expected<size_t> check(const Workload &workload, StringRef origin);
@@ -155,6 +157,8 @@ size_t Campaign::judgeAll(const Workload &workload, const Arms &arms) {
       if (!kernel.error)
         if (Error error = arms.lower(arm, group).moveInto(lowered[arm]))
           recordFailure(std::move(error), kernel);
+    if (isCutShort())
+      return done;
     if (!kernel.error) {
       if (options.skipsUnchanged &&
           lowered.baseline.ir == lowered.candidate.ir) {
@@ -166,6 +170,8 @@ size_t Campaign::judgeAll(const Workload &workload, const Arms &arms) {
           group, {lowered.baseline.indexIr, lowered.candidate.indexIr});
       if (comparing.proves)
         proveCandidate(arms, group, comparing.proveSeconds, kernel);
+      if (isCutShort())
+        return done;
       countHits(lowered.candidate, kernel);
       if (kernel.hasGoneWrong() && options.keepsGoing)
         kernel.blame = bisectArms(arms, judge, group, kernel.check);
@@ -183,7 +189,11 @@ Error Campaign::compileAll(const Workload &workload, const Arms &arms,
   WarningsOnly warnings(observer);
   RB_TRY_ASSIGN(Report report,
                 runComparison(workload, options.comparing, {}, warnings));
-  if (report.summary.error)
+  if (isCutShort())
+    llvm::erase_if(report.kernels, [](const KernelResult &kernel) {
+      return !kernel.error && kernel.check.status == CheckStatus::Skipped;
+    });
+  else if (report.summary.error)
     return makeError("{0}", *report.summary.error);
   if (report.summary.modelCheck.status == CheckStatus::Mismatch &&
       llvm::none_of(report.kernels, std::mem_fn(&KernelResult::hasGoneWrong)))
@@ -197,7 +207,7 @@ Error Campaign::compileAll(const Workload &workload, const Arms &arms,
   for (KernelResult &kernel : report.kernels) {
     if (result.failure && !options.keepsGoing)
       break;
-    if (!result.rules.empty() && !kernel.error) {
+    if (!result.rules.empty() && !kernel.error && !isCutShort()) {
       RB_TRY_ASSIGN(Lowered candidate,
                     arms.lower(Arm::Candidate, workload.groups[kernel.index]));
       countHits(candidate, kernel);
@@ -216,7 +226,7 @@ Expected<size_t> Campaign::check(const Workload &workload, StringRef origin) {
   if (!options.compiles)
     return judgeAll(workload, arms);
   RB_TRY(compileAll(workload, arms, origin));
-  return workload.groups.size();
+  return isCutShort() ? 0 : workload.groups.size();
 }
 
 Error Campaign::checkRuleCases() {
@@ -288,15 +298,21 @@ Error Campaign::checkRandomCases() {
   return Error::success();
 }
 
-Expected<FuzzResult> Campaign::run() {
-  if (options.file) {
-    RB_TRY_ASSIGN(Workload workload,
-                  load(*options.file, options.loading, observer));
-    RB_TRY(check(workload, *options.file).takeError());
-  } else {
+Error Campaign::checkEverything() {
+  if (!options.file) {
     RB_TRY(checkRuleCases());
-    RB_TRY(checkRandomCases());
+    return checkRandomCases();
   }
+  RB_TRY_ASSIGN(Workload workload,
+                load(*options.file, options.loading, observer));
+  return check(workload, *options.file).takeError();
+}
+
+Expected<FuzzResult> Campaign::run() {
+  RunScope scope;
+  RB_TRY(unlessCutShort(checkEverything()));
+  if (Error cause = checkNotCutShort())
+    result.error = toString(std::move(cause));
   return std::move(result);
 }
 

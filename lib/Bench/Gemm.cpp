@@ -9,6 +9,7 @@
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Gemm/WeightGradients.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -16,6 +17,7 @@ using namespace mlir::bench;
 
 static Expected<std::vector<GemmRow>>
 readRows(StringRef name, const LoadOptions &options, Observer &observer) {
+  Abandonable reading;
   std::vector<GemmRow> rows;
   if (name == "-" ||
       llvm::is_contained({".csv", ".tsv", ".txt"},
@@ -114,6 +116,7 @@ bench::timeGemms(StringRef name, const GemmOptions &options,
         continue;
       RB_TRY_ASSIGN(cells[shape],
                     measureShape(shape, options, arms, observer, outcome));
+      RB_TRY(checkNotCutShort());
     }
     outcome.lines.push_back(
         {row.origin, cells[row.perBatch], cells[row.perSample]});

@@ -7,6 +7,7 @@
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Timeouts.h"
+#include "RewriteBench/Trace/AskWorker.h"
 #include "Shell.h"
 #include "mlir/IR/Verifier.h"
 
@@ -114,9 +115,8 @@ Expected<InputGrower> InputGrower::create(const Workload &workload,
 }
 
 Expected<GrownInput> InputGrower::grow(int64_t copies) const {
-  RB_TRY_ASSIGN(Worker * live, arms->judge().worker.connect());
-  Expected<GrownInput> grown = live->call<GrownInput>(
-      "grow",
+  Expected<GrownInput> grown = askWorker<GrownInput>(
+      arms->judge().worker, "grow",
       GrowRequest{program ? generic : group->ir, copies, program.has_value()},
       Seconds(workload->options.setup.kernelTimeoutSeconds));
   if (!grown)

@@ -1,6 +1,7 @@
 #include "RewriteBench/Bench/Growth.h"
 
 #include "GrowthSeries.h"
+#include "PartialReport.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Progress.h"
 
@@ -25,6 +26,7 @@ private:
              function_ref<void(size_t index, double seconds)> spend);
   void start(KernelResult &kernel, double seconds);
   void measure();
+  void dropUnstarted();
   void writeInputs();
 
   const Workload &workload;
@@ -43,7 +45,7 @@ private:
 void GrowthRun::share(double fraction, size_t count,
                       function_ref<void(size_t, double)> spend) {
   double budget = options.comparing.samplingSeconds;
-  for (size_t index = 0; index < count; ++index) {
+  for (size_t index = 0; index < count && !isCutShort(); ++index) {
     double spent = stopwatch.seconds();
     observer.onProgress("growing", std::min(spent / budget, 1.0));
     spend(index,
@@ -57,9 +59,12 @@ void GrowthRun::start(KernelResult &kernel, double seconds) {
         kernel, "the time ran out before its turn; raise --sampling-time"));
   Stopwatch starting;
   const Group &group = workload.groups[kernel.index];
-  if (Error error = arms.lower(Arm::Candidate, group).takeError())
+  if (Error error =
+          unlessCutShort(arms.lower(Arm::Candidate, group).takeError()))
     return recordFailure(std::move(error), kernel);
   Expected<InputGrower> grower = InputGrower::create(workload, arms, group);
+  if (isCutShort())
+    return consumeError(grower.takeError());
   if (!grower)
     return report.growth->push_back(describeUntimed(
         kernel, "it cannot be grown: " + toString(grower.takeError())));
@@ -89,6 +94,15 @@ void GrowthRun::measure() {
   for (int round = 0; round < repeats; ++round)
     share(1, series.size(),
           [&](size_t index, double seconds) { series[index].repeat(seconds); });
+}
+
+void GrowthRun::dropUnstarted() {
+  llvm::StringSet<> started;
+  for (const GrowthFit &fit : *report.growth)
+    started.insert(fit.kernel);
+  llvm::erase_if(report.kernels, [&](const KernelResult &kernel) {
+    return !kernel.error && !started.contains(kernel.name);
+  });
 }
 
 /// For the steepest fit, for each that is over the gate, and for each failure.
@@ -123,15 +137,20 @@ Report GrowthRun::run(ArrayRef<size_t> selected) {
   for (const GrowthSeries &each : series)
     llvm::append_range(*report.growth, each.collect());
   report.summary.seconds.sample = stopwatch.seconds();
+  if (isCutShort())
+    dropUnstarted();
   analyze(report);
-  if (workload.options.setup.blames)
+  if (workload.options.setup.blames && !isCutShort())
     writeInputs();
+  if (markIfCutShort(report))
+    analyze(report);
   return std::move(report);
 }
 
 Expected<Report> bench::measureGrowth(const Workload &workload,
                                       const GrowthOptions &given,
                                       Observer &observer) {
+  RunScope scope;
   Stopwatch stopwatch;
   GrowthOptions options = given;
   CompareOptions &comparing = options.comparing;

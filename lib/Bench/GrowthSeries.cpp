@@ -1,6 +1,7 @@
 #include "GrowthSeries.h"
 
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Support/Timeouts.h"
 #include "RewriteBench/Trace/OptCompiler.h"
@@ -69,6 +70,8 @@ void GrowthSeries::stopAt(int64_t copies, Error error) {
   std::string place =
       formatStr("at {0} ({1})", plural(copies, "copy", "copies"),
                 plural(copies * grower.unit.ops, "op"));
+  if (isCutShort())
+    message = toString(checkNotCutShort());
   stopReason = formatStr("growing stopped {0}: {1}", place, message);
   // A pass may rightly refuse the copies, as does a script that expects one op
   // of a kind. But no size is tried that should come near the timeout.

@@ -4,6 +4,7 @@
 #include "Compilers.h"
 #include "LoadedModel.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Trace/PassList.h"
 
 using namespace mlir;
@@ -54,11 +55,16 @@ static void addPassRuns(const Workload &workload, const Arms &arms,
   for (auto [position, kernel] : llvm::enumerate(report.kernels)) {
     observer.onProgress("finding idle passes",
                         double(position) / double(kernels));
-    if (kernel.ledger)
+    if (kernel.ledger && !isCutShort())
       kernel.ledger->passes =
           comparePrefixes(arms.compiler(Arm::Candidate), pipeline,
                           workload.groups[kernel.index], *kernel.ledger);
   }
+  // A pass is idle only if it is so on every kernel.
+  if (isCutShort())
+    for (KernelResult &kernel : report.kernels)
+      if (kernel.ledger)
+        kernel.ledger->passes.reset();
   report.summary.ledger = sumLedgers(report.kernels);
 }
 

@@ -13,6 +13,7 @@
 #include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 #include "Split.h"
 #include "llvm/ADT/StringExtras.h"
@@ -233,6 +234,7 @@ static Error checkModelCount(size_t count, const LoadOptions &options) {
 
 Expected<Workload> bench::load(ArrayRef<std::string> names,
                                const LoadOptions &options, Observer &observer) {
+  Abandonable loading;
   RB_TRY_ASSIGN(std::vector<std::string> expanded, expandFolders(names));
   RB_TRY(checkModelCount(expanded.size(), options));
   LoweringWorker worker = createWorker(options.setup, options.setup.program);
@@ -249,6 +251,7 @@ Expected<Workload> bench::load(ArrayRef<std::string> names,
 }
 
 Expected<std::vector<std::string>> bench::readParts(StringRef path) {
+  Abandonable reading;
   RB_TRY_ASSIGN(std::string text, readText(path));
   std::vector<std::string> parts = splitInput(text);
   if (parts.empty())
@@ -260,6 +263,7 @@ Expected<Workload> bench::loadParts(ArrayRef<std::string> names,
                                     const LoadOptions &options,
                                     function_ref<void(Error)> onBadPart,
                                     Observer &observer) {
+  Abandonable loading;
   RB_TRY_ASSIGN(std::vector<std::string> paths, expandFolders(names));
   LoweringWorker worker = createWorker(options.setup, options.setup.program);
   std::vector<LoadedModel> models;
@@ -272,6 +276,8 @@ Expected<Workload> bench::loadParts(ArrayRef<std::string> names,
     for (auto [index, part] : llvm::enumerate(*parts)) {
       Expected<LoadedModel> model = loadFromText(path, part, options, worker);
       if (!model) {
+        if (isCutShort())
+          return model.takeError();
         onBadPart(model.takeError());
         continue;
       }

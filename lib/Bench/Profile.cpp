@@ -8,6 +8,8 @@
 #include "Comparison.h"
 #include "IdlePasses.h"
 #include "Meters.h"
+#include "PartialReport.h"
+#include "RewriteBench/Report/Analysis.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -20,6 +22,7 @@ bench::listRules(const Setup &setup, const std::vector<std::string> &files) {
 Expected<Report> bench::profile(const Workload &workload,
                                 const ProfileOptions &options,
                                 Observer &observer) {
+  RunScope scope;
   CompareOptions comparing = options.comparing;
   comparing.verify = false;
   comparing.arms = withSavedPipelines(comparing.arms, workload);
@@ -33,9 +36,11 @@ Expected<Report> bench::profile(const Workload &workload,
                               {.ledgerSeconds = comparing.samplingSeconds,
                                .meters = &meters},
                               observer));
-  RB_TRY(trimIdlePasses(workload, comparing, report, observer));
+  RB_TRY(unlessCutShort(trimIdlePasses(workload, comparing, report, observer)));
   if (options.ablates)
-    RB_TRY(
-        ablate(workload, comparing, options.ablationGlobs, report, observer));
+    RB_TRY(unlessCutShort(
+        ablate(workload, comparing, options.ablationGlobs, report, observer)));
+  if (markIfCutShort(report))
+    analyze(report);
   return report;
 }

@@ -5,6 +5,7 @@
 #include "RewriteBench/Report/Stored.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Timeouts.h"
+#include "RewriteBench/Trace/AskWorker.h"
 #include "llvm/Support/Base64.h"
 
 using namespace mlir;
@@ -101,14 +102,14 @@ static Expected<ReadReply> readInWorker(StringRef name, StringRef text,
                                         const LoadOptions &options,
                                         LoweringWorker &worker,
                                         bool printsFunctions = false) {
-  RB_TRY_ASSIGN(Worker * live, worker.connect());
-  Expected<ReadReply> reply = live->call<ReadReply>(
-      "read",
+  bool hasDied = false;
+  Expected<ReadReply> reply = askWorker<ReadReply>(
+      worker, "read",
       ReadRequest{name.str(), llvm::encodeBase64(text),
                   options.precision.value_or(Precision::F32), options.outlines,
                   printsFunctions},
-      Seconds(options.setup.kernelTimeoutSeconds));
-  if (reply || live->isAlive())
+      Seconds(options.setup.kernelTimeoutSeconds), &hasDied);
+  if (reply || !hasDied)
     return reply;
   auto [failure, message] = takeFailure(underKernelTimeout(reply.takeError()));
   return makeError(failure, "cannot read '{0}': the parser {1}", name, message);
@@ -191,6 +192,11 @@ Error bench::readSavedKernels(StringRef text, const LoadOptions &options,
   if (report.suite)
     return makeError("it is the report of a suite, whose kernels have "
                      "pipelines of their own; run 'suite' on the tests again");
+  if (report.summary.interrupted == true ||
+      (report.summary.error &&
+       int64_t(report.kernels.size()) < report.summary.schedule.distinct))
+    return makeError("it is the report of a run that was cut short, and may "
+                     "lack kernels; give the model itself");
   llvm::sort(report.kernels, [](const KernelResult &a, const KernelResult &b) {
     return a.index < b.index;
   });

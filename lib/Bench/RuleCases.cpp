@@ -7,6 +7,7 @@
 #include "RewriteBench/Frontend/RandomGraph.h"
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Timeouts.h"
+#include "RewriteBench/Trace/AskWorker.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/StringSet.h"
@@ -224,9 +225,8 @@ Expected<RuleCases> bench::buildRuleCases(LoweringWorker &worker,
                                           const RuleInfo &rule,
                                           FuzzDialect dialect,
                                           const LoadOptions &options) {
-  RB_TRY_ASSIGN(Worker * live, worker.connect());
-  Expected<RuleCases> cases = live->call<RuleCases>(
-      "rule cases", RuleCasesRequest{rule, dialect, options.seed},
+  Expected<RuleCases> cases = askWorker<RuleCases>(
+      worker, "rule cases", RuleCasesRequest{rule, dialect, options.seed},
       Seconds(options.setup.kernelTimeoutSeconds));
   if (!cases)
     return underKernelTimeout(

@@ -10,10 +10,9 @@
 #include "RewriteBench/Frontend/Npy.h"
 #include "RewriteBench/Frontend/OutputNames.h"
 #include "RewriteBench/Support/Files.h"
-#include "llvm/ADT/ScopeExit.h"
+#include "RewriteBench/Support/Leftovers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
@@ -128,18 +127,13 @@ Expected<RunOutcome> bench::runOnce(const Workload &workload,
     observer.onWarning("there is no --weights, so the weights are seeded with "
                        "random values");
 
-  SmallString<128> scratch;
-  if (!options.folder)
-    RB_TRY(
-        withContext("cannot create a temporary folder",
-                    llvm::errorCodeToError(llvm::sys::fs::createUniqueDirectory(
-                        "rewrite-bench", scratch))));
-  llvm::scope_exit removeScratch([&] {
-    if (!scratch.empty())
-      std::ignore = llvm::sys::fs::remove_directories(scratch);
-  });
+  std::optional<TemporaryFolder> scratch;
+  if (!options.folder) {
+    RB_TRY_ASSIGN(TemporaryFolder created, TemporaryFolder::create());
+    scratch.emplace(std::move(created));
+  }
   RB_TRY_ASSIGN(std::vector<std::string> paths,
-                prepareOutputs(options.folder.value_or(std::string(scratch)),
+                prepareOutputs(scratch ? scratch->path() : *options.folder,
                                outcome.outputs, workload.options.backward));
   InputFiles inputs = options.inputs;
   for (const Expectation &expectation : expectations)

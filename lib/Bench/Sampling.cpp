@@ -9,6 +9,7 @@
 #include "RewriteBench/Measure/Sampler.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Support/Timeouts.h"
 #include "SamplingBudget.h"
@@ -113,7 +114,7 @@ Expected<double> PairSampler::time(size_t index, Arm arm) {
   Expected<double> value =
       measureArm(comparison, *subject.measurer, arm, (*subject.pipelines)[arm],
                  *subject.kernel);
-  if (value)
+  if (value || isCutShort())
     return value;
   recordFailure(value.takeError(), *subject.kernel);
   return makeError("{0}", *subject.kernel->error);
@@ -158,7 +159,7 @@ static double leastRoundSeconds(const KernelResult *kernel, bool cold) {
 }
 
 void PairSampler::sample(bool forGate) {
-  if (subjects.empty())
+  if (subjects.empty() || isCutShort())
     return;
   std::vector<const KernelResult *> kernels;
   double roundSeconds = 0;
@@ -187,7 +188,8 @@ void PairSampler::sample(bool forGate) {
   for (auto [subject, result] : llvm::zip_equal(subjects, results)) {
     if (subject.kernel->error)
       subject.kernel->samples.reset();
-    else
+    // A run that is cut short may have only one, which gives no interval.
+    else if (result.samples.workers() >= 2)
       subject.keep(std::move(result.samples));
   }
   subjects.clear();
@@ -236,7 +238,8 @@ void bench::sampleMetrics(Comparison &comparison) {
   sampler.sample();
 
   constexpr int extraRounds = 2;
-  for (int round = 0; round < extraRounds && report.gates.needTimes();
+  for (int round = 0;
+       round < extraRounds && report.gates.needTimes() && !isCutShort();
        ++round) {
     analyze(report);
     for (KernelResult &kernel : report.kernels)

@@ -1,6 +1,7 @@
 #include "Stability.h"
 
 #include "LoadedModel.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "llvm/Support/Threading.h"
 
 using namespace mlir;
@@ -55,6 +56,8 @@ void StabilityCheck::finish() {
       if (kernel.error || arms.pipelines[arm].empty())
         continue;
       Expected<std::string> again = lowerAgain(kernel.index, arm);
+      if (isCutShort())
+        return consumeError(again.takeError());
       if (!again)
         recordFailure(again.takeError(), kernel);
       else if (*again != kernel.arms[arm].ir)

@@ -10,6 +10,7 @@
 #include "Diagnose.h"
 #include "LoadedModel.h"
 #include "Meters.h"
+#include "PartialReport.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Results/RuleNames.h"
@@ -105,6 +106,11 @@ private:
 };
 } // namespace
 
+/// A wrong result stands, even if a later run of the pipeline failed.
+static bool mayHaveExcuse(const KernelResult &kernel) {
+  return kernel.error && kernel.check.status != CheckStatus::Mismatch;
+}
+
 bool FailureTriage::lowersWhole(Arm arm, const TestPart &part) {
   auto [entry, isNew] = wholeParts.try_emplace({arm, &part});
   if (!isNew)
@@ -117,8 +123,7 @@ bool FailureTriage::lowersWhole(Arm arm, const TestPart &part) {
 std::optional<OmissionReason> FailureTriage::excuse(KernelResult &kernel,
                                                     const Group &group,
                                                     const TestPart &part) {
-  // A wrong result stands, even if a later run of the pipeline failed.
-  if (kernel.check.status == CheckStatus::Mismatch)
+  if (!mayHaveExcuse(kernel))
     return std::nullopt;
   // The baseline runs first, so it has shown that the pipeline can do this.
   if (sharesPipelines ? kernel.failure->arm != Arm::Baseline
@@ -175,8 +180,11 @@ void SuiteRun::explainFaults(const Workload &workload, const Arms &arms,
   for (KernelResult &kernel : part.kernels) {
     const Group &group = workload.groups[kernel.index];
     const KernelOrigin &origin = origins[batch[kernel.index]];
-    if (auto reason = kernel.error ? triage.excuse(kernel, group, *origin.part)
-                                   : std::nullopt) {
+    std::optional<OmissionReason> reason =
+        triage.excuse(kernel, group, *origin.part);
+    if (isCutShort() && mayHaveExcuse(kernel))
+      continue;
+    if (reason) {
       report.suite->leftOut.push_back(
           {origin.tests.front(), origin.part->line, *reason,
            omissionDetail(kernel.name + ": " + *kernel.error)});
@@ -200,8 +208,8 @@ Error SuiteRun::leaveOutIfRefused(const Workload &workload,
     return joinErrors(std::move(error), fresh.takeError());
   Error refusal =
       fresh->compiler(Arm::Candidate).validate(*comparing.arms.candidate);
-  if (!refusal)
-    return error;
+  if (!refusal || isCutShort())
+    return joinErrors(std::move(error), std::move(refusal));
   consumeError(std::move(error));
   std::string detail = omissionDetail(toString(std::move(refusal)));
   for (size_t index : batch)
@@ -251,10 +259,15 @@ Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
 
   if (llvm::any_of(part.kernels, std::mem_fn(&KernelResult::hasGoneWrong))) {
     workload.options.setup.blames = whole.options.setup.blames;
-    RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
-                                          comparing.arms, options.cold,
-                                          workload.constants));
-    explainFaults(workload, arms, comparing, batch, part);
+    std::optional<Arms> arms;
+    RB_TRY(unlessCutShort(Arms::create(workload.options, workload.family(),
+                                       comparing.arms, options.cold,
+                                       workload.constants)
+                              .moveInto(arms)));
+    if (arms)
+      explainFaults(workload, *arms, comparing, batch, part);
+    else
+      llvm::erase_if(part.kernels, mayHaveExcuse);
   }
   for (KernelResult &kernel : part.kernels)
     adopt(kernel, batch[kernel.index], part);
@@ -280,6 +293,7 @@ Error SuiteRun::measure(ArrayRef<size_t> selected) {
   }
   size_t later = batches.size();
   for (ArrayRef<size_t> batch : batches) {
+    RB_TRY(checkNotCutShort());
     double share = double(batch.size()) / kernels;
     budget.beginBatch(share, --later);
     RB_TRY(withContext(origins[batch.front()].tests.front(),
@@ -304,6 +318,7 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
                                      const LoadOptions &loading,
                                      const CompareOptions &options,
                                      Observer &observer) {
+  RunScope scope;
   Stopwatch stopwatch;
   RB_TRY(checkOptions(options));
   RB_TRY(checkCanProve(options, loading.setup));
@@ -331,10 +346,12 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
     report.summary.modelCheck.reason = "each kernel is checked alone";
   report.summary.seconds.schedule = stopwatch.seconds();
 
-  RB_TRY(SuiteRun(whole, suite.origins, options, meters, report, observer)
-             .measure(selected));
+  RB_TRY(unlessCutShort(
+      SuiteRun(whole, suite.origins, options, meters, report, observer)
+          .measure(selected)));
   report.summary.seconds.total = stopwatch.seconds();
   finishSuite(report);
+  markIfCutShort(report);
   analyze(report);
   return report;
 }

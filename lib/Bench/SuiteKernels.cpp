@@ -4,6 +4,7 @@
 #include "LoadedModel.h"
 #include "OptRuns.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Printable.h"
 #include "Split.h"
 #include "llvm/Support/FileSystem.h"
@@ -241,7 +242,10 @@ Expected<SuiteKernels> bench::readSuite(ArrayRef<std::string> paths,
   SuiteReader reader(options, arms, sharesPipelines);
   for (auto [index, test] : llvm::enumerate(tests)) {
     observer.onProgress("reading", double(index) / double(tests.size()));
+    // Nothing is measured yet, and one test may take long to parse.
+    Abandonable reading;
     reader.addTest(test);
+    RB_TRY(checkNotCutShort());
   }
   return std::move(reader.suite);
 }

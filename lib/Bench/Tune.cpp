@@ -6,10 +6,11 @@
 
 #include "Comparison.h"
 #include "LoadedModel.h"
+#include "PartialReport.h"
 #include "RewriteBench/Codegen/Backend.h"
+#include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -167,7 +168,7 @@ Error Tuner::tune(const Pending &kernel, double deadline) {
   SearchOptions limits = options.search;
   limits.maxOps = options.maxOps.value_or(backend->opLimit());
   Expected<SearchResult> found = search(*kernel.space, trials, limits, task);
-  if (!found && (options.search.isStrict || cacheFailed))
+  if (!found && (options.search.isStrict || cacheFailed || isCutShort()))
     return withContext(group.name, found.takeError());
   if (!found) {
     observer.onWarning(group.name +
@@ -186,13 +187,15 @@ Expected<std::map<std::string, Tuning>> Tuner::run() {
   if (!options.ignoresCache) {
     RB_TRY_ASSIGN(entries, cache.list());
   }
-  RB_TRY(findPending());
+  RB_TRY(unlessCutShort(findPending()));
   // Each kernel gets its share of the time that is left, less what the
   // finalists and the check have been taking after a deadline.
   double weightLeft = llvm::sum_of(
              llvm::map_range(pending, std::mem_fn(&Pending::weight))),
          overrun = 0;
   for (auto [index, kernel] : llvm::enumerate(pending)) {
+    if (isCutShort())
+      break;
     double reserved = overrun / double(std::max<size_t>(index, 1)) *
                       double(pending.size() - index);
     double deadline =
@@ -201,7 +204,7 @@ Expected<std::map<std::string, Tuning>> Tuner::run() {
                   std::max(*options.timeLimit - trials.now() - reserved, 0.0) *
                       kernel.weight / weightLeft
             : HUGE_VAL;
-    RB_TRY(tune(kernel, deadline));
+    RB_TRY(unlessCutShort(tune(kernel, deadline)));
     overrun += std::max(trials.now() - deadline, 0.0);
     weightLeft = std::max(weightLeft - kernel.weight, 1.0);
   }
@@ -223,24 +226,38 @@ searchModel(Workload &workload, const TuneOptions &options,
   RB_TRY_ASSIGN(std::vector<size_t> selected, workload.select());
   RB_TRY_ASSIGN(DeviceChoice device, chooseDevice(workload, selected));
   // Thousands of losers' binaries have no place in the user's compile cache.
-  SmallString<128> folder;
-  if (std::error_code code =
-          llvm::sys::fs::createUniqueDirectory("rewrite-bench-tune", folder))
-    return makeError("cannot create a temporary folder: {0}", code.message());
-  llvm::scope_exit cleanUp(
-      [&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
+  RB_TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
   LoadedModel &model = workload.models.front();
   model.actions.clear();
   model.tunedFor = device.info.kind;
   DeviceJob job = model.jobOn(device.info.kind, setup);
-  job.compile.cacheDir = folder.str();
+  job.compile.cacheDir = folder.path();
   return Tuner(workload, options, std::move(cache), device.info, std::move(job),
                observer)
       .run();
 }
 
+/// A comparison that is cut short leaves out the kernels that it did not lower.
+static void addUnlowered(const Workload &workload,
+                         const std::map<std::string, Tuning> &found,
+                         Report &report) {
+  llvm::StringSet<> listed;
+  for (const KernelResult &kernel : report.kernels)
+    listed.insert(kernel.key);
+  for (auto [index, group] : llvm::enumerate(workload.groups)) {
+    if (!found.contains(group.key) || listed.contains(group.key))
+      continue;
+    report.kernels.push_back(workload.describeKernel(index));
+    report.kernels.back().actions =
+        workload.models.front().actions.at(group.key);
+  }
+  markIfCutShort(report);
+  analyze(report);
+}
+
 Expected<Report> bench::tune(Workload &workload, const TuneOptions &options,
                              Observer &observer) {
+  RunScope scope;
   Stopwatch stopwatch;
   RB_TRY_ASSIGN(auto found, searchModel(workload, options, observer));
   double seconds = stopwatch.seconds();
@@ -248,6 +265,8 @@ Expected<Report> bench::tune(Workload &workload, const TuneOptions &options,
   workload.options.tuned = true;
   RB_TRY_ASSIGN(Report report,
                 runComparison(workload, options.comparing, {}, observer));
+  if (isCutShort())
+    addUnlowered(workload, found, report);
   report.summary.seconds.search = seconds;
   report.summary.seconds.total += seconds;
   for (KernelResult &kernel : report.kernels) {

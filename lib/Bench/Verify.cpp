@@ -3,6 +3,7 @@
 #include "LoadedModel.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Run/KernelTimes.h"
+#include "RewriteBench/Support/Interruption.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -64,6 +65,8 @@ void bench::verifyModels(Comparison &comparison) {
   Summary &summary = report.summary;
   for (auto [index, model, places] :
        llvm::enumerate(workload.models, workload.places)) {
+    if (isCutShort())
+      break;
     comparison.observer.onProgress("compiling", 0);
     CheckOutcome outcome =
         runCheck(setup.program,
@@ -137,6 +140,8 @@ void bench::timeModels(Comparison &comparison) {
       waiting[kernel.index] = &kernel;
   for (auto [model, places] :
        llvm::zip_equal(workload.models, workload.places)) {
+    if (isCutShort())
+      break;
     TimingJob job{model.jobOn(report.device->kind, setup),
                   {},
                   timer.options,

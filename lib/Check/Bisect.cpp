@@ -9,6 +9,7 @@
 #include "RewriteBench/Check/Blame.h"
 
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 
 using namespace mlir;
@@ -71,7 +72,7 @@ Bisection::Range Bisection::narrow(const History &history, size_t patience) {
   Range range{0, history.steps.size() - 1};
   // The steps between those two, less any found to be beyond the judge.
   auto open = llvm::to_vector(llvm::seq<size_t>(1, range.wrong));
-  while (!open.empty() && patience > 0) {
+  while (!open.empty() && patience > 0 && !isCutShort()) {
     size_t middle = open[open.size() / 2];
     CheckStatus status = judgeAfter(history, middle).status;
     if (status == CheckStatus::Skipped)
@@ -92,7 +93,7 @@ std::optional<Blame> Bisection::blameRange(const History &history,
                                  expectedToOptional(history.textAfter(right)),
                              after =
                                  expectedToOptional(history.textAfter(wrong));
-  if (!before || !after)
+  if (!before || !after || isCutShort())
     return std::nullopt;
   Blame blame =
       blameOneOf(ArrayRef(history.steps).slice(right + 1, wrong - right));

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Protocol.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
@@ -45,8 +46,9 @@ CheckOutcome bench::runCheck(StringRef program, CheckJob job, Seconds timeout,
     return worker->call<CheckReply>(checkVerb, job, timeout, onEvent);
   };
 
+  RunScope scope;
   for (bool faulted = false;; faulted = true) {
-    Expected<CheckReply> reply = attempt();
+    Expected<CheckReply> reply = retryIfKilled(attempt);
     if (reply) {
       outcome.model =
           faulted ? CheckResult{CheckStatus::Skipped, "a kernel faulted"}
@@ -55,6 +57,10 @@ CheckOutcome bench::runCheck(StringRef program, CheckJob job, Seconds timeout,
       return outcome;
     }
     std::string problem = toString(underKernelTimeout(reply.takeError()));
+    if (isCutShort()) {
+      outcome.model.reason = outcome.error = toString(checkNotCutShort());
+      return outcome;
+    }
     if (!last.running) {
       outcome.model.reason = outcome.error = "the check stopped: " + problem;
       return outcome;

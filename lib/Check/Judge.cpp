@@ -5,6 +5,7 @@
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Timeouts.h"
+#include "RewriteBench/Trace/AskWorker.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -45,8 +46,8 @@ static JudgeRequest requestOf(const Judge &judge, const Group &group,
 template <typename Reply>
 static Expected<Reply> ask(const Judge &judge, StringRef verb,
                            const JudgeRequest &request) {
-  RB_TRY_ASSIGN(Worker * live, judge.worker.connect());
-  Expected<Reply> reply = live->call<Reply>(verb, request, judge.timeout);
+  Expected<Reply> reply =
+      askWorker<Reply>(judge.worker, verb, request, judge.timeout);
   if (!reply)
     return underKernelTimeout(whileDoing("checking it", reply.takeError()));
   return reply;

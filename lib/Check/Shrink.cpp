@@ -10,6 +10,7 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Dialect/UOps.h"
 #include "RewriteBench/Schedule/Functions.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
@@ -93,11 +94,14 @@ Group bench::shrink(Group group, function_ref<bool(const Group &)> stillFails,
   auto findSmaller = [&]() -> std::optional<Group> {
     OwningOpRef<ModuleOp> model = cantFail(modelOfGroup(*context, group));
     for (const Edit &edit :
-         listEdits(cast<func::FuncOp>(model->getBody()->front()).front()))
+         listEdits(cast<func::FuncOp>(model->getBody()->front()).front())) {
+      if (isCutShort())
+        break;
       for (Group &smaller : applyEdit(*model, edit))
         if (stopwatch.seconds() < limit.count() &&
             tried.insert(smaller.key).second && stillFails(smaller))
           return std::move(smaller);
+    }
     return std::nullopt;
   };
   while (std::optional<Group> smaller = findSmaller())

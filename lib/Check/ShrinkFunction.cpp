@@ -4,6 +4,7 @@
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Progress.h"
+#include "RewriteBench/Trace/AskWorker.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;
@@ -39,17 +40,17 @@ struct ReduceReply {
 Group bench::shrinkFunction(LoweringWorker &worker, Group group,
                             function_ref<bool(const Group &)> stillFails,
                             Seconds limit, ShrinkOptions options) {
-  auto reduce = [&](uint64_t edit) -> Expected<ReduceReply> {
-    RB_TRY_ASSIGN(Worker * live, worker.connect());
-    return live->call<ReduceReply>(
-        "reduce", ReduceRequest{group.ir, edit, options}, limit);
+  auto reduce = [&](uint64_t edit) {
+    return askWorker<ReduceReply>(
+        worker, "reduce", ReduceRequest{group.ir, edit, options}, limit);
   };
   Stopwatch stopwatch;
   llvm::StringSet<> tried;
   // Go round the list until a whole round gives nothing. After a success, the
   // next edit has about the same place in the new list.
   uint64_t edit = 0, edits = 2, misses = 0;
-  while (misses <= edits && stopwatch.seconds() < limit.count()) {
+  while (misses <= edits && stopwatch.seconds() < limit.count() &&
+         !isCutShort()) {
     ReduceReply reply =
         expectedToOptional(reduce(edit)).value_or(ReduceReply{edits});
     edits = reply.edits;

@@ -5,6 +5,7 @@
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Support/Timeouts.h"
+#include "RewriteBench/Trace/AskWorker.h"
 #include "RewriteBench/Trial/FunctionTimer.h"
 
 using namespace mlir;
@@ -54,10 +55,10 @@ static Expected<TimedText> prepareToTime(const Judge &judge, Arm arm,
 
 static Expected<KernelTimes> askForTimes(const Judge &judge,
                                          const FunctionTimingRequest &request) {
-  RB_TRY_ASSIGN(Worker * live, judge.worker.connect());
-  Expected<KernelTimes> times = live->call<KernelTimes>(
-      "time-function", request, judge.timeout, [](const json::Value &) {});
-  if (times || live->isAlive())
+  bool hasDied = false;
+  Expected<KernelTimes> times = askWorker<KernelTimes>(
+      judge.worker, "time-function", request, judge.timeout, &hasDied);
+  if (times || !hasDied)
     return times;
   auto [failure, message] = takeFailure(underKernelTimeout(times.takeError()));
   return makeError(failure, "while it was timed, it {0}", message);

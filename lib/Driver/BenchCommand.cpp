@@ -10,6 +10,7 @@
 #include "Parts.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -85,6 +86,7 @@ static Expected<ExitCode> measureWorkload(Expected<Workload> workload,
                                           Console &console) {
   RB_TRY(workload.takeError());
   if (flags.emit.stage) {
+    Abandonable emitting;
     RB_TRY_ASSIGN(std::string text,
                   emitStage(*workload, flags.comparing.arms, flags.emit));
     RB_TRY(console.print(text));
@@ -110,9 +112,15 @@ static Expected<ExitCode> measureEachPart(ArrayRef<std::string> names,
     for (const std::string &part : parts) {
       if (!std::exchange(isFirst, false))
         RB_TRY(console.print("// -----\n"));
+      console.hasResults = false;
+      auto loadPart = [&] {
+        Abandonable loading;
+        return loadText(path, part, flags.loading, console);
+      };
       Expected<ExitCode> code =
-          measureWorkload(loadText(path, part, flags.loading, console), flags,
-                          outputs, console);
+          measureWorkload(loadPart(), flags, outputs, console);
+      if (isCutShort())
+        return code ? combine(worst, *code) : std::move(code);
       worst = combine(worst, code ? *code : console.fail(code.takeError()));
     }
   }
@@ -148,6 +156,7 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
     return makeError(
         "--emit measures nothing, so it takes no --json, --html or --export");
   RB_TRY(outputs.checkWritable({*names, flags.loading, flags.comparing.arms}));
+  outputs.promise(*names, flags.loading, flags.comparing, console);
 
   if (flags.splitsInput)
     return outputs.empty()

@@ -1,5 +1,6 @@
 #include "Console.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Tune/Listing.h"
 
@@ -35,11 +36,21 @@ ExitCode Console::fail(Error error) {
                                                   : ExitCode::BadInput;
 }
 
+ExitCode Console::giveUp() {
+  ExitCode code = fail(checkNotCutShort());
+  if (Error error = writeUnstarted ? writeUnstarted() : Error::success())
+    fail(std::move(error));
+  return code;
+}
+
 void Console::onProgress(StringRef phase, double fraction) {
   progress.show(phase, fraction);
 }
 
 void Console::onWarning(StringRef message) {
+  // Whatever is under way fails then.
+  if (isCutShort())
+    return;
   errors() << "rewrite-bench: warning: " << printableLines(message) << '\n';
 }
 

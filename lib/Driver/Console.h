@@ -11,6 +11,8 @@
 #include "RewriteBench/Driver/Driver.h"
 #include "RewriteBench/Support/Progress.h"
 
+#include <atomic>
+
 namespace mlir::bench {
 
 class Console : public Observer {
@@ -36,7 +38,15 @@ public:
   /// Standard error, with the progress bar out of the way.
   llvm::raw_fd_ostream &errors();
 
+  /// For a run that was cut short before it had results. Says why, and writes
+  /// the report of such a run.
+  ExitCode giveUp();
+
   bool isVerbose = false;
+  /// Set by a command that was asked for reports.
+  std::function<Error()> writeUnstarted;
+  /// Set once the results are on their way out.
+  std::atomic<bool> hasResults = false;
 
 private:
   const Environment &environment;

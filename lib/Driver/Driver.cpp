@@ -1,6 +1,8 @@
 #include "Commands.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Driver/RewriteBenchMain.h"
+#include "RewriteBench/Support/Interruption.h"
+#include "Signals.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -42,10 +44,22 @@ static Expected<ExitCode> versionCommand(ArrayRef<std::string>,
   return ExitCode::Success;
 }
 
+/// For a command that has nothing to keep if it is interrupted.
+template <Command *command>
+static Expected<ExitCode> abandonable(ArrayRef<std::string> arguments,
+                                      Console &console) {
+  Abandonable whole;
+  return command(arguments, console);
+}
+
+static bool startsWorker(ArrayRef<std::string> arguments) {
+  return !arguments.empty() && arguments.front() == workerFlag;
+}
+
 static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
                                    const DialectRegistry &registry,
                                    Console &console) {
-  if (!arguments.empty() && arguments.front() == workerFlag) {
+  if (startsWorker(arguments)) {
     RB_TRY(serveAsWorker(registry));
     return ExitCode::Success;
   }
@@ -53,17 +67,17 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
       {{"models", modelsCommand},
        {"suite", suiteCommand},
        {"tune", tuneCommand},
-       {"cache", cacheCommand},
+       {"cache", abandonable<cacheCommand>},
        {"kernels", kernelsCommand},
        {"sweep", sweepCommand},
        {"gemm", gemmCommand},
        {"rules", rulesCommand},
        {"growth", growthCommand},
        {"fuzz", fuzzCommand},
-       {"run", runCommand},
-       {"report", reportCommand},
-       {"diff", diffCommand},
-       {"merge", mergeCommand},
+       {"run", abandonable<runCommand>},
+       {"report", abandonable<reportCommand>},
+       {"diff", abandonable<diffCommand>},
+       {"merge", abandonable<mergeCommand>},
        {"--version", versionCommand}}};
   for (auto [name, command] : commands)
     if (!arguments.empty() && arguments.front() == name)
@@ -72,12 +86,18 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> arguments,
 }
 
 static int runWith(ArrayRef<std::string> arguments,
-                   const Environment &environment,
-                   const DialectRegistry &registry) {
+                   const DialectRegistry &registry, Console &console) {
   // A closed pipe is then an error like any other.
   std::signal(SIGPIPE, SIG_IGN);
-  Console console(environment);
+  std::optional<RunScope> scope;
+  if (!startsWorker(arguments))
+    scope.emplace();
   Expected<ExitCode> result = dispatch(arguments, registry, console);
+  if (!result && isCutShort() && !console.hasResults) {
+    // The error is only a consequence, and may name a kernel.
+    consumeError(result.takeError());
+    result = console.giveUp();
+  }
   ExitCode code = result ? *result : console.fail(result.takeError());
   // LLVM would abort at exit over a message that it could not write.
   console.errors().clear_error();
@@ -86,11 +106,17 @@ static int runWith(ArrayRef<std::string> arguments,
 
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
-  return runWith(arguments, environment, DialectRegistry());
+  Console console(environment);
+  return runWith(arguments, DialectRegistry(), console);
 }
 
 int bench::RewriteBenchMain(int argc, char **argv,
                             const DialectRegistry &registry) {
-  return runWith(std::vector<std::string>(argv + 1, argv + argc),
-                 Environment::detect(argv[0]), registry);
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  Environment environment = Environment::detect(argv[0]);
+  Console console(environment);
+  std::optional<SignalWatcher> watcher;
+  if (!startsWorker(arguments))
+    watcher.emplace([&] { console.giveUp(); });
+  return runWith(arguments, registry, console);
 }

@@ -134,7 +134,9 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
   RB_TRY(InputFiles(*paths, options.loading, options.comparing.arms)
              .checkOutputs({}));
   RB_TRY_ASSIGN(FuzzResult result, fuzz(options, console));
-  ExitCode code = ExitCode::Success;
+  console.hasResults = true;
+  ExitCode code = result.error ? console.fail(makeError("{0}", *result.error))
+                               : ExitCode::Success;
   for (const FuzzFinding &finding : result.findings)
     code =
         combine(code, finding.examples.front().error ? ExitCode::PipelineFailed
@@ -147,9 +149,10 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
   std::vector<Line> notes;
   if (result.firstSkipped)
     notes = listProblems(*result.firstSkipped, /*withCheck=*/true);
+  bool mustFire = !options.file && !result.error;
   for (const RuleFirings &rule : result.rules) {
-    notes.push_back(describeFirings(rule, /*mustFire=*/!options.file));
-    if (!options.file && rule.checkedHits == 0)
+    notes.push_back(describeFirings(rule, mustFire));
+    if (mustFire && rule.checkedHits == 0)
       code = combine(code, ExitCode::Mismatch);
   }
   RB_TRY(console.print(

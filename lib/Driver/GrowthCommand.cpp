@@ -109,6 +109,7 @@ Expected<ExitCode> bench::growthCommand(ArrayRef<std::string> arguments,
     return makeError("--plot takes a file, and not standard output");
   RB_TRY(outputs.checkWritable(
       {*names, flags.loading, flags.growth.comparing.arms}, plots));
+  outputs.promise(*names, flags.loading, flags.growth.comparing, console);
 
   RB_TRY_ASSIGN(Report report, growFiles(*names, flags, console));
   std::string terminal = renderTerminal(report, outputs.top, console.color());

@@ -64,6 +64,7 @@ Expected<ExitCode> bench::kernelsCommand(ArrayRef<std::string> arguments,
     return makeError("--number times --repeat can be at most {0}",
                      16 * maxLaunches);
   RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
+  outputs.promise(*names, loading, options.comparing, console);
 
   RB_TRY_ASSIGN(Workload workload, load(*names, loading, console));
   RB_TRY_ASSIGN(Report report, timeNodes(workload, options, console));

@@ -1,5 +1,6 @@
 #include "Outputs.h"
 
+#include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Paths.h"
@@ -49,6 +50,7 @@ Error OutputFiles::checkWritable(const InputFiles &inputs,
 
 Error OutputFiles::write(function_ref<std::string(StringRef)> render,
                          Console &console) const {
+  console.hasResults = true;
   // A file may be the terminal too.
   console.errors().flush();
   Error errors = Error::success();
@@ -78,6 +80,17 @@ ReportOutputs::ReportOutputs(CommandLine &line) {
   std::vector<std::string> formats{"markdown"};
   llvm::append_range(formats, llvm::make_first_range(wholeReportFormats()));
   declare(line, formats);
+}
+
+void ReportOutputs::promise(ArrayRef<std::string> names,
+                            const LoadOptions &loading,
+                            const CompareOptions &comparing,
+                            Console &console) const {
+  if (!empty())
+    console.writeUnstarted = [*this, names = names.vec(), loading, comparing,
+                              &console] {
+      return write(describeUnstarted(names, loading, comparing), console);
+    };
 }
 
 Error ReportOutputs::write(const Report &report, Console &console) const {

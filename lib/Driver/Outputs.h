@@ -48,6 +48,10 @@ private:
 class ReportOutputs : public OutputFiles {
 public:
   explicit ReportOutputs(CommandLine &line);
+  /// From now on, even a run that is cut short as it loads `names` writes its
+  /// files, so that no earlier report passes for its own.
+  void promise(ArrayRef<std::string> names, const LoadOptions &loading,
+               const CompareOptions &comparing, Console &console) const;
   Error write(const Report &report, Console &console) const;
   /// With `terminal` in place of the usual table.
   Error write(const Report &report, const std::string &terminal,

@@ -57,6 +57,8 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
   if (!names)
     return ExitCode::Success;
   RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
+  if (!names->empty())
+    outputs.promise(*names, loading, options.comparing, console);
   RB_TRY_ASSIGN(std::vector<RuleInfo> ours,
                 listRules(loading.setup, options.comparing.arms.ruleFiles));
   if (names->empty()) {

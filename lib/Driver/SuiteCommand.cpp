@@ -39,6 +39,7 @@ Expected<ExitCode> bench::suiteCommand(ArrayRef<std::string> arguments,
   if (!paths)
     return ExitCode::Success;
   RB_TRY(outputs.checkWritable({*paths, loading, comparing.arms}));
+  outputs.promise(*paths, loading, comparing, console);
   RB_TRY_ASSIGN(Report report,
                 compareSuite(*paths, loading, comparing, console));
   RB_TRY(outputs.write(report, console));

@@ -7,6 +7,7 @@
 #include "Commands.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Paths.h"
 #include "RewriteBench/Support/Printable.h"
 #include "SweepPlan.h"
@@ -97,6 +98,9 @@ void Sweeper::measure(SweepPlan &plan, size_t line, size_t x) {
                                    arms, console)
                : workload.takeError();
   std::string problem = printableLines(toString(report.takeError()));
+  std::string problem = toString(report.takeError());
+  if (isCutShort())
+    return;
   for (size_t other : sharers)
     plan.result.lines[other].points[x] =
         problem.empty() ? readSweepPoint(*report, options.metric,
@@ -129,10 +133,12 @@ Expected<ExitCode> Sweeper::run() {
   RB_TRY(prepare());
   for (SweepPlan &plan : plans) {
     bool hasValue = false;
-    for (size_t x = 0; x < plan.result.xValues.size(); ++x) {
+    for (size_t x = 0; x < plan.result.xValues.size() && !isCutShort(); ++x) {
       for (auto [index, line] : llvm::enumerate(plan.result.lines)) {
         if (!line.points[x].value && !line.points[x].failure)
           measure(plan, index, x);
+        if (isCutShort() && !line.points[x].value)
+          break;
         hasValue |= line.points[x].value.has_value();
         // Saving after each point means that an interrupt loses none. Until one
         // has worked, an earlier run's files are worth more.
@@ -142,6 +148,8 @@ Expected<ExitCode> Sweeper::run() {
     }
     RB_TRY(console.print((&plan == plans.data() ? "" : "\n") +
                          renderTerminal(plan.result, console.color())));
+    if (Error cause = checkNotCutShort())
+      return combine(code, console.fail(std::move(cause)));
     if (!hasValue && code == ExitCode::Success)
       code = console.fail(makeError(
           "no point of '{0}' could be measured: {1}", plan.result.name,

@@ -70,6 +70,7 @@ Expected<ExitCode> bench::tuneCommand(ArrayRef<std::string> arguments,
   if (!names)
     return ExitCode::Success;
   RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
+  outputs.promise(*names, loading, options.comparing, console);
 
   // The search starts from the default actions.
   loading.tuned = false;

@@ -5,6 +5,7 @@
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Run/Build.h"
 #include "RewriteBench/Run/ModelRunner.h"
+#include "RewriteBench/Support/Interruption.h"
 
 #include <numbers>
 
@@ -19,8 +20,10 @@ OwningOpRef<ModuleOp> bench::buildGemm(MLIRContext &context,
 
 Expected<std::vector<GemmResult>>
 bench::measureGemm(StringRef program, const GemmJob &job, Seconds timeout) {
-  RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
-  return worker->call<std::vector<GemmResult>>("gemm", job, timeout);
+  return retryIfKilled([&]() -> Expected<std::vector<GemmResult>> {
+    RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
+    return worker->call<std::vector<GemmResult>>("gemm", job, timeout);
+  });
 }
 
 /// Box and Muller's transform. A large operand repeats a prime number of

@@ -12,7 +12,8 @@ Expected<GemmCell> bench::measureGemmCell(StringRef program, const GemmJob &job,
   GemmCell cell{job.shape};
   if (Error error = measureGemm(program, job, timeout).moveInto(cell.results)) {
     auto [failure, message] = takeFailure(underKernelTimeout(std::move(error)));
-    if (failure.kind == FailureKind::MissingLibrary)
+    if (failure.kind == FailureKind::MissingLibrary ||
+        failure.kind == FailureKind::Killed)
       return makeError(failure, "{0}", message);
     cell.problem = message;
   }

@@ -1,5 +1,6 @@
 #include "RewriteBench/Measure/Sampler.h"
 
+#include "RewriteBench/Support/Interruption.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -19,6 +20,7 @@ public:
 private:
   void useWorker(double deadline);
   void goRound();
+  void keepWholeSamples();
   Error sampleOnce(size_t subject, bool baselineFirst);
   Error sampleInRound(size_t subject);
   double elapsed() { return source.now() - start; }
@@ -133,11 +135,31 @@ Error SamplingRun::sampleInRound(size_t subject) {
   return sampleOnce(subject, !baselineFirst);
 }
 
+/// Ends the sampling. Only a whole ABBA is free of drift.
+void SamplingRun::keepWholeSamples() {
+  for (size_t subject : std::exchange(live, {})) {
+    if (results[subject].error)
+      continue;
+    Samples &samples = results[subject].samples;
+    size_t pairs = std::min(samples.baseline.back().size(),
+                            samples.candidate.back().size());
+    pairs -= pairs % 2;
+    for (Arm arm : bothArms) {
+      samples[arm].back().resize(pairs);
+      if (pairs == 0)
+        samples[arm].pop_back();
+    }
+  }
+}
+
 void SamplingRun::goRound() {
   llvm::shuffle(live.begin(), live.end(), random);
-  for (size_t subject : live)
-    if (Error error = sampleInRound(subject))
+  for (size_t subject : live) {
+    if (Error error = unlessCutShort(sampleInRound(subject)))
       results[subject] = {{}, toString(std::move(error))};
+    if (isCutShort())
+      return keepWholeSamples();
+  }
   llvm::erase_if(
       live, [&](size_t subject) { return results[subject].error.has_value(); });
 }
@@ -151,6 +173,8 @@ void SamplingRun::useWorker(double deadline) {
     for (Arm arm : bothArms)
       results[subject].samples[arm].emplace_back();
   goRound();
+  if (isCutShort())
+    return;
   ++workers;
   firstRoundsSeconds += elapsed() - roundStart;
   roundStart = std::max(roundStart, current->warmAt);
@@ -170,7 +194,11 @@ SamplingRun::run(function_ref<void(double)> onProgress) {
   while (
       !live.empty() && workers < mostWorkers &&
       (workers < fewestWorkers || elapsed() + estimateWorkerCost() < budget)) {
-    useWorker(budget * (workers + 1) / mostWorkers);
+    // The first workers are brief, so that a long run that is interrupted early
+    // has enough of them for an interval.
+    constexpr double firstSeconds = 0.3;
+    useWorker(std::min(budget * (workers + 1) / mostWorkers,
+                       std::ldexp(firstSeconds, workers)));
     double byTime = elapsed() < budget ? elapsed() / budget : 1;
     onProgress(std::min(double(workers) / fewestWorkers, byTime));
   }

@@ -185,6 +185,8 @@ static void tallyOutcomes(Report &report) {
   bool modelCounts = summary.modelCheck.status != CheckStatus::Skipped ||
                      report.kernels.empty();
   summary.check = modelCounts ? summary.modelCheck.status : CheckStatus::Match;
+  if (summary.interrupted == true)
+    summary.check = std::max(summary.check, CheckStatus::Skipped);
   for (const KernelResult &kernel : report.kernels) {
     if (kernel.change.verdict)
       ++summary.verdicts[nameOf(*kernel.change.verdict).str()];
@@ -197,7 +199,7 @@ ExitCode bench::chooseExitCode(const Summary &summary,
                                ArrayRef<GateFinding> findings) {
   ExitCode code = summary.check == CheckStatus::Mismatch ? ExitCode::Mismatch
                                                          : ExitCode::Success;
-  if (summary.error)
+  if (isPartial(summary))
     code = combine(code, ExitCode::BadInput);
   if (summary.verdicts.at("failed") > 0)
     code = combine(code, ExitCode::PipelineFailed);
@@ -244,6 +246,7 @@ void bench::analyze(Report &report) {
   summary.ledger = sumLedgers(report.kernels);
   summary.metrics = sumMetrics(report.kernels, minEffect);
   GateKeeper keeper{report.gates};
+  keeper.checkFinished(report);
   keeper.checkExact(report);
   keeper.checkSameIr(report);
   keeper.checkGrowth(report);

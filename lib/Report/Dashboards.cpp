@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Gates.h"
 #include "Readings.h"
 #include "RewriteBench/Measure/Statistics.h"
 #include "RewriteBench/Report/Metrics.h"
@@ -71,7 +72,8 @@ static std::vector<Point> collectPoints(const Report &report) {
       add(fit.kernel + "/" + fit.pass + (fit.rule ? "/" + *fit.rule : ""),
           {"exponent", "exponent"}, fit.exponent, fit.exponentCi);
   // A sum over some of the kernels would chart as a sudden gain.
-  if (!report.shard && report.summary.verdicts.at("failed") == 0) {
+  if (!report.shard && !isPartial(report.summary) &&
+      report.summary.verdicts.at("failed") == 0) {
     addSubject("total", report.summary);
     ArrayRef<ModelSummary> models =
         report.models ? ArrayRef(*report.models) : ArrayRef<ModelSummary>();

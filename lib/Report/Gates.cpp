@@ -21,6 +21,28 @@ static GateFinding refuseRewrites(StringRef gate) {
           "the rewrites of an *-opt program cannot be counted"};
 }
 
+bool bench::isPartial(const Summary &summary) {
+  return summary.interrupted == true || summary.error;
+}
+
+void GateKeeper::checkFinished(const Report &report) {
+  if (report.summary.interrupted != true)
+    return;
+  std::initializer_list<std::pair<StringRef, bool>> all{
+      {"max-slowdown", gates.maxSlowdownPercent.has_value()},
+      {"max-total-slowdown", gates.maxTotalSlowdownPercent.has_value()},
+      {"max-ops", gates.maxOps.has_value()},
+      {"max-rewrites", gates.maxRewrites.has_value()},
+      {"max-growth", gates.maxGrowthPercent.has_value()},
+      {"max-exponent", gates.maxExponent.has_value()},
+      {requireCheck, gates.requireCheck},
+      {requireSameIr, gates.requireSameIr == true}};
+  for (auto [gate, isGiven] : all)
+    if (isGiven)
+      findings.push_back({gate.str(), std::nullopt, GateStatus::Unclear,
+                          "an interrupted run cannot pass"});
+}
+
 void GateKeeper::checkExact(const Report &report) {
   bool countsRewrites = !report.options.opts;
   if (gates.maxRewrites && !countsRewrites)
@@ -43,7 +65,9 @@ void GateKeeper::checkExact(const Report &report) {
       findings.push_back(
           {"max-rewrites", kernel.name, GateStatus::Unclear,
            identify(kernel) + ": too large to count its rewrites"});
-    if (gates.requireCheck &&
+    bool isUnreached = report.summary.interrupted == true &&
+                       kernel.check.reason == report.summary.error;
+    if (gates.requireCheck && !isUnreached &&
         llvm::is_contained({CheckStatus::Skipped, CheckStatus::Inconclusive},
                            kernel.check.status))
       exceed(requireCheck,

@@ -14,9 +14,15 @@ namespace mlir::bench {
 
 struct MeterMetric;
 
+/// Whether the run was cut short, so that it may lack kernels, samples or
+/// checks.
+bool isPartial(const Summary &summary);
+
 /// A gate on time is exceeded only if the whole interval lies past its limit,
 /// and unclear if the interval straddles it.
 struct GateKeeper {
+  /// An interrupted run leaves every gate unclear, at best.
+  void checkFinished(const Report &report);
   /// The budgets on counts, and --require-check.
   void checkExact(const Report &report);
   /// --require-same-ir, between the arms.

@@ -196,6 +196,11 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
     return makeError("'{0}' is a report of growth, which diff does not "
                      "compare; gate it with --max-exponent",
                      before.report.growth ? before.path : now.path);
+  for (const NamedReport *named : {&before, &now})
+    if (named->report.summary.interrupted == true &&
+        named->report.kernels.empty())
+      return makeError("'{0}' was interrupted before its first kernel",
+                       named->path);
   auto isBackward = [](const NamedReport &named) {
     return StringRef(named.report.model).contains(backwardSuffix);
   };
@@ -218,6 +223,8 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
                             kernel.check.status});
 
   GateKeeper keeper{gates};
+  keeper.checkFinished(isPartial(now.report.summary) ? now.report
+                                                     : before.report);
   keeper.checkExact(now.report);
   for (Arm arm : bothArms)
     compareArm(matches, arm, now.report.options.minEffectPercent, keeper, diff);
@@ -258,6 +265,14 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
       model.status == CheckStatus::Mismatch)
     diff.problems.push_back("mismatch: " + model.reason.value_or(""));
   diff.gates = std::move(keeper.findings);
-  diff.exitCode = int64_t(exitCodeOf(now.report, diff.gates));
+  ExitCode code = exitCodeOf(now.report, diff.gates);
+  // What the old run did not get to would pass as added.
+  if (isPartial(before.report.summary)) {
+    diff.warnings.push_back(formatStr(
+        "'{0}' is partial, so nothing passes against it: {1}", before.path,
+        before.report.summary.error.value_or("it was interrupted")));
+    code = combine(code, ExitCode::BadInput);
+  }
+  diff.exitCode = int64_t(code);
   return diff;
 }

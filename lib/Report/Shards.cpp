@@ -93,6 +93,8 @@ void bench::joinReports(Report &sum, Report part) {
   sum.timestamp = std::min(sum.timestamp, part.timestamp);
   if (part.summary.error)
     sum.summary.error = part.summary.error;
+  if (part.summary.interrupted == true)
+    sum.summary.interrupted = true;
   if (!sum.device)
     sum.device = part.device;
   if (!sum.triedRules)
@@ -113,7 +115,14 @@ Expected<Report> bench::mergeShards(std::vector<NamedReport> shards) {
     return std::tie(a.report.shard->index, a.path) <
            std::tie(b.report.shard->index, b.path);
   });
-  RB_TRY(checkShards(shards));
+  // A shard that stopped early may not yet record what its run was.
+  auto cut = llvm::find_if(shards, [](const NamedReport &shard) {
+    return shard.report.summary.interrupted == true;
+  });
+  RB_TRY(cut == shards.end()
+             ? checkShards(shards)
+             : withContext("'" + cut->path + "' was interrupted",
+                           checkShards(shards)));
 
   // The first shard has the whole model's check.
   Report merged = std::move(shards.front().report);

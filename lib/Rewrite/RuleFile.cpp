@@ -10,6 +10,8 @@
 #include "RewriteBench/Rewrite/Rules.h"
 #include "RewriteBench/Support/Config.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Leftovers.h"
+#include "RewriteBench/Support/Process.h"
 #include "mlir/Dialect/PDL/IR/PDL.h"
 #include "mlir/Dialect/PDL/IR/PDLOps.h"
 #include "mlir/Rewrite/PatternApplicator.h"
@@ -19,6 +21,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
+#include <csignal>
 #include <mutex>
 
 using namespace mlir;
@@ -44,35 +47,33 @@ static Expected<std::string> findPdllCompiler() {
 static Expected<std::string> compilePdll(StringRef path, StringRef source,
                                          ArrayRef<std::string> includeDirs) {
   RB_TRY_ASSIGN(std::string compiler, findPdllCompiler());
-  SmallString<128> folder;
-  if (std::error_code code =
-          sys::fs::createUniqueDirectory("rewrite-bench", folder))
-    return makeError("cannot create a temporary folder: {0}", code.message());
-  llvm::scope_exit cleanUp(
-      [&] { std::ignore = sys::fs::remove_directories(folder); });
-  RB_TRY(writeFile((folder + "/uop.pdll").str(), prelude));
+  // A worker that is told to end first removes the folder.
+  sigset_t ending, before;
+  sigemptyset(&ending);
+  for (int signal : {SIGHUP, SIGINT, SIGTERM})
+    sigaddset(&ending, signal);
+  pthread_sigmask(SIG_BLOCK, &ending, &before);
+  llvm::scope_exit unblock(
+      [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
+  RB_TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
+  RB_TRY(writeFile(folder.path() + "/uop.pdll", prelude));
 
-  std::string input = (folder + "/input").str(),
-              output = (folder + "/output").str(),
-              errors = (folder + "/errors").str();
+  std::string input = folder.path() + "/input";
   RB_TRY(writeFile(input, source));
   std::string beside = sys::path::has_parent_path(path)
                            ? sys::path::parent_path(path).str()
                            : ".";
-  SmallVector<StringRef> arguments{compiler, input,  "-x", "mlir",
-                                   "-I",     folder, "-I", beside};
-  for (StringRef given : includeDirs)
-    arguments.append({"-I", given});
-  arguments.append({"-I", REWRITE_BENCH_LLVM_ROOT "/include"});
-  int status =
-      sys::ExecuteAndWait(compiler, arguments, std::nullopt,
-                          {StringRef(), StringRef(output), StringRef(errors)});
-  RB_TRY_ASSIGN(std::string text, readText(status == 0 ? output : errors));
+  Words words{compiler, input, "-x", "mlir", "-I", folder.path(), "-I", beside};
+  for (const std::string &given : includeDirs)
+    words.insert(words.end(), {"-I", given});
+  words.insert(words.end(), {"-I", REWRITE_BENCH_LLVM_ROOT "/include"});
+  RB_TRY_ASSIGN(CommandOutcome outcome, runCommandOn(words, ""));
+  StringRef text = outcome.exitCode == 0 ? outcome.output : outcome.errors;
   // Its messages and locations name the copy.
   auto renameCopy = [&](StringRef name) {
-    return llvm::join(llvm::split(StringRef(text).trim(), input), name);
+    return llvm::join(llvm::split(text.trim(), input), name);
   };
-  if (status != 0)
+  if (outcome.exitCode != 0)
     return makeError("cannot compile '{0}':\n{1}", path, renameCopy(path));
   std::string escaped;
   llvm::raw_string_ostream os(escaped);

@@ -3,6 +3,7 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Frontend/Npy.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
@@ -53,7 +54,9 @@ Expected<DeviceChoice> bench::probeDevice(StringRef program,
                                           std::optional<int64_t> threads) {
   DeviceChoice choice;
   auto attempt = [&](DeviceKind tried) -> Error {
-    RB_TRY_ASSIGN(choice.info, probe(program, tried, threads));
+    RB_TRY_ASSIGN(choice.info, retryIfKilled([&] {
+                    return probe(program, tried, threads);
+                  }));
     return canRun(choice.info);
   };
   if (kind) {
@@ -76,19 +79,22 @@ Error bench::checkFits(uint64_t bytes, const DeviceInfo &device) {
 
 Expected<std::optional<std::string>>
 bench::runModel(StringRef program, const RunJob &job, Seconds timeout) {
-  RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
+  std::unique_ptr<Worker> worker;
   std::optional<std::string> kernel;
-  Error error =
-      worker
-          ->call<bool>("run", job, timeout,
-                       [&](const json::Value &event) {
-                         std::optional<StringRef> name = event.getAsString();
-                         kernel =
-                             name ? std::optional(name->str()) : std::nullopt;
-                       })
-          .takeError();
+  auto onEvent = [&](const json::Value &event) {
+    std::optional<StringRef> name = event.getAsString();
+    kernel = name ? std::optional(name->str()) : std::nullopt;
+  };
+  RunScope scope;
+  Error error = retryErrorIfKilled([&]() -> Error {
+    kernel.reset();
+    RB_TRY_ASSIGN(worker, Worker::start(program));
+    return worker->call<bool>("run", job, timeout, onEvent).takeError();
+  });
   if (!error)
     return std::nullopt;
+  if (!worker || isCutShort())
+    return error;
   error = underKernelTimeout(std::move(error));
   if (!kernel)
     return worker->isAlive() ? std::move(error)

@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Run/Build.h"
 #include "RewriteBench/Run/ModelRunner.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Support/Timeouts.h"
 
@@ -9,29 +10,35 @@ using namespace mlir;
 using namespace mlir::bench;
 
 // An event is true as the first kernel begins, a kernel's times, or null.
+// A run that is cut short gets the times that are finished.
 Expected<std::vector<KernelTimes>>
 bench::timeKernels(StringRef program, TimingJob job, Seconds timeout,
                    function_ref<void(double)> onProgress) {
   std::vector<KernelTimes> results;
   std::vector<TimingJob::Kernel> kernels = std::move(job.kernels);
-  while (results.size() < kernels.size()) {
+  bool hasBegun = false;
+  auto onEvent = [&](const json::Value &event) {
+    hasBegun |= event == true;
+    if (event.getAsObject())
+      results.push_back(cantFail(decodeJson<KernelTimes>(event, "event")));
+    onProgress(double(results.size()) / double(kernels.size()));
+  };
+  auto timeTheRest = [&]() -> Error {
     job.kernels.assign(kernels.begin() + int64_t(results.size()),
                        kernels.end());
-    bool hasBegun = false;
-    auto onEvent = [&](const json::Value &event) {
-      hasBegun |= event == true;
-      if (event.getAsObject())
-        results.push_back(cantFail(decodeJson<KernelTimes>(event, "event")));
-      onProgress(double(results.size()) / double(kernels.size()));
-    };
+    hasBegun = false;
     RB_TRY_ASSIGN(std::unique_ptr<Worker> worker, Worker::start(program));
-    Error error = underKernelTimeout(
+    return underKernelTimeout(
         worker->call<bool>("time-kernels", job, timeout, onEvent).takeError());
-    if (error && (!hasBegun || results.size() == kernels.size()))
-      return withContext("cannot time the kernels", std::move(error));
+  };
+  while (results.size() < kernels.size()) {
+    Error error = unlessCutShort(retryErrorIfKilled(timeTheRest));
     if (!error)
-      continue;
+      break;
     auto [failure, message] = takeFailure(std::move(error));
+    if (!hasBegun || results.size() == kernels.size() ||
+        failure.kind == FailureKind::Killed)
+      return makeError(failure, "cannot time the kernels: {0}", message);
     results.push_back({.group = kernels[results.size()].group,
                        .error = message,
                        .failure = failure});

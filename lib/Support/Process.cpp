@@ -8,6 +8,8 @@
 #include "RewriteBench/Support/Process.h"
 
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Support/Progress.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
@@ -30,10 +32,23 @@ using namespace mlir::bench;
 using Streams = std::array<int, 3>;
 
 DescribedFailure bench::describeSignal(int signal) {
-  if (signal == SIGKILL)
-    return {{FailureKind::Killed},
-            "was killed from outside, perhaps for lack of memory"};
-  return {{FailureKind::Crash}, formatStr("crashed ({0})", strsignal(signal))};
+  // A process brings these on itself.
+  if (llvm::is_contained({SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV,
+                          SIGSYS, SIGTRAP, SIGXCPU, SIGXFSZ},
+                         signal))
+    return {{FailureKind::Crash},
+            formatStr("crashed ({0})", strsignal(signal))};
+  return {{FailureKind::Killed},
+          formatStr("was killed from outside ({0})", strsignal(signal))};
+}
+
+DescribedFailure bench::describeExit(int code) {
+  // A shell passes on its child's signal as 128 + N, and Python as 256 - N.
+  // But 255 is more often a plain -1.
+  for (int signal : {code - 128, 256 - code})
+    if (signal > 0 && signal <= SIGSYS && code != 255)
+      return describeSignal(signal);
+  return {{FailureKind::Crash}, formatStr("exited with code {0}", code)};
 }
 
 DescribedFailure bench::describeTimeout(Seconds timeout) {
@@ -52,7 +67,7 @@ listResourceLimits(const ProcessLimits &limits) {
       LLVM_ADDRESS_SANITIZER_BUILD || LLVM_THREAD_SANITIZER_BUILD;
   if (limits.memoryBytes && !isSanitized)
     resources.emplace_back(RLIMIT_DATA, *limits.memoryBytes);
-  // This ends a wrapper's child if we are interrupted while it hangs.
+  // This ends a wrapper's child if we are killed while it hangs.
   if (limits.timeout)
     resources.emplace_back(RLIMIT_CPU,
                            rlim_t(std::min(limits.timeout->count(), 1e9) + 2) *
@@ -77,6 +92,9 @@ static pid_t spawn(const std::string &path, Words words, const Streams &streams,
     return pid;
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
   for (auto [resource, most] : resources) {
     rlimit limit{most, most};
     setrlimit(resource, &limit);
@@ -89,21 +107,29 @@ static pid_t spawn(const std::string &path, Words words, const Streams &streams,
   _exit(126);
 }
 
-/// Returns the wait status, or nothing if the time ran out.
-static std::optional<int> awaitEnd(pid_t pid, std::optional<Seconds> timeout) {
-  Stopwatch stopwatch;
-  int status = 0;
-  while (llvm::sys::RetryAfterSignal(-1, ::waitpid, pid, &status,
-                                     timeout ? WNOHANG : 0) == 0) {
-    if (stopwatch.seconds() > timeout->count()) {
-      kill(-pid, SIGKILL);
-      kill(pid, SIGKILL);
-      llvm::sys::RetryAfterSignal(-1, ::waitpid, pid, &status, 0);
-      return std::nullopt;
-    }
+/// Says what ended the process, unless it exited by itself.
+static std::optional<DescribedFailure>
+awaitEnd(pid_t pid, std::optional<Seconds> timeout, int &exitCode) {
+  adoptChild(pid);
+  bool isLate = false;
+  for (Stopwatch running; !hasEnded(pid) && !isCutShort() && !isLate;) {
+    isLate = timeout && running.seconds() > timeout->count();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
-  return status;
+  if (isCutShort())
+    askToEnd(pid);
+  if (isCutShort() || isLate)
+    killChild(pid);
+  int status = reap(pid);
+  if (isLate)
+    return describeTimeout(*timeout);
+  if (WIFSIGNALED(status)) {
+    // A wrapper that was killed leaves its child behind.
+    kill(-pid, SIGKILL);
+    return describeSignal(WTERMSIG(status));
+  }
+  exitCode = WEXITSTATUS(status);
+  return std::nullopt;
 }
 
 static Expected<std::string> readStream(int stream) {
@@ -114,9 +140,10 @@ static Expected<std::string> readStream(int stream) {
   return (*buffer)->getBuffer().str();
 }
 
-Expected<CommandOutcome> bench::runCommandOn(ArrayRef<std::string> words,
-                                             StringRef input,
-                                             const ProcessLimits &limits) {
+static Expected<CommandOutcome> runCommandOnce(ArrayRef<std::string> words,
+                                               StringRef input,
+                                               const ProcessLimits &limits) {
+  RB_TRY(checkNotCutShort());
   llvm::ErrorOr<std::string> path = std::errc::no_such_file_or_directory;
   if (!words.front().empty())
     path = llvm::sys::findProgramByName(words.front());
@@ -136,13 +163,20 @@ Expected<CommandOutcome> bench::runCommandOn(ArrayRef<std::string> words,
                      llvm::sys::StrError());
 
   CommandOutcome outcome{.exitCode = -1};
-  if (std::optional<int> status = awaitEnd(pid, limits.timeout); !status)
-    outcome.death = describeTimeout(*limits.timeout);
-  else if (WIFSIGNALED(*status))
-    outcome.death = describeSignal(WTERMSIG(*status));
-  else
-    outcome.exitCode = WEXITSTATUS(*status);
+  outcome.death = awaitEnd(pid, limits.timeout, outcome.exitCode);
+  RB_TRY(checkNotCutShort());
+  if (auto [failure, message] =
+          outcome.death.value_or(describeExit(outcome.exitCode));
+      failure.kind == FailureKind::Killed)
+    return makeError(failure, "{0}", message);
   RB_TRY_ASSIGN(outcome.output, readStream(streams[STDOUT_FILENO]));
   RB_TRY_ASSIGN(outcome.errors, readStream(streams[STDERR_FILENO]));
   return outcome;
+}
+
+Expected<CommandOutcome> bench::runCommandOn(ArrayRef<std::string> words,
+                                             StringRef input,
+                                             const ProcessLimits &limits) {
+  auto attempt = [&] { return runCommandOnce(words, input, limits); };
+  return limits.retries ? retryIfKilled(attempt) : attempt();
 }

@@ -1,5 +1,7 @@
 #include "RewriteBench/Support/Worker.h"
 
+#include "RewriteBench/Support/Interruption.h"
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Support/Process.h"
 #include "RewriteBench/Support/Timeouts.h"
 #include "llvm/Support/Compiler.h"
@@ -32,6 +34,15 @@ static constexpr StringLiteral greetingKey = "rewrite_bench_protocol";
 
 Channel::~Channel() { close(fd); }
 
+/// Waits for `events` on `fd`, or for an interruption. Returns false if neither
+/// came in time.
+static bool awaitEvents(int fd, short events, int millis) {
+  std::array<pollfd, 2> requests{
+      {{fd, events, 0}, {interruptionEvent(), POLLIN, 0}}};
+  return RetryAfterSignal(-1, ::poll, requests.data(), requests.size(),
+                          millis) != 0;
+}
+
 bool Channel::send(const json::Value &message) const {
   std::string line;
   llvm::raw_string_ostream os(line);
@@ -40,10 +51,13 @@ bool Channel::send(const json::Value &message) const {
   (os << message << '\n').flush();
   for (StringRef rest = line; !rest.empty();) {
     ssize_t sent = RetryAfterSignal(-1, ::send, fd, rest.data(), rest.size(),
-                                    MSG_NOSIGNAL);
-    if (sent < 0)
+                                    MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent >= 0)
+      rest = rest.drop_front(sent);
+    else if (errno == EAGAIN && !isCutShort())
+      awaitEvents(fd, POLLOUT, -1);
+    else
       return false;
-    rest = rest.drop_front(sent);
   }
   return true;
 }
@@ -54,9 +68,10 @@ Channel::Status Channel::receive(json::Value &message,
       timeout ? int(std::min(std::ceil(timeout->count() * 1e3), 2e9)) : -1;
   size_t end = pending.find('\n');
   while (end == std::string::npos) {
-    pollfd request{fd, POLLIN, 0};
-    if (RetryAfterSignal(-1, ::poll, &request, 1, millis) == 0)
+    if (!awaitEvents(fd, POLLIN, millis))
       return Status::TimedOut;
+    if (isCutShort())
+      return Status::Closed;
     std::array<char, 1 << 16> chunk;
     ssize_t size = RetryAfterSignal(-1, ::read, fd, chunk.data(), chunk.size());
     if (size <= 0)
@@ -92,14 +107,25 @@ static int spawnWorker(std::vector<std::string> command, int socket,
   for (std::string &word : command)
     argv.push_back(word.data());
   argv.push_back(nullptr);
-  int code =
-      posix_spawnp(&pid, argv.front(), &actions, nullptr, argv.data(), environ);
+  // The driver blocks the signals that it waits for.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  int code = posix_spawnp(&pid, argv.front(), &actions, &attributes,
+                          argv.data(), environ);
+  if (code == 0)
+    adoptChild(pid);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return code;
 }
 
 Expected<std::unique_ptr<Worker>>
 Worker::start(StringRef program, ArrayRef<std::string> launcher) {
+  RB_TRY(checkNotCutShort());
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return makeError("cannot create a socket: {0}", llvm::sys::StrError());
@@ -115,9 +141,13 @@ Worker::start(StringRef program, ArrayRef<std::string> launcher) {
 
   Expected<json::Value> greeting =
       worker->receive(Seconds(launcher.empty() ? 30 : 600));
-  if (!greeting)
+  if (!greeting) {
+    auto [failure, message] = takeFailure(greeting.takeError());
+    if (failure.kind == FailureKind::Killed)
+      return makeError(failure, "{0}", message);
     return makeError("'{0}' did not start as a rewrite-bench worker: it {1}",
-                     program, toString(greeting.takeError()));
+                     program, message);
+  }
   int64_t version =
       greeting->getAsObject()->getInteger(greetingKey).value_or(0);
   if (version != workerProtocolVersion)
@@ -133,11 +163,8 @@ Worker::~Worker() {
 
 int Worker::stop() {
   // A process that is already exiting keeps the status that it had.
-  kill(pid, SIGKILL);
-  int status = 0;
-  RetryAfterSignal(-1, ::waitpid, pid, &status, 0);
-  pid = 0;
-  return status;
+  killChild(pid);
+  return reap(std::exchange(pid, 0));
 }
 
 Expected<json::Value> Worker::receive(Seconds timeout) {
@@ -151,25 +178,26 @@ Expected<json::Value> Worker::receive(Seconds timeout) {
   }
   if (status == Channel::Status::Received)
     return message;
+  if (isCutShort())
+    askToEnd(pid);
   int ending = stop();
+  RB_TRY(checkNotCutShort());
   if (status == Channel::Status::Garbled)
     return makeError("sent something that is not a message");
-  if (bool isLate = status == Channel::Status::TimedOut;
-      isLate || WIFSIGNALED(ending)) {
-    auto [failure, what] =
-        isLate ? describeTimeout(timeout) : describeSignal(WTERMSIG(ending));
-    return makeError(failure, "{0}", what);
-  }
-  if (WEXITSTATUS(ending) == outOfMemoryExit)
+  if (WIFEXITED(ending) && WEXITSTATUS(ending) == outOfMemoryExit)
     return makeError(FailureKind::OutOfMemory,
                      "ran out of memory; see --memory-limit");
-  return makeError(FailureKind::Crash, "exited with code {0}",
-                   WEXITSTATUS(ending));
+  auto [failure, what] =
+      status == Channel::Status::TimedOut ? describeTimeout(timeout)
+      : WIFSIGNALED(ending)               ? describeSignal(WTERMSIG(ending))
+                                          : describeExit(WEXITSTATUS(ending));
+  return makeError(failure, "{0}", what);
 }
 
 Expected<json::Value> Worker::exchange(StringRef verb, json::Value body,
                                        Seconds timeout, EventHandler onEvent) {
   assert(isAlive() && "a lost worker must be replaced");
+  RB_TRY(checkNotCutShort());
   // If the worker is gone, receiving says how it ended.
   channel.send(json::Object{{"verb", verb}, {"body", std::move(body)}});
   std::string activity;

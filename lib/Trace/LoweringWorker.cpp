@@ -1,5 +1,7 @@
 #include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Results/RuleNames.h"
+#include "RewriteBench/Support/Interruption.h"
+#include "RewriteBench/Trace/AskWorker.h"
 #include "RewriteBench/Trace/LoweringService.h"
 #include "Whereabouts.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -15,17 +17,19 @@ std::string LoweringSetup::irToSend(const Group &group) const {
 }
 
 Error LoweringWorker::start() {
-  sent.clear();
-  RB_TRY_ASSIGN(whereabouts, Whereabouts::create());
-  setup.whereaboutsFile = whereabouts->path();
-  RB_TRY_ASSIGN(worker, Worker::start(program));
-  Error error = worker->call<bool>("setup", setup, setUpTimeout).takeError();
-  if (!error)
-    return Error::success();
-  bool died = !worker->isAlive();
-  stop();
-  return died ? withContext("loading the plugins", std::move(error))
-              : std::move(error);
+  return retryErrorIfKilled([&]() -> Error {
+    sent.clear();
+    RB_TRY_ASSIGN(whereabouts, Whereabouts::create());
+    setup.whereaboutsFile = whereabouts->path();
+    RB_TRY_ASSIGN(worker, Worker::start(program));
+    Error error = worker->call<bool>("setup", setup, setUpTimeout).takeError();
+    if (!error)
+      return Error::success();
+    bool died = !worker->isAlive();
+    stop();
+    return died ? withContext("loading the plugins", std::move(error))
+                : std::move(error);
+  });
 }
 
 Expected<Worker *> LoweringWorker::connect() {
@@ -38,41 +42,39 @@ template <typename Reply>
 Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
                                      const Group &group,
                                      Worker::EventHandler onEvent) {
-  RB_TRY_ASSIGN(Worker * live, connect());
   request.key = group.key;
-  if (sent.insert(group.key).second)
-    request.ir = setup.irToSend(group);
-  // The worker reports each pass or run, which restarts the timeout.
-  whereabouts->reset();
-  llvm::SaveAndRestore patience(
-      live->extendTimeout,
-      {std::bind_front(&Whereabouts::timeLeft, whereabouts.get())});
-  return live->call<Reply>(verb, request, timeout, onEvent);
+  return retryIfKilled([&]() -> Expected<Reply> {
+    RB_TRY_ASSIGN(Worker * live, connect());
+    if (sent.insert(group.key).second)
+      request.ir = setup.irToSend(group);
+    // The worker reports each pass or run, which restarts the timeout.
+    whereabouts->reset();
+    llvm::SaveAndRestore patience(
+        live->extendTimeout,
+        {std::bind_front(&Whereabouts::timeLeft, whereabouts.get())});
+    return live->call<Reply>(verb, request, timeout, onEvent);
+  });
 }
 
 Error LoweringWorker::validate(StringRef pipeline) {
-  RB_TRY_ASSIGN(Worker * live, connect());
-  return live
-      ->call<bool>("validate", LoweringRequest{pipeline.str()}, setUpTimeout)
+  return askWorker<bool>(*this, "validate", LoweringRequest{pipeline.str()},
+                         setUpTimeout)
       .takeError();
 }
 
 Expected<std::string> LoweringWorker::spellOut(StringRef pipeline) {
-  RB_TRY_ASSIGN(Worker * live, connect());
-  return live->call<std::string>("spell_out", LoweringRequest{pipeline.str()},
-                                 setUpTimeout);
+  return askWorker<std::string>(*this, "spell_out",
+                                LoweringRequest{pipeline.str()}, setUpTimeout);
 }
 
 Expected<std::string> LoweringWorker::expand(StringRef pipeline) {
-  RB_TRY_ASSIGN(Worker * live, connect());
-  return live->call<std::string>("expand", LoweringRequest{pipeline.str()},
-                                 setUpTimeout);
+  return askWorker<std::string>(*this, "expand",
+                                LoweringRequest{pipeline.str()}, setUpTimeout);
 }
 
 Expected<std::vector<RuleInfo>>
 LoweringWorker::listRules(const std::vector<std::string> &files) {
-  RB_TRY_ASSIGN(Worker * live, connect());
-  return live->call<std::vector<RuleInfo>>("rules", files, setUpTimeout);
+  return askWorker<std::vector<RuleInfo>>(*this, "rules", files, setUpTimeout);
 }
 
 Expected<Lowered> LoweringWorker::lower(StringRef pipeline, const Group &group,

@@ -1,11 +1,10 @@
 #include "OptActions.h"
 
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Support/Printable.h"
 #include "Tracer.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -132,13 +131,10 @@ static ActionLog readActionLog(StringRef events,
 Expected<ActionLog> bench::logActions(const OptProgram &program,
                                       const std::string &pipelineFlag,
                                       StringRef input, double patience) {
-  SmallString<128> path;
-  if (std::error_code code =
-          llvm::sys::fs::createTemporaryFile("rewrite-bench", "json", path))
-    return makeError("cannot create a temporary file: {0}", code.message());
-  llvm::FileRemover remover(path);
+  RB_TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
+  std::string path = folder.path() + "/actions.json";
   Words flags = dumpFlags(pipelineFlag);
-  flags.push_back(("--profile-actions-to=" + path).str());
+  flags.push_back("--profile-actions-to=" + path);
   RB_TRY_ASSIGN(CommandOutcome outcome, program.run(flags, input, patience));
   RB_TRY_ASSIGN(auto events, readFile(path));
   return readActionLog(events->getBuffer(), readPassNames(outcome.errors));

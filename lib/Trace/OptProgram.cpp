@@ -5,8 +5,6 @@
 #include "RewriteBench/Trace/Pipeline.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <csignal>
-
 using namespace mlir;
 using namespace mlir::bench;
 
@@ -44,13 +42,8 @@ static Error explainFailure(const CommandOutcome &outcome) {
   if (outcome.exitCode == 1)
     return makeError(FailureKind::PassFailed, "failed: {0}",
                      said.empty() ? "it gave no reason" : said);
-  DescribedFailure ending = outcome.death.value_or(
-      DescribedFailure{{FailureKind::Crash},
-                       formatStr("exited with code {0}", outcome.exitCode)});
-  // A shell passes on its child's signal as 128 + N, and Python as 256 - N.
-  for (int signal : {outcome.exitCode - 128, 256 - outcome.exitCode})
-    if (signal > 0 && signal <= SIGSYS)
-      ending = describeSignal(signal);
+  DescribedFailure ending =
+      outcome.death.value_or(describeExit(outcome.exitCode));
   return makeError(ending.failure, "{0}{1}", ending.message,
                    said.empty() ? "" : ": " + said);
 }

@@ -1,5 +1,6 @@
 #include "RewriteBench/Tune/Search.h"
 
+#include "RewriteBench/Support/Interruption.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Threading.h"
@@ -50,6 +51,7 @@ private:
 } // namespace
 
 Error Search::fail(StringRef actions, const std::string &reason) const {
+  RB_TRY(checkNotCutShort());
   if (options.isStrict || actions == usual)
     return makeError("the actions '{0}' failed: {1}", actions, reason);
   task.onDrop(actions, "it failed: " + reason);

@@ -30,6 +30,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   REGEX "RewriteBench/(Frontend/(OutputNames|Pretrained)|Support/Timeouts)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/InputFiles|Frontend/CheckpointFiles|Onnx/ExternalData|Support/Paths)\\.h$" EXCLUDE
   REGEX "RewriteBench/Trace/Meter\\.h$" EXCLUDE
+  REGEX "RewriteBench/(Support/(Interruption|Leftovers)|Trace/AskWorker)\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Backward|Dice|RandomFunction)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/Commands|Check/ShrinkFunction|Codegen/(Backend|LlvmPasses)|Report/(Digest|Format|Suite|Table)|Runtime/PtxModule|Trial/Examiner)\\.h$" EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/Installed/rewrite_bench_lit.py DESTINATION ${lit_dir})

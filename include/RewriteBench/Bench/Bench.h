@@ -119,6 +119,8 @@ struct FuzzResult {
   std::vector<FuzzFinding> findings;
   std::vector<RuleFirings> rules;
   std::optional<KernelResult> firstSkipped;
+  /// What cut the run short. It has then not passed.
+  std::optional<std::string> error;
 };
 
 /// Checks both arms on seeded random cases, and on cases that are built from

@@ -35,6 +35,11 @@ Expected<Report> compareSuite(ArrayRef<std::string> paths,
                               const CompareOptions &options,
                               Observer &observer);
 
+/// The report of a run on `names` that was cut short before it had a kernel.
+Report describeUnstarted(ArrayRef<std::string> names,
+                         const LoadOptions &loading,
+                         const CompareOptions &comparing);
+
 struct NodeOptions {
   CompareOptions comparing;
   SmallVector<Arm, 2> arms{Arm::Candidate};

@@ -16,6 +16,8 @@ using Words = std::vector<std::string>;
 struct ProcessLimits {
   std::optional<Seconds> timeout;
   std::optional<uint64_t> memoryBytes;
+  /// Whether the program is run once more if it is killed from outside.
+  bool retries = true;
 };
 
 struct CommandOutcome {
@@ -28,12 +30,15 @@ struct CommandOutcome {
 
 /// Runs `words` with `input` as its standard input. The limits apply to the
 /// processes that it starts too, since a program is often a wrapper script.
+/// One that is killed from outside has no outcome, and gives an error.
 Expected<CommandOutcome> runCommandOn(ArrayRef<std::string> words,
                                       StringRef input,
                                       const ProcessLimits &limits = {});
 
 /// How a process that `signal` ended is reported.
 DescribedFailure describeSignal(int signal);
+/// Likewise for an exit code, by which a wrapper may pass on a signal.
+DescribedFailure describeExit(int code);
 DescribedFailure describeTimeout(Seconds timeout);
 
 } // namespace mlir::bench

@@ -53,8 +53,12 @@ private:
   Expected<Reply> callDevice(StringRef verb,
                              std::vector<std::string> candidates,
                              int64_t maxBlocks, Seconds limit);
-  Compiled compileIn(std::unique_ptr<Worker> &worker,
-                     const std::string &actions, Seconds limit) const;
+  /// Fails if the worker is killed from outside.
+  Expected<Compiled> compileIn(std::unique_ptr<Worker> &worker,
+                               const std::string &actions, Seconds limit) const;
+  /// Fills in those `results` that are missing.
+  Error compileMissing(ArrayRef<std::string> candidates, Seconds limit,
+                       MutableArrayRef<std::optional<Compiled>> results);
 
   std::string program;
   DeviceJob job;

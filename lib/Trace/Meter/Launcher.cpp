@@ -3,7 +3,6 @@
 #include "HardwareCounter.h"
 #include "PreloadPath.inc"
 #include "RewriteBench/Support/Files.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
 
 #include <sys/personality.h>
@@ -20,12 +19,9 @@ extern "C" [[gnu::visibility("hidden")]] const char rewriteBenchPreloadStart,
     rewriteBenchPreloadEnd;
 
 Expected<std::unique_ptr<Launcher>> Launcher::create() {
-  SmallString<128> path;
-  if (std::error_code code =
-          llvm::sys::fs::createUniqueDirectory("rewrite-bench", path))
-    return makeError("cannot create a temporary folder: {0}", code.message());
-  std::ignore = llvm::sys::fs::make_absolute(path);
-  std::unique_ptr<Launcher> launcher(new Launcher(std::string(path)));
+  RB_TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
+  std::string path = folder.path();
+  std::unique_ptr<Launcher> launcher(new Launcher(std::move(folder)));
   // LD_PRELOAD is split at the first two, and Valgrind expands the last.
   if (path.find_first_of(" :%") != StringRef::npos)
     return makeError("the temporary folder '{0}' has a space, a colon or a "
@@ -33,19 +29,15 @@ Expected<std::unique_ptr<Launcher>> Launcher::create() {
                      path);
   RB_TRY(createFolder(launcher->dumpFolder()));
   RB_TRY(writeFile(
-      launcher->folder + "/preload.so",
+      path + "/preload.so",
       StringRef(&rewriteBenchPreloadStart,
                 llvm::bit_cast<uintptr_t>(&rewriteBenchPreloadEnd) -
                     llvm::bit_cast<uintptr_t>(&rewriteBenchPreloadStart))));
   return launcher;
 }
 
-Launcher::~Launcher() {
-  std::ignore = llvm::sys::fs::remove_directories(folder);
-}
-
 Words Launcher::preload() const {
-  std::string libraries = folder + "/preload.so";
+  std::string libraries = folder.path() + "/preload.so";
   // The shell adds those that the user preloads. A program from PyPI starts as
   // a Python script, whose hashes are seeded.
   return {"/bin/sh", "-c",

@@ -7,6 +7,7 @@
 #ifndef REWRITEBENCH_LIB_TRACE_METER_LAUNCHER_H
 #define REWRITEBENCH_LIB_TRACE_METER_LAUNCHER_H
 
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Trace/Meter.h"
 
 namespace mlir::bench {
@@ -15,9 +16,6 @@ namespace mlir::bench {
 class Launcher {
 public:
   static Expected<std::unique_ptr<Launcher>> create();
-  Launcher(const Launcher &) = delete;
-  Launcher &operator=(const Launcher &) = delete;
-  ~Launcher();
 
   /// The words that go before a command, to run it with the library.
   Words preload() const;
@@ -25,7 +23,7 @@ public:
   Words callgrind(const Words &flags) const;
 
   /// Here a process leaves its last dump as "PID", and others as "PID.N".
-  std::string dumpFolder() const { return folder + "/dumps"; }
+  std::string dumpFolder() const { return folder.path() + "/dumps"; }
 
   /// How long a counted run may take, if a plain one takes at most `timeout`.
   static Seconds patience(Seconds timeout) {
@@ -33,9 +31,9 @@ public:
   }
 
 private:
-  explicit Launcher(std::string folder) : folder(std::move(folder)) {}
+  explicit Launcher(TemporaryFolder folder) : folder(std::move(folder)) {}
 
-  std::string folder;
+  TemporaryFolder folder;
 };
 
 /// While it lives, the programs that this thread starts get the same addresses

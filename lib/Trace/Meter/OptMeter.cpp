@@ -20,6 +20,7 @@
 #include "RewriteBench/Dialect/OpaqueModule.h"
 #include "RewriteBench/Results/RuleNames.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -154,7 +155,11 @@ Error OptMeter::run(Words words, Words flags,
   flags.insert(flags.end(),
                {splitFlag(), "--verify-each=false", "--mlir-print-op-generic",
                 "--mlir-print-skip-regions"});
-  return OptProgram(std::move(words), program.limits)
+  // What a killed run has counted must not be added to, so `readTogether`
+  // starts over.
+  ProcessLimits limits = program.limits;
+  limits.retries = false;
+  return OptProgram(std::move(words), limits)
       .run(flags, llvm::join(parts, ("\n" + partMarker + "\n").str()),
            double(parts.size()))
       .takeError();
@@ -269,7 +274,8 @@ Error OptMeter::readTogether(StringRef pipeline,
   std::vector<std::string> parts;
   for (const KernelParts &kernel : kernels)
     llvm::append_range(parts, kernel.parts);
-  RB_TRY_ASSIGN(Dumps dumps, countParts(flag, parts));
+  RB_TRY_ASSIGN(Dumps dumps,
+                retryIfKilled([&] { return countParts(flag, parts); }));
   ArrayRef<CallgrindDump> rest = dumps;
   for (const KernelParts &kernel : kernels) {
     readings[{pipeline.str(), kernel.key}] =

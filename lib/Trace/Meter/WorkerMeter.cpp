@@ -8,6 +8,7 @@
 #include "../Preload/Preload.h"
 #include "Launcher.h"
 #include "Protocol.h"
+#include "RewriteBench/Support/Interruption.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -54,10 +55,12 @@ Error WorkerMeter::start() {
 }
 
 Expected<Reading> WorkerMeter::read(StringRef pipeline, const Group &group) {
-  if (!worker->isAlive())
-    RB_TRY(start());
   MeterRequest request{pipeline.str(), setup.irToSend(group)};
-  return worker->call<Reading>("read_meter", request, timeout);
+  return retryIfKilled([&]() -> Expected<Reading> {
+    if (!worker->isAlive())
+      RB_TRY(start());
+    return worker->call<Reading>("read_meter", request, timeout);
+  });
 }
 
 Expected<std::unique_ptr<Meter>>
@@ -70,6 +73,6 @@ bench::createWorkerMeter(std::string program, LoweringSetup setup,
   auto meter =
       std::make_unique<WorkerMeter>(std::move(launcher), std::move(program),
                                     std::move(setup), timeout, counter);
-  RB_TRY(meter->start());
+  RB_TRY(retryErrorIfKilled([&] { return meter->start(); }));
   return meter;
 }
