@@ -98,7 +98,6 @@ void Sweeper::measure(SweepPlan &plan, size_t line, size_t x) {
                                    arms, console)
                : workload.takeError();
   std::string problem = printableLines(toString(report.takeError()));
-  std::string problem = toString(report.takeError());
   if (isCutShort())
     return;
   for (size_t other : sharers)
