@@ -2,7 +2,8 @@
 rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
   Support/KeepAlive.cpp Support/Paths.cpp Support/Printable.cpp Support/Process.cpp Support/Progress.cpp
-  Support/Timeouts.cpp Support/Worker.cpp Support/Interruption.cpp Support/Leftovers.cpp)
+  Support/Timeouts.cpp Support/Worker.cpp Support/Interruption.cpp Support/Leftovers.cpp
+  Support/MemoryLimits.cpp Support/SharedText.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp
@@ -89,7 +90,7 @@ rewrite_bench_library(Codegen
   Codegen/Access.cpp Codegen/Actions.cpp Codegen/ApplyActionsPass.cpp Codegen/Arithmetic.cpp
   Codegen/Backend.cpp Codegen/Compile.cpp Codegen/Emitter.cpp Codegen/Heuristic.cpp
   Codegen/IndexKernel.cpp Codegen/KernelBuilder.cpp Codegen/Plan.cpp Codegen/Planner.cpp
-  Codegen/LlvmPasses.cpp Codegen/Point.cpp Codegen/Strides.cpp Codegen/Lanes.cpp
+  Codegen/LlvmPasses.cpp Codegen/Point.cpp Codegen/Strides.cpp Codegen/Lanes.cpp Codegen/CompileCache.cpp
   Codegen/CPU/CpuBackend.cpp Codegen/CPU/CpuEmitter.cpp Codegen/CPU/StageCpu.cpp
   Codegen/CPU/ExpandMath.cpp Codegen/CPU/TranslateHost.cpp
   Codegen/CPU/CpuHeuristic.cpp Codegen/CPU/Panels.cpp Codegen/CPU/VectorEmitter.cpp
@@ -101,7 +102,7 @@ rewrite_bench_library(Codegen
 rewrite_bench_library(Report
   Report/Analysis.cpp Report/Csv.cpp Report/Dashboards.cpp Report/DiffTable.cpp Report/Digest.cpp
   Report/Format.cpp Report/Gates.cpp Report/Html.cpp Report/Ledger.cpp Report/Markdown.cpp
-  Report/PageData.cpp
+  Report/PageData.cpp Report/PageDiffs.cpp
   Report/Metrics.cpp Report/Payback.cpp Report/Proofs.cpp Report/ReportDiff.cpp Report/RunTables.cpp
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
@@ -166,6 +167,7 @@ rewrite_bench_library(Bench
   Bench/Nodes.cpp Bench/Profile.cpp Bench/Reader.cpp Bench/Reproducer.cpp Bench/RunOnce.cpp
   Bench/Sampling.cpp Bench/Serve.cpp Bench/Split.cpp Bench/Tune.cpp Bench/TunedActions.cpp
   Bench/UOpFamily.cpp Bench/Verify.cpp Bench/Workload.cpp Bench/PatternInstance.cpp
+  Bench/SharedOutputs.cpp
   Bench/RuleCases.cpp Bench/Ablation.cpp Bench/IdlePasses.cpp Bench/Stability.cpp Bench/LitScript.cpp
   Bench/OptRuns.cpp Bench/Suite.cpp Bench/SuiteKernels.cpp Bench/BugReport.cpp Bench/Shell.cpp
   Bench/Compilers.cpp Bench/OptInput.cpp Bench/GrownInput.cpp Bench/Growth.cpp Bench/GrowthSeries.cpp

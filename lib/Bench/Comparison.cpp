@@ -6,6 +6,7 @@
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Progress.h"
 #include "RewriteBench/Support/Timeouts.h"
+#include "SharedOutputs.h"
 #include "Stability.h"
 
 using namespace mlir;
@@ -64,7 +65,8 @@ void Comparison::lowerKernel(KernelResult &kernel, const Group &group) {
   }
   if (options.proves)
     proveCandidate(arms, group, options.proveSeconds, kernel);
-  lowered.push_back(std::move(pair));
+  if (!workload.family().runsAlone())
+    lowered.push_back(std::move(pair));
 }
 
 // With these, a shard's kernels get the activations that one whole run gives.
@@ -131,7 +133,12 @@ Error Comparison::run(ArrayRef<size_t> selected) {
     std::optional<StabilityCheck> stability;
     if (phases.ledgerSeconds)
       stability.emplace(*this);
-    forEachKernel("lowering", std::bind_front(&Comparison::lowerKernel, this));
+    TextSharer sharer;
+    forEachKernel("lowering", [&](KernelResult &kernel, const Group &group) {
+      lowerKernel(kernel, group);
+      if (workload.family().runsAlone())
+        shareOutputs(sharer, kernel, report);
+    });
     // A run that is cut short lists only the kernels that it got to.
     llvm::erase_if(report.kernels, [](const KernelResult &kernel) {
       return !kernel.error && !kernel.arms.candidate.ir;

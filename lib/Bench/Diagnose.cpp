@@ -16,7 +16,11 @@ Group Diagnoser::shrink(const Group &group,
                         Seconds limit) {
   if (shrinksLeft-- <= 0)
     return group;
-  return workload.family().shrink(group, arms.judge().worker, workload.options,
+  // An `*-opt` program reads only whole IR.
+  Group whole = group;
+  if (usesOpt(workload.options.setup))
+    whole.ir = expandConstants(group.ir, workload.constants);
+  return workload.family().shrink(whole, arms.judge().worker, workload.options,
                                   stillFails, limit);
 }
 

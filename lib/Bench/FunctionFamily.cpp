@@ -11,6 +11,7 @@
 #include "RewriteBench/Check/TimeFunction.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Progress.h"
+#include "SharedOutputs.h"
 #include "Verify.h"
 
 using namespace mlir;
@@ -117,12 +118,15 @@ void FunctionFamily::check(Comparison &comparison) const {
   Stopwatch stopwatch;
   Report &report = comparison.report;
   Judge judge = comparison.arms.judge(comparison.options.tolerance);
-  comparison.forEachKernel(
-      "checking", [&](KernelResult &kernel, const Group &group) {
-        if (!kernel.error)
-          kernel.check = judge.both(
-              group, {*kernel.arms.baseline.ir, *kernel.arms.candidate.ir});
-      });
+  comparison.forEachKernel("checking", [&](KernelResult &kernel,
+                                           const Group &group) {
+    auto output = [&](Arm arm) {
+      return outputOf(kernel, arm, report, comparison.workload);
+    };
+    if (!kernel.error)
+      kernel.check =
+          judge.both(group, {output(Arm::Baseline), output(Arm::Candidate)});
+  });
   recordHostUnlessLaunched(comparison);
   report.summary.modelCheck.reason = "each function is checked alone";
   if (report.models)
@@ -144,7 +148,8 @@ void FunctionFamily::time(Comparison &comparison) const {
         FunctionTimingJob job{
             {}, timer.options, comparison.phases.timesCodegen, options.verify};
         for (Arm arm : arms)
-          job.outputs.emplace_back(arm, *kernel.arms[arm].ir);
+          job.outputs.emplace_back(arm, outputOf(kernel, arm, comparison.report,
+                                                 comparison.workload));
         Expected<KernelTimes> times = timeFunction(judge, group, job);
         if (times) {
           timer.clock = times->clock;

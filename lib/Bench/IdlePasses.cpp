@@ -6,6 +6,7 @@
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Trace/PassList.h"
+#include "SharedOutputs.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -108,7 +109,8 @@ Error bench::trimIdlePasses(const Workload &workload,
     return llvm::all_of(report.kernels, [&](const KernelResult &kernel) {
       std::optional<Lowered> lowered = expectedToOptional(
           compiler.lower(trimmed, workload.groups[kernel.index]));
-      return lowered && lowered->ir == kernel.arms.candidate.ir;
+      return lowered && kernel.arms.candidate.ir &&
+             lowered->ir == outputOf(kernel, Arm::Candidate, report, workload);
     });
   };
   // A pass that leaves the IR alone may still do something that a later one

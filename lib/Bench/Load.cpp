@@ -12,6 +12,7 @@
 #include "RewriteBench/Frontend/Models.h"
 #include "RewriteBench/Onnx/Import.h"
 #include "RewriteBench/Report/Stored.h"
+#include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Progress.h"
@@ -45,7 +46,10 @@ static Expected<LoadedModel> loadWith(StringRef name,
   RB_TRY(fill(model));
   Precision precision = options.precision.value_or(Precision::F32);
   if (model.module) {
-    RB_TRY_ASSIGN(model.schedule, model.family->cut(*model.module, precision));
+    RB_TRY_ASSIGN(model.schedule,
+                  model.family == &KernelFamily::functions()
+                      ? scheduleFunctions(*model.module, model.constants)
+                      : model.family->cut(*model.module, precision));
   }
   if (model.schedule.precision != precision)
     return makeError(
@@ -141,7 +145,8 @@ Expected<Workload> bench::loadGroups(StringRef name, const KernelFamily &family,
                                      const LoadOptions &options) {
   auto fill = [&](LoadedModel &model) {
     model.family = &family;
-    model.constants = constants;
+    for (const Group &group : groups)
+      collectConstants(group.ir, constants, model.constants);
     return family.restore(*model.context, std::move(groups))
         .moveInto(model.schedule);
   };

@@ -40,12 +40,11 @@ static Expected<std::string> readAsGeneric(const OptProgram &program,
 
 /// A kernel that the program refuses stays in generic form, and fails later
 /// with the program's own message.
-static void printAsCustom(const OptProgram &program,
+static void printAsCustom(const OptProgram &program, const Words &flags,
                           MutableArrayRef<Group> groups) {
   std::string separator = ("\n" + partMarker + "\n").str();
   std::optional<std::string> printed = expectedToOptional(program.toCustom(
-      {locationsFlag.str(), splitFlag(),
-       ("--output-split-marker=" + partMarker).str()},
+      flags,
       llvm::join(llvm::map_range(groups, std::mem_fn(&Group::ir)), separator)));
   SmallVector<StringRef> parts;
   if (printed)
@@ -54,9 +53,47 @@ static void printAsCustom(const OptProgram &program,
     for (auto [group, part] : llvm::zip_equal(groups, parts))
       group.ir = part.trim();
   } else if (size_t half = groups.size() / 2; half > 0) {
-    printAsCustom(program, groups.take_front(half));
-    printAsCustom(program, groups.drop_front(half));
+    printAsCustom(program, flags, groups.take_front(half));
+    printAsCustom(program, flags, groups.drop_front(half));
   }
+}
+
+/// Turns the IR of `groups`, which refers to `shared`, into what the program
+/// prints for it. That refers to `constants`.
+static Error restoreGroups(const OptProgram &program,
+                           MutableArrayRef<Group> groups,
+                           const SharedConstants &shared,
+                           SharedConstants &constants) {
+  TextSharer sharer;
+  while (!groups.empty()) {
+    constexpr size_t mostBatchBytes = 16 << 20;
+    size_t count = 0;
+    bool hasSharedOps = false, hasResources = false;
+    for (size_t bytes = 0; count < groups.size() && bytes < mostBatchBytes;) {
+      std::string &ir = groups[count++].ir;
+      hasSharedOps |= expandSharedOps(ir, shared) != ir;
+      // In one context, resources would be renamed.
+      std::unique_ptr<MLIRContext> own = createOpaqueContext();
+      RB_TRY_ASSIGN(OwningOpRef<ModuleOp> kernel,
+                    parseOpaque(*own, expandConstants(ir, shared)));
+      ir = printOpaque(std::move(kernel), /*hasLocations=*/true);
+      hasResources |= !splitOffResources(ir).second.empty();
+      bytes += ir.size();
+    }
+    Words flags{locationsFlag.str(), splitFlag(),
+                ("--output-split-marker=" + partMarker).str()};
+    // Aliases would differ from kernel to kernel, but resources need them.
+    if (hasSharedOps && !hasResources)
+      flags.emplace_back("--mlir-print-local-scope");
+    printAsCustom(program, flags, groups.take_front(count));
+    for (Group &group : groups.take_front(count)) {
+      std::string ir = abbreviateConstants(group.ir, shared);
+      collectConstants(ir, shared, constants);
+      group.ir = sharer.shareKernel(ir, constants);
+    }
+    groups = groups.drop_front(count);
+  }
+  return Error::success();
 }
 
 Error bench::readWithOpt(StringRef text, const LoadOptions &options,
@@ -73,16 +110,11 @@ Error bench::readWithOpt(StringRef text, const LoadOptions &options,
   RB_TRY(withContext(formatStr("cannot read what '{0}' prints for '{1}'",
                                program.name(), model.name),
                      parseOpaque(*context, generic).moveInto(module)));
+  SharedConstants shared;
   RB_TRY_ASSIGN(Schedule schedule, options.outlines
-                                       ? scheduleOutlined(*module)
-                                       : scheduleFunctions(*module));
-  for (Group &group : schedule.groups) {
-    // In one context, resources would be renamed.
-    std::unique_ptr<MLIRContext> own = createOpaqueContext();
-    RB_TRY_ASSIGN(OwningOpRef<ModuleOp> kernel, parseOpaque(*own, group.ir));
-    group.ir = printOpaque(std::move(kernel), /*hasLocations=*/true);
-  }
-  printAsCustom(program, schedule.groups);
+                                       ? scheduleOutlined(*module, shared)
+                                       : scheduleFunctions(*module, shared));
+  RB_TRY(restoreGroups(program, schedule.groups, shared, model.constants));
   model.family = &KernelFamily::functions();
   model.schedule.groups = std::move(schedule.groups);
   model.printed = text.str();

@@ -208,7 +208,9 @@ Error bench::readSavedKernels(StringRef text, const LoadOptions &options,
   model.name = report.model;
   model.batch = report.options.batch;
   model.savedPipelines = report.pipelines;
-  model.constants = std::move(report.constants).value_or(SharedConstants());
+  if (report.constants)
+    for (const Group &group : groups)
+      collectConstants(group.ir, *report.constants, model.constants);
   if (!groups.empty()) {
     std::string first = expandConstants(groups.front().ir, model.constants);
     auto ours =

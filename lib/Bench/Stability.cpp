@@ -2,6 +2,7 @@
 
 #include "LoadedModel.h"
 #include "RewriteBench/Support/Interruption.h"
+#include "SharedOutputs.h"
 #include "llvm/Support/Threading.h"
 
 using namespace mlir;
@@ -60,7 +61,8 @@ void StabilityCheck::finish() {
         return consumeError(again.takeError());
       if (!again)
         recordFailure(again.takeError(), kernel);
-      else if (*again != kernel.arms[arm].ir)
+      else if (*again !=
+               outputOf(kernel, arm, comparison.report, comparison.workload))
         kernel.instability = formatStr("the {0}'s output differs from run to "
                                        "run, and only one was checked",
                                        nameOf(arm));

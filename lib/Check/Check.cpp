@@ -56,12 +56,14 @@ CheckOutcome bench::runCheck(StringRef program, CheckJob job, Seconds timeout,
       outcome.times = reply->times;
       return outcome;
     }
-    std::string problem = toString(underKernelTimeout(reply.takeError()));
+    auto [failure, problem] =
+        takeFailure(underKernelTimeout(reply.takeError()));
     if (isCutShort()) {
       outcome.model.reason = outcome.error = toString(checkNotCutShort());
       return outcome;
     }
-    if (!last.running) {
+    // A kernel allocates nothing.
+    if (!last.running || failure.kind == FailureKind::OutOfMemory) {
       outcome.model.reason = outcome.error = "the check stopped: " + problem;
       return outcome;
     }

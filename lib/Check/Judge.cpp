@@ -2,6 +2,7 @@
 
 #include "Judges.h"
 #include "RewriteBench/Dialect/OpaqueModule.h"
+#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Schedule/Functions.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Timeouts.h"
@@ -198,6 +199,9 @@ public:
   Expected<InputNames> checkInputs(const JudgeRequest &request);
 
 private:
+  /// A context never frees a constant, and has a copy of a resource for each
+  /// time that it was parsed. So it is replaced now and then, between groups.
+  void renewContext(const JudgeRequest &request);
   Expected<OwningOpRef<ModuleOp>> parse(StringRef text, StringRef name);
   /// For text that is to be run, and must mean what its `generic` form does.
   Expected<OwningOpRef<ModuleOp>>
@@ -208,17 +212,28 @@ private:
 
   std::shared_ptr<const DialectRegistry> dialects;
   std::unique_ptr<MLIRContext> context;
+  size_t parsedBytes = 0;
   /// A bisection asks about one function many times.
   std::optional<FunctionJudge> functionJudge;
   JudgeRequest prepared;
 };
 } // namespace
 
+void JudgeService::renewContext(const JudgeRequest &request) {
+  constexpr size_t mostBytes = 64 << 20;
+  if (parsedBytes < mostBytes || request.group == prepared.group)
+    return;
+  functionJudge.reset();
+  context.reset();
+  parsedBytes = 0;
+}
+
 Expected<OwningOpRef<ModuleOp>> JudgeService::parse(StringRef text,
                                                     StringRef name) {
   // The context is made on first use, when the plugins have been loaded.
   if (!context)
     context = createContext(*dialects);
+  parsedBytes += expandedSize(text, getConstants(*context));
   return parseModule(*context, text, name);
 }
 
@@ -261,6 +276,7 @@ JudgeService::prepare(const JudgeRequest &request) {
 }
 
 Expected<CheckResult> JudgeService::judge(const JudgeRequest &request) {
+  renewContext(request);
   RB_TRY_ASSIGN(
       OwningOpRef<ModuleOp> lowered,
       parseWhole(request.lowered, "<lowered>", request.genericLowered));
@@ -280,6 +296,7 @@ Expected<StandAlone> JudgeService::standAlone(const JudgeRequest &request) {
 }
 
 Expected<InputNames> JudgeService::checkInputs(const JudgeRequest &request) {
+  renewContext(request);
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> group, parse(request.group, "<group>"));
   FunctionOpInterface kernel = kernelOf(*group);
   if (!kernel)

@@ -1,5 +1,6 @@
 #include "RewriteBench/Codegen/Compile.h"
 
+#include "CompileCache.h"
 #include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Support/Files.h"
@@ -54,45 +55,30 @@ Expected<EmittedKernel> bench::emitKernel(const IndexKernel &kernel,
   return emitted;
 }
 
-/// A cache entry is the hash of its image, a newline, and the image.
-static std::optional<std::string> readEntry(StringRef path) {
-  auto file = expectedToOptional(readFile(path));
-  if (!file)
-    return std::nullopt;
-  auto [hash, image] = (*file)->getBuffer().split('\n');
-  return hash == hashContents(image) ? std::optional(image.str())
-                                     : std::nullopt;
-}
-
-static std::string cacheFolder(const CompileOptions &options) {
-  return options.cacheDir + "/kernels";
-}
-
 Error bench::checkCompileCache(const CompileOptions &options) {
   if (options.cacheDir.empty())
     return Error::success();
-  RB_TRY(createFolder(cacheFolder(options)));
-  return checkWritable(cacheFolder(options) + "/entry");
+  return CompileCache(options.cacheDir).checkWritable();
 }
 
 Expected<Binary> bench::compileKernel(EmittedKernel kernel,
                                       const Target &target,
                                       const CompileOptions &options) {
   std::unique_ptr<Backend> backend = Backend::create(target);
-  std::string folder = cacheFolder(options), path;
+  CompileCache cache(options.cacheDir);
+  std::string hash;
   if (!options.cacheDir.empty() && !options.stopAtLlvm) {
-    path = folder + "/" +
-           hashContents(formatStr(
-               "{0} {1} {2}\n{3}", translationVersion, LLVM_VERSION_STRING,
-               backend->cacheKey(options), printIR(*kernel.module)));
-    if (std::optional<std::string> image = readEntry(path)) {
+    hash = hashContents(
+        formatStr("{0} {1} {2}\n{3}", translationVersion, LLVM_VERSION_STRING,
+                  backend->cacheKey(options), printIR(*kernel.module)));
+    if (std::optional<std::string> image = cache.find(hash)) {
       kernel.binary.image = std::move(*image);
       return kernel.binary;
     }
   }
   std::string &image = kernel.binary.image;
   RB_TRY_ASSIGN(image, backend->translate(*kernel.module, options));
-  if (!path.empty() && !errorToBool(createFolder(folder)))
-    consumeError(writeFile(path, hashContents(image) + "\n" + image));
+  if (!hash.empty())
+    cache.add(hash, image);
   return kernel.binary;
 }

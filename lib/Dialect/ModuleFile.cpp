@@ -4,6 +4,7 @@
 #include "TextLimits.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
@@ -20,8 +21,12 @@ Expected<ModuleFile> bench::parseModuleFile(MLIRContext &context,
                                             StringRef name) {
   std::string expanded;
   if (!isBytecode(contents)) {
+    // Shared strings are long, and have nothing that the limits are about.
+    const SharedConstants &shared = getConstants(context);
+    if (!shared.empty())
+      contents = expanded = expandSharedOps(contents, shared);
     RB_TRY(checkTextLimits(contents, name));
-    if (const SharedConstants &shared = getConstants(context); !shared.empty())
+    if (!shared.empty())
       contents = expanded = expandConstants(contents, shared);
   }
   ModuleFile file;
@@ -73,24 +78,48 @@ std::string bench::printWithResources(Operation *op, OpPrintingFlags flags) {
   return printWithState(op, whole);
 }
 
-/// Aliases do not shorten such locations, and double the time to print and
-/// parse them.
-static bool hasManyPlainLocations(ModuleOp module) {
-  constexpr int64_t many = 10'000;
-  int64_t count = 0;
+/// Whether `loc` is about as short as an alias for it and its definition.
+static bool isShortLocation(Location loc) {
+  int parts = 0;
+  auto count = [&](Location part) {
+    constexpr int mostParts = 8;
+    auto fused = dyn_cast<FusedLoc>(part);
+    return ++parts > mostParts || (fused && fused.getMetadata())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return isa<FileLineColLoc, UnknownLoc>(loc) ||
+         !loc->walk(count).wasInterrupted();
+}
+
+/// Aliases double the time to print and parse a large module. And as they are
+/// numbered anew in each kernel, they keep its helpers from being shared.
+static bool isBetterWithoutAliases(ModuleOp module) {
+  constexpr int64_t manyOps = 10'000, manyHelperOps = 16;
+  int64_t ops = 0, kernelOps = 0;
   WalkResult search = module.walk([&](Operation *op) {
-    ++count;
-    return isa<FileLineColLoc, UnknownLoc>(op->getLoc())
-               ? WalkResult::advance()
-               : WalkResult::interrupt();
+    ++ops;
+    if (kernelOps == 0 && isa<FunctionOpInterface>(op))
+      kernelOps = ops;
+    return isShortLocation(op->getLoc()) ? WalkResult::advance()
+                                         : WalkResult::interrupt();
   });
-  return count >= many && !search.wasInterrupted();
+  return !search.wasInterrupted() &&
+         (ops >= manyOps || ops - kernelOps >= manyHelperOps);
 }
 
 std::string bench::printWithLocations(ModuleOp module) {
   auto flags = OpPrintingFlags().assumeVerified().enableDebugInfo();
-  if (hasManyPlainLocations(module))
-    return printWithResources(module, flags);
+  if (isBetterWithoutAliases(module)) {
+    AsmState local(module, OpPrintingFlags(flags).useLocalScope());
+    std::string text = printWithState(module, local);
+    if (local.getDialectResources().empty())
+      return text;
+    // Only a whole file has resources, and they come last.
+    AsmState whole(module, flags);
+    std::string file = printWithState(module, whole);
+    return text + StringRef(file).substr(file.rfind("\n{-#")).str();
+  }
   AsmState state(module, flags);
   return printWithState(module, state);
 }

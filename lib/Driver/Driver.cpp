@@ -2,6 +2,7 @@
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Driver/RewriteBenchMain.h"
 #include "RewriteBench/Support/Interruption.h"
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "Signals.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -104,6 +105,17 @@ static int runWith(ArrayRef<std::string> arguments,
   return int(code);
 }
 
+/// Has a failed allocation end the process with an error, and not with a crash.
+static void exitWhenOutOfMemory() {
+  static const std::string message =
+      "rewrite-bench: error: " +
+      describeOutOfMemory(/*hasMemoryLimit=*/false).message + "\n";
+  onFailedAllocation([] {
+    llvm::errs() << message;
+    std::_Exit(int(ExitCode::BadInput));
+  });
+}
+
 int bench::runDriver(ArrayRef<std::string> arguments,
                      const Environment &environment) {
   Console console(environment);
@@ -116,7 +128,9 @@ int bench::RewriteBenchMain(int argc, char **argv,
   Environment environment = Environment::detect(argv[0]);
   Console console(environment);
   std::optional<SignalWatcher> watcher;
-  if (!startsWorker(arguments))
+  if (!startsWorker(arguments)) {
+    exitWhenOutOfMemory();
     watcher.emplace([&] { console.giveUp(); });
+  }
   return runWith(arguments, registry, console);
 }

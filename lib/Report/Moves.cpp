@@ -2,6 +2,7 @@
 
 #include "IrDiff.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Support/SharedText.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -127,12 +128,16 @@ Moves bench::findMoves(const Report &report) {
     moves.lines = describeMoves(report);
   else if (report.gates.requireSameIr != true)
     return moves;
+  auto withHelpers = [&](const std::string &ir) {
+    return report.constants ? expandSharedOps(ir, *report.constants) : ir;
+  };
   KernelList moved = selectKernels(report, hasMovedIr);
   for (const KernelResult *kernel : ArrayRef(moved).take_front(maxIrDiffs))
     moves.diffs.push_back(
         {formatStr("The IR of {0} ({1}), from the baseline to the candidate",
                    kernel->name, firstLayer(*kernel)),
-         diffIr(*kernel->arms.baseline.ir, *kernel->arms.candidate.ir)});
+         diffIr(withHelpers(*kernel->arms.baseline.ir),
+                withHelpers(*kernel->arms.candidate.ir))});
   if (moved.size() > maxIrDiffs)
     moves.note = formatStr("These are {0} of {1} diffs. --kernel NAME shows "
                            "another, and the JSON has all the IR.",

@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "IrDiff.h"
 #include "Page.h"
+#include "PageDiffs.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Printable.h"
 
@@ -45,14 +45,6 @@ static void appendDataElement(StringRef className, json::Value value,
   page += "</script>\n";
 }
 
-static json::Array encodeDiff(StringRef before, StringRef after) {
-  json::Array ranges;
-  for (auto [oldBegin, oldEnd, newBegin, newEnd] :
-       findReplacedLines(before, after))
-    ranges.push_back({oldBegin, oldEnd, newBegin, newEnd});
-  return ranges;
-}
-
 static json::Object takeMembers(json::Object &from,
                                 std::initializer_list<StringLiteral> names) {
   json::Object taken;
@@ -63,7 +55,7 @@ static json::Object takeMembers(json::Object &from,
 
 /// Appends the kernel's own part, and returns what the overview needs of it.
 static json::Value appendKernelData(const KernelResult &kernel,
-                                    std::string &page) {
+                                    PageDiffs &diffs, std::string &page) {
   json::Value whole = kernel;
   json::Object &brief = *whole.getAsObject();
   json::Object details =
@@ -81,10 +73,12 @@ static json::Value appendKernelData(const KernelResult &kernel,
   }
   const auto &[baseline, candidate] = kernel.arms;
   if (baseline.ir && candidate.ir)
-    details["arms_diff"] = encodeDiff(*baseline.ir, *candidate.ir);
+    details["arms_diff"] = diffs.encode(*baseline.ir, *candidate.ir);
   if (kernel.blame)
     details["blame_diff"] =
-        encodeDiff(kernel.blame->before, kernel.blame->after);
+        diffs.encode(kernel.blame->before, kernel.blame->after);
+  if (kernel.steps)
+    details["step_diffs"] = diffs.encodeSteps(*kernel.steps);
   details["problems"] = toArray(listProblems(kernel, /*withCheck=*/true));
   brief["costliest_rule"] = findCostliestRule(kernel);
   appendDataElement("kernel-data", std::move(details), page);
@@ -106,9 +100,10 @@ static json::Value encodeTable(StringRef heading, const Table &table) {
 }
 
 void bench::appendPageData(const Report &report, std::string &page) {
+  PageDiffs diffs(report);
   json::Array kernels;
   for (const KernelResult &kernel : report.kernels)
-    kernels.push_back(appendKernelData(kernel, page));
+    kernels.push_back(appendKernelData(kernel, diffs, page));
   json::Object data{{"kernels", std::move(kernels)},
                     {"baseline", report.pipelines.baseline},
                     {"candidate", report.pipelines.candidate},
@@ -117,6 +112,7 @@ void bench::appendPageData(const Report &report, std::string &page) {
                     {"ablation", encodeMember(report.ablation)},
                     {"suite", encodeMember(report.suite)},
                     {"growth", encodeMember(report.growth)}};
+  diffs.addSharedTo(data);
   if (report.summary.seconds.search)
     data["launches"] = encodeTable("Tuning", tabulateTuning(report.kernels));
   else if (report.nodes)

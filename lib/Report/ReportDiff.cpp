@@ -6,6 +6,7 @@
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Support/SharedText.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace mlir;
@@ -135,7 +136,8 @@ static void compareArm(const Matches &matches, Arm arm, double minEffect,
 }
 
 /// --require-same-ir, from the old report to the new.
-static void compareIr(const Matches &matches, GateKeeper &keeper, Diff &diff) {
+static void compareIr(const Matches &matches, const SharedConstants &constants,
+                      GateKeeper &keeper, Diff &diff) {
   size_t diffs = 0;
   for (auto [old, kernel, row] :
        llvm::zip_equal(matches.before, matches.now, diff.kernels)) {
@@ -146,11 +148,14 @@ static void compareIr(const Matches &matches, GateKeeper &keeper, Diff &diff) {
     for (Arm arm : bothArms) {
       std::string before = old.arms[arm].ir.value_or(""),
                   now = kernel.arms[arm].ir.value_or("");
-      if (before == now)
+      // One report may have in place what the other shares.
+      if (before == now ||
+          expandConstants(before, constants) == expandConstants(now, constants))
         continue;
       keeper.failSameIr(kernel, "the " + nameOf(arm) + "'s IR moved");
       if (diffs++ < maxIrDiffs)
-        row.arms[arm].irDiff = diffIr(before, now);
+        row.arms[arm].irDiff = diffIr(expandSharedOps(before, constants),
+                                      expandSharedOps(now, constants));
     }
   }
   for (const KernelName &lone :
@@ -228,8 +233,12 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
   keeper.checkExact(now.report);
   for (Arm arm : bothArms)
     compareArm(matches, arm, now.report.options.minEffectPercent, keeper, diff);
-  if (gates.requireSameIr == true)
-    compareIr(matches, keeper, diff);
+  if (gates.requireSameIr == true) {
+    SharedConstants constants =
+        before.report.constants.value_or(SharedConstants());
+    constants.merge(now.report.constants.value_or(SharedConstants()));
+    compareIr(matches, constants, keeper, diff);
+  }
   bool hasTimes = diff.total.candidate.ratio.has_value();
   if (gates.needTimes() && !hasTimes)
     return makeError("a gate on time needs kernels that both reports timed");

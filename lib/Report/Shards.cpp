@@ -89,6 +89,10 @@ static void addTimes(PhaseTimes &sum, const PhaseTimes &part) {
 
 void bench::joinReports(Report &sum, Report part) {
   llvm::move(part.kernels, std::back_inserter(sum.kernels));
+  if (sum.constants && part.constants)
+    sum.constants->merge(*part.constants);
+  else if (part.constants)
+    sum.constants = std::move(part.constants);
   addTimes(sum.summary.seconds, part.summary.seconds);
   sum.timestamp = std::min(sum.timestamp, part.timestamp);
   if (part.summary.error)

@@ -106,8 +106,52 @@ Error bench::validateReport(const Report &report) {
   return Error::success();
 }
 
+/// The objects in the array `kernels` of a report's text, as far as it is
+/// whole.
+static std::vector<StringRef> findKernelTexts(StringRef text) {
+  std::vector<StringRef> found;
+  StringRef key;
+  int64_t depth = 0;
+  for (size_t at = 0, start = 0; at < text.size(); ++at) {
+    if (char c = text[at]; c == '"') {
+      size_t first = ++at;
+      while (at < text.size() && text[at] != '"')
+        at += text[at] == '\\' ? 2 : 1;
+      if (depth == 1)
+        key = text.slice(first, at);
+    } else if (c == '{' || c == '[') {
+      if (++depth == 3)
+        start = at;
+    } else if ((c == '}' || c == ']') && depth-- == 3 && key == "kernels") {
+      found.push_back(text.slice(start, at + 1));
+    }
+  }
+  return found;
+}
+
+/// As a tree of JSON values, thousands of kernels would take gigabytes. So they
+/// are decoded one by one, up to the first bad one, and each becomes a padded
+/// 0 in `text`. An error in what is left then has its true position.
+static std::vector<KernelResult> takeKernels(std::string &text) {
+  std::vector<KernelResult> kernels;
+  for (StringRef own : findKernelTexts(text)) {
+    std::optional<json::Value> value = expectedToOptional(parseJson(own));
+    std::optional<KernelResult> kernel;
+    if (value)
+      kernel = expectedToOptional(decodeJson<KernelResult>(*value, "kernel"));
+    if (!kernel)
+      break;
+    kernels.push_back(std::move(*kernel));
+    MutableArrayRef place(&text[own.data() - text.data()], own.size());
+    std::ranges::replace_if(place, [](char c) { return c != '\n'; }, ' ');
+    place.front() = '0';
+  }
+  return kernels;
+}
+
 Expected<Report> bench::parseReport(StringRef contents) {
   RB_TRY_ASSIGN(std::string decoded, decodeText(contents));
+  std::vector<KernelResult> kernels = takeKernels(decoded);
   StringRef text = decoded;
   Expected<json::Value> value = parseJson(text);
   if (!value) {
@@ -116,7 +160,7 @@ Expected<Report> bench::parseReport(StringRef contents) {
                                 : "it is not a rewrite-bench report",
                        value.takeError());
   }
-  const json::Object *object = value->getAsObject();
+  json::Object *object = value->getAsObject();
   std::optional<int64_t> schema =
       object ? object->getInteger("schema") : std::nullopt;
   if (schema > reportSchema)
@@ -125,7 +169,19 @@ Expected<Report> bench::parseReport(StringRef contents) {
                      *schema, reportSchema);
   if (schema != reportSchema || !object->get("kernels") || object->get("old"))
     return makeError("it is not a rewrite-bench report");
+  if (json::Array *all = object->getArray("kernels")) {
+    json::Path::Root root("report");
+    json::Path top(root), list = top.field("kernels");
+    for (auto [index, left] : llvm::enumerate(*all))
+      if ((index >= kernels.size() || left != json::Value(0)) &&
+          !fromJSON(left, kernels.emplace_back(), list.index(index)))
+        return root.getError();
+    if (kernels.size() != all->size())
+      return makeError("its kernels are damaged");
+    all->clear();
+  }
   RB_TRY_ASSIGN(Report report, decodeJson<Report>(*value, "report"));
+  report.kernels = std::move(kernels);
   RB_TRY(validateReport(report));
   analyze(report);
   return report;

@@ -7,6 +7,7 @@
 
 #include "RewriteBench/Codegen/Actions.h"
 #include "RewriteBench/Support/Files.h"
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "RewriteBench/Support/Timeouts.h"
 #include <ctime>
 #include <mutex>
@@ -147,7 +148,7 @@ bench::buildGroups(ArrayRef<GroupSource> groups, const Target &target,
   std::vector<BuiltGroup> results(groups.size());
   std::string firstProblem;
   std::mutex mutex;
-  llvm::DefaultThreadPool pool;
+  llvm::DefaultThreadPool pool(defaultThreads());
   for (size_t index = 0; index < groups.size(); ++index)
     pool.async([&, index] {
       Activity activity("compiling " + groups[index].name);

@@ -99,7 +99,10 @@ bench::runModel(StringRef program, const RunJob &job, Seconds timeout) {
   if (!kernel)
     return worker->isAlive() ? std::move(error)
                              : withContext("the run stopped", std::move(error));
-  return formatStr("{0}: {1}", *kernel, toString(std::move(error)));
+  auto [failure, message] = takeFailure(std::move(error));
+  if (failure.kind == FailureKind::OutOfMemory)
+    return makeError(failure, "the run stopped: {0}", message);
+  return formatStr("{0}: {1}", *kernel, message);
 }
 
 /// Each event names the kernel that any failure would now be the fault of.

@@ -37,7 +37,8 @@ bench::timeKernels(StringRef program, TimingJob job, Seconds timeout,
       break;
     auto [failure, message] = takeFailure(std::move(error));
     if (!hasBegun || results.size() == kernels.size() ||
-        failure.kind == FailureKind::Killed)
+        failure.kind == FailureKind::Killed ||
+        failure.kind == FailureKind::OutOfMemory)
       return makeError(failure, "cannot time the kernels: {0}", message);
     results.push_back({.group = kernels[results.size()].group,
                        .error = message,

@@ -7,6 +7,7 @@
 #include "BlockPool.h"
 #include "CpuClock.h"
 #include "Devices.h"
+#include "RewriteBench/Support/MemoryLimits.h"
 
 #include <map>
 
@@ -18,8 +19,7 @@ class CpuDevice : public HostDevice {
 public:
   explicit CpuDevice(std::optional<int64_t> threads)
       : askedThreads(threads),
-        pool(llvm::hardware_concurrency(threads.value_or(0))
-                 .compute_thread_count()) {}
+        pool(threads.value_or(defaultThreads().compute_thread_count())) {}
 
   // Tuning results are stored under the name, so it has the number of threads.
   DeviceInfo info() const override {

@@ -1,5 +1,7 @@
 #include "Devices.h"
 
+#include "RewriteBench/Support/MemoryLimits.h"
+
 #include <map>
 
 using namespace mlir;
@@ -14,6 +16,7 @@ bench::openDevice(DeviceKind kind, std::optional<int64_t> threads) {
   if (threads && (*threads < 1 || *threads > maxCpuThreads))
     return makeError("kernels run on 1 to {0} threads, not {1}", maxCpuThreads,
                      *threads);
+  RB_TRY(checkThreadsFit(threads.value_or(1)));
   if (kind == DeviceKind::Cuda)
     return openCuda();
   return kind == DeviceKind::Cpu ? openCpu(threads) : openSimulator();

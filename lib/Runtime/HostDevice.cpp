@@ -6,6 +6,7 @@
 
 #include "Devices.h"
 
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
@@ -14,11 +15,14 @@
 
 using namespace mlir;
 using namespace mlir::bench;
+
 Expected<Allocation> HostDevice::allocate(size_t bytes) {
   // A wide fence of forbidden pages turns most wild accesses into faults.
-  constexpr size_t fence = size_t(64) << 20;
-  size_t usable =
-      llvm::alignTo(bytes, llvm::sys::Process::getPageSizeEstimate());
+  // Under `ulimit -v`, a thousand buffers' fences take at most an eighth.
+  constexpr uint64_t widestFence = 64 << 20, fenceShare = 1 << 14;
+  size_t page = llvm::sys::Process::getPageSizeEstimate(),
+         fence = llvm::alignTo(fitAddressSpace(widestFence, fenceShare), page),
+         usable = llvm::alignTo(bytes, page);
   size_t total = usable + 2 * fence;
   void *base =
       mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -31,8 +35,10 @@ Expected<Allocation> HostDevice::allocate(size_t bytes) {
       return memory;
     }
   }
-  return makeError("cannot allocate {0} bytes: {1}", bytes,
-                   llvm::sys::StrError());
+  std::string reason = llvm::sys::StrError();
+  return makeError(FailureKind::OutOfMemory,
+                   "cannot allocate {0} bytes: {1}{2}", bytes, reason,
+                   adviseOnMemory(/*hasMemoryLimit=*/false));
 }
 
 Error HostDevice::write(DeviceSpan to, const char *from) {

@@ -3,11 +3,11 @@
 #include "Isolate.h"
 #include "Outline.h"
 #include "RewriteBench/Dialect/ModuleFile.h"
-#include "RewriteBench/Dialect/SharedConstants.h"
 #include "RewriteBench/Dialect/UOps.h"
 #include "RewriteBench/Support/Failure.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Printable.h"
+#include "RewriteBench/Support/SharedText.h"
 #include "TensorKernels.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -93,13 +93,14 @@ scheduleWith(Cutter cut, ModuleOp module,
 static Expected<Schedule> scheduleSharing(Cutter cut, ModuleOp module,
                                           SharedConstants &constants) {
   llvm::StringMap<int64_t> users;
+  TextSharer sharer;
   auto extract = [&](StringRef ir) {
     SharedConstants own;
     std::string abbreviated = extractConstants(ir, own);
     for (const auto &[hash, digits] : own)
       ++users[hash];
     constants.merge(own);
-    return abbreviated;
+    return sharer.shareKernel(abbreviated, constants);
   };
   RB_TRY_ASSIGN(Schedule schedule, scheduleWith(cut, module, extract));
   SharedConstants unshared;

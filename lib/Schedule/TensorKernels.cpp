@@ -132,7 +132,8 @@ public:
   Expected<std::vector<Group>> run();
 
 private:
-  /// A distinct kernel. It is printed last, once its bounds are known.
+  /// A distinct kernel. A part of a function is printed last, once its bounds
+  /// are known.
   struct Distinct {
     Group group;
     OwningOpRef<ModuleOp> module;
@@ -146,6 +147,8 @@ private:
   Distinct &findOrAdd(OwningOpRef<ModuleOp> isolated);
   ValueBounds boundsOfInput(Value input);
   void nameKernels();
+  /// Replaces its module by its text.
+  void print(Distinct &kernel);
 
   ModuleOp module;
   Isolator isolator;
@@ -202,6 +205,16 @@ static bool computesOnTensors(Operation &op) {
          op.getNumResults() > 0 && roleOf(&op) != OpRole::Apart;
 }
 
+void KernelCollector::print(Distinct &kernel) {
+  OwningOpRef<ModuleOp> isolated = std::move(kernel.module);
+  FunctionOpInterface function = kernelOf(*isolated);
+  for (auto [argument, bounds] : llvm::enumerate(kernel.bounds))
+    if (bounds)
+      function.setArgAttr(argument, uop::inputRangeAttr,
+                          DenseF64ArrayAttr::get(module.getContext(), *bounds));
+  kernel.group.ir = store(printWithLocations(*isolated));
+}
+
 Error KernelCollector::add(FunctionOpInterface function) {
   if (auto model = dyn_cast<func::FuncOp>(*function);
       model && model.getBody().hasOneBlock()) {
@@ -215,7 +228,8 @@ Error KernelCollector::add(FunctionOpInterface function) {
     }
   }
   Distinct &kernel = findOrAdd(isolator.isolate(function));
-  kernel.isWhole = true;
+  if (!std::exchange(kernel.isWhole, true))
+    print(kernel);
   kernel.group.layers.push_back(printable(layerOf(function.getLoc())));
   return Error::success();
 }
@@ -255,13 +269,8 @@ Expected<std::vector<Group>> KernelCollector::run() {
   nameKernels();
   std::vector<Group> groups;
   for (Distinct &kernel : kernels) {
-    FunctionOpInterface function = kernelOf(*kernel.module);
-    for (auto [argument, bounds] : llvm::enumerate(kernel.bounds))
-      if (bounds)
-        function.setArgAttr(
-            argument, uop::inputRangeAttr,
-            DenseF64ArrayAttr::get(module.getContext(), *bounds));
-    kernel.group.ir = store(printWithLocations(*kernel.module));
+    if (!kernel.isWhole)
+      print(kernel);
     groups.push_back(std::move(kernel.group));
   }
   return groups;

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <mutex>
 #include <set>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
 
@@ -73,7 +74,7 @@ void bench::askToEnd(pid_t pid) {
 
 void bench::killChild(pid_t pid) { signalChild(pid, SIGKILL); }
 
-int bench::reap(pid_t pid) {
+int bench::reap(pid_t pid, uint64_t *peakBytes) {
   // Its number may be reused once it is reaped, so it leaves the list first.
   siginfo_t info{};
   RetryAfterSignal(-1, ::waitid, P_PID, pid, &info, WEXITED | WNOWAIT);
@@ -81,7 +82,10 @@ int bench::reap(pid_t pid) {
   std::scoped_lock lock(all.mutex);
   all.children.erase(pid);
   int status = 0;
-  waitpid(pid, &status, 0);
+  rusage usage{};
+  wait4(pid, &status, 0, &usage);
+  if (peakBytes)
+    *peakBytes = uint64_t(usage.ru_maxrss) << 10;
   return status;
 }
 

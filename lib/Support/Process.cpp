@@ -10,6 +10,7 @@
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Leftovers.h"
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "RewriteBench/Support/Progress.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
@@ -108,8 +109,10 @@ static pid_t spawn(const std::string &path, Words words, const Streams &streams,
 }
 
 /// Says what ended the process, unless it exited by itself.
-static std::optional<DescribedFailure>
-awaitEnd(pid_t pid, std::optional<Seconds> timeout, int &exitCode) {
+static std::optional<DescribedFailure> awaitEnd(pid_t pid,
+                                                std::optional<Seconds> timeout,
+                                                int &exitCode,
+                                                uint64_t &peakBytes) {
   adoptChild(pid);
   bool isLate = false;
   for (Stopwatch running; !hasEnded(pid) && !isCutShort() && !isLate;) {
@@ -120,7 +123,7 @@ awaitEnd(pid_t pid, std::optional<Seconds> timeout, int &exitCode) {
     askToEnd(pid);
   if (isCutShort() || isLate)
     killChild(pid);
-  int status = reap(pid);
+  int status = reap(pid, &peakBytes);
   if (isLate)
     return describeTimeout(*timeout);
   if (WIFSIGNALED(status)) {
@@ -138,6 +141,25 @@ static Expected<std::string> readStream(int stream) {
   if (!buffer)
     return llvm::errorCodeToError(buffer.getError());
   return (*buffer)->getBuffer().str();
+}
+
+/// Whether the program has failed, and says that an allocation did, or has
+/// crashed near its limit.
+static bool hasRunOutOfMemory(const CommandOutcome &outcome, uint64_t peakBytes,
+                              uint64_t limitBytes) {
+  // These are LLVM's words, the C++ and C libraries', and Python's.
+  for (StringRef sign : {"LLVM ERROR: out of memory", "std::bad_alloc",
+                         "Cannot allocate memory", "\nMemoryError"})
+    if (outcome.exitCode != 0 && StringRef(outcome.errors).contains(sign))
+      return true;
+  bool hasCrashed = outcome.death
+                        ? outcome.death->failure.kind == FailureKind::Crash
+                        : outcome.exitCode > 1;
+  // A child's peak starts at the size of the process that forked it.
+  rusage own{};
+  getrusage(RUSAGE_SELF, &own);
+  return hasCrashed && peakBytes > limitBytes / 4 * 3 &&
+         peakBytes > uint64_t(own.ru_maxrss) << 10;
 }
 
 static Expected<CommandOutcome> runCommandOnce(ArrayRef<std::string> words,
@@ -163,7 +185,8 @@ static Expected<CommandOutcome> runCommandOnce(ArrayRef<std::string> words,
                      llvm::sys::StrError());
 
   CommandOutcome outcome{.exitCode = -1};
-  outcome.death = awaitEnd(pid, limits.timeout, outcome.exitCode);
+  uint64_t peakBytes = 0;
+  outcome.death = awaitEnd(pid, limits.timeout, outcome.exitCode, peakBytes);
   RB_TRY(checkNotCutShort());
   if (auto [failure, message] =
           outcome.death.value_or(describeExit(outcome.exitCode));
@@ -171,6 +194,11 @@ static Expected<CommandOutcome> runCommandOnce(ArrayRef<std::string> words,
     return makeError(failure, "{0}", message);
   RB_TRY_ASSIGN(outcome.output, readStream(streams[STDOUT_FILENO]));
   RB_TRY_ASSIGN(outcome.errors, readStream(streams[STDERR_FILENO]));
+  if (limits.memoryBytes &&
+      hasRunOutOfMemory(outcome, peakBytes, *limits.memoryBytes)) {
+    outcome.exitCode = -1;
+    outcome.death = describeOutOfMemory(/*hasMemoryLimit=*/true);
+  }
   return outcome;
 }
 

@@ -2,9 +2,9 @@
 
 #include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/Leftovers.h"
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "RewriteBench/Support/Process.h"
 #include "RewriteBench/Support/Timeouts.h"
-#include "llvm/Support/Compiler.h"
 #include "llvm/Support/Errno.h"
 
 #include <cmath>
@@ -25,7 +25,6 @@ using llvm::sys::RetryAfterSignal;
 /// Where a worker finds its socket. Standard output would not do, since a
 /// user's pass may print there.
 static constexpr int workerSocket = 3;
-static constexpr int outOfMemoryExit = 86;
 static constexpr StringLiteral greetingKey = "rewrite_bench_protocol";
 
 //===----------------------------------------------------------------------===//
@@ -184,9 +183,9 @@ Expected<json::Value> Worker::receive(Seconds timeout) {
   RB_TRY(checkNotCutShort());
   if (status == Channel::Status::Garbled)
     return makeError("sent something that is not a message");
-  if (WIFEXITED(ending) && WEXITSTATUS(ending) == outOfMemoryExit)
-    return makeError(FailureKind::OutOfMemory,
-                     "ran out of memory; see --memory-limit");
+  if (auto lack = describeMemoryExit(WEXITSTATUS(ending));
+      lack && WIFEXITED(ending))
+    return makeError(lack->failure, "{0}", lack->message);
   auto [failure, what] =
       status == Channel::Status::TimedOut ? describeTimeout(timeout)
       : WIFSIGNALED(ending)               ? describeSignal(WTERMSIG(ending))
@@ -231,20 +230,10 @@ WorkerServer::WorkerServer() : channel(workerSocket) {
   // Crashes are expected here, and a dump of the buffers would take minutes.
   rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
+  prepareWorkerMemory();
 }
 
-void WorkerServer::limitMemory(uint64_t bytes) {
-  // A sanitizer's shadow memory would count.
-  if (LLVM_ADDRESS_SANITIZER_BUILD || LLVM_THREAD_SANITIZER_BUILD)
-    return;
-  rlimit limit{};
-  getrlimit(RLIMIT_DATA, &limit);
-  limit.rlim_cur = std::min<rlim_t>(bytes, limit.rlim_max);
-  setrlimit(RLIMIT_DATA, &limit);
-  std::set_new_handler([] { _exit(outOfMemoryExit); });
-  llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { _exit(outOfMemoryExit); });
-}
+void WorkerServer::limitMemory(uint64_t bytes) { limitWorkerData(bytes); }
 
 void WorkerServer::sendEvent(json::Value event) {
   channel.send(json::Object{{"event", std::move(event)}});
@@ -259,6 +248,7 @@ Error WorkerServer::serve() {
     json::Object &fields = *request.getAsObject();
     std::string verb = fields.getString("verb").value_or("").str();
     auto handler = handlers.find(verb);
+    errno = 0;
     Expected<json::Value> reply = handler == handlers.end()
                                       ? makeError("unknown request '{0}'", verb)
                                       : handler->second(fields["body"]);
@@ -266,6 +256,7 @@ Error WorkerServer::serve() {
       channel.send(json::Object{{"ok", std::move(*reply)}});
       continue;
     }
+    exitIfPastMemoryLimit();
     auto [failure, message] = takeFailure(reply.takeError());
     channel.send(json::Object{{"error", message}, {"failure", failure}});
   }

@@ -12,13 +12,16 @@ using namespace mlir::bench;
 static constexpr Seconds setUpTimeout(60);
 
 std::string LoweringSetup::irToSend(const Group &group) const {
-  return expandsConstants && constants ? expandConstants(group.ir, *constants)
-                                       : group.ir;
+  if (!constants)
+    return group.ir;
+  return expandsConstants ? expandConstants(group.ir, *constants)
+                          : expandSharedOps(group.ir, *constants);
 }
 
 Error LoweringWorker::start() {
   return retryErrorIfKilled([&]() -> Error {
     sent.clear();
+    copiedBytes = 0;
     RB_TRY_ASSIGN(whereabouts, Whereabouts::create());
     setup.whereaboutsFile = whereabouts->path();
     RB_TRY_ASSIGN(worker, Worker::start(program));
@@ -42,11 +45,18 @@ template <typename Reply>
 Expected<Reply> LoweringWorker::call(StringRef verb, LoweringRequest request,
                                      const Group &group,
                                      Worker::EventHandler onEvent) {
+  // A worker keeps each group, with a copy of what it shares with others.
+  constexpr size_t mostCopiedBytes = 16 << 20;
+  if (copiedBytes > mostCopiedBytes && !sent.contains(group.key))
+    stop();
   request.key = group.key;
   return retryIfKilled([&]() -> Expected<Reply> {
     RB_TRY_ASSIGN(Worker * live, connect());
-    if (sent.insert(group.key).second)
+    if (sent.insert(group.key).second) {
       request.ir = setup.irToSend(group);
+      copiedBytes +=
+          std::max(request.ir->size(), group.ir.size()) - group.ir.size();
+    }
     // The worker reports each pass or run, which restarts the timeout.
     whereabouts->reset();
     llvm::SaveAndRestore patience(

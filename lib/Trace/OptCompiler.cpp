@@ -54,23 +54,28 @@ Expected<Lowered> OptCompiler::lower(StringRef pipeline, const Group &group,
                        countOpaqueOps(*generic).moveInto(lowered.ops)));
     RB_TRY_ASSIGN(std::string custom,
                   program.toCustom({}, *generic, untimedPatience));
-    lowered.ir = lowered.indexIr = abbreviateConstants(custom, constants);
-    translations[hashOfRequest("", lowered.ir)] = std::move(*generic);
+    translations[hashOfRequest("", abbreviateConstants(custom, constants))] =
+        sharer.shareKernel(*generic, kept);
+    lowered.ir = sharer.shareKernel(custom, kept);
     outputs[hash] = std::move(lowered);
   }
-  opCounts[{pipeline.str(), group.key}] = outputs[hash].ops;
-  return outputs[hash];
+  Lowered lowered = outputs[hash];
+  lowered.ir = lowered.indexIr =
+      abbreviateConstants(expandConstants(lowered.ir, kept), constants);
+  opCounts[{pipeline.str(), group.key}] = lowered.ops;
+  return lowered;
 }
 
 Expected<std::string> OptCompiler::translate(StringRef pipeline, StringRef ir) {
   std::string request = hashOfRequest(pipeline, ir);
   if (auto known = translations.find(request); known != translations.end())
-    return known->second;
+    return expandConstants(known->second, kept);
   RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
   RB_TRY_ASSIGN(std::string generic,
                 program.toGeneric({flag}, expandConstants(ir, constants),
                                   untimedPatience));
-  return translations[request] = std::move(generic);
+  translations[request] = sharer.shareKernel(generic, kept);
+  return generic;
 }
 
 Expected<History> OptCompiler::trace(StringRef pipeline, const Group &group) {

@@ -120,8 +120,8 @@ OptTimer::run(StringRef pipeline, ArrayRef<Subject *> batch) {
   auto addPart = [&](const Subject &subject, int64_t copies) {
     if (parts++ > 0)
       input += ("\n" + partMarker + "\n").str();
-    input += subject.isNested ? nestCopies(subject.generic, copies)
-                              : subject.generic;
+    std::string generic = expandConstants(subject.generic, kept);
+    input += subject.isNested ? nestCopies(generic, copies) : generic;
   };
   // A part that is not timed pages in the code of the passes.
   if (first.first.total < wantedNs)
@@ -177,6 +177,7 @@ Error OptTimer::add(StringRef pipeline, StringRef key, std::string generic,
   double other = double(counts->try_emplace(key, wanted).first->second);
   bool isClose = subject.isNested && other < 3 * wanted && wanted < 3 * other;
   subject.copies = int64_t(isClose ? other : wanted);
+  subject.generic = sharer.shareKernel(subject.generic, kept);
   subjects[{pipeline.str(), key.str()}] = std::move(subject);
   return Error::success();
 }

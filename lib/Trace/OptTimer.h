@@ -71,6 +71,9 @@ private:
   OptProgram &program;
   std::shared_ptr<CopyCounts> counts;
   std::map<std::pair<std::string, std::string>, Subject> subjects;
+  /// What the subjects' texts share.
+  SharedConstants kept;
+  TextSharer sharer;
 };
 
 } // namespace mlir::bench

@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Dialect/ModuleFile.h"
 #include "Survey.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -37,16 +38,22 @@ void StepRecorder::giveUpRewrites() {
 
 void StepRecorder::print(StringRef pass,
                          const std::optional<std::string> &rule) {
-  // A name that stays with its op keeps the other lines the same.
+  // A name that stays with its op keeps the other lines the same. Each function
+  // counts for itself, so a helper has the same text in every kernel.
   module.walk([&](Operation *op) {
-    if (op->getNumResults() == 0 || owners.lookup(op->getLoc()) == op)
+    if (op->getNumResults() == 0 ||
+        names.lookup(op) == LocationAttr(op->getLoc()))
       return;
     Location source = op->getLoc();
-    if (owners.contains(source))
+    if (givenNames.contains(source))
       source = cast<NameLoc>(source).getChildLoc();
-    op->setLoc(NameLoc::get(
-        StringAttr::get(op->getContext(), "v" + Twine(owners.size())), source));
-    owners[op->getLoc()] = op;
+    auto function = op->getParentOfType<FunctionOpInterface>();
+    int64_t number = nameCounts[function ? function.getNameAttr() : nullptr]++;
+    auto name = NameLoc::get(
+        StringAttr::get(op->getContext(), "v" + Twine(number)), source);
+    op->setLoc(name);
+    names[op] = name;
+    givenNames.insert(name);
   });
   std::string now =
       printMidway(module, OpPrintingFlags().printNameLocAsPrefix());

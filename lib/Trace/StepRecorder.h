@@ -45,10 +45,13 @@ private:
   std::optional<std::vector<Step>> steps;
   bool takesRewrites = false, hasGivenUp = false, hasSkippedPasses = false;
   int64_t printedOps = 0;
-  /// The last step's text, and which op each name in it was given to.
+  /// The last step's text.
   std::string text;
   uint64_t last = 0;
-  DenseMap<Location, Operation *> owners;
+  DenseMap<Operation *, LocationAttr> names;
+  DenseSet<Location> givenNames;
+  /// How many names each function has had, by its symbol.
+  DenseMap<StringAttr, int64_t> nameCounts;
 };
 
 /// Prints IR that a pass is in the middle of changing, and may be invalid.

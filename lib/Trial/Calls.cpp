@@ -1,6 +1,7 @@
 #include "Calls.h"
 
 #include "Heap.h"
+#include "RewriteBench/Support/Failure.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -16,8 +17,9 @@ Calls::Calls(Memory &memory, const Interface &interface,
 
 Calls::~Calls() { freeLiveBlocks(); }
 
-static Error noRoomToTime() {
-  return makeError("there is no room for its arguments");
+static Error noRoomToTime(const Memory &memory) {
+  return makeError(FailureKind::OutOfMemory, "with its arguments, it {0}",
+                   memory.describeLack());
 }
 
 Expected<size_t> Calls::addBuffers() {
@@ -33,7 +35,7 @@ Expected<size_t> Calls::addBuffers() {
     std::optional<Descriptor> fresh =
         allocateBuffer(memory, port, port.outerShapeOf(value));
     if (!fresh)
-      return noRoomToTime();
+      return noRoomToTime(memory);
     buffer = std::move(*fresh);
     bytes += value.bytes.size() + 2 * Memory::leastAlignment;
     return Error::success();
@@ -64,7 +66,7 @@ Error Calls::fillFrames() {
     uint64_t stride = llvm::alignTo(code.frame.bytes, 16);
     Address frame = memory.allocate(stride * buffers.size());
     if (!frame)
-      return noRoomToTime();
+      return noRoomToTime(memory);
     frames.emplace_back();
     for (const Buffers &call : buffers) {
       FrameCursor cursor(memory, frame, code.frame.arguments, binding.isBare);

@@ -45,7 +45,8 @@ Error Executable::placeVariables(llvm::Module &module) {
             !isa<llvm::UndefValue>(global.getInitializer())};
     variable.address = memory->allocate(variable.size, variable.alignment);
     if (!variable.address)
-      return makeError("there is no room for @{0}", variable.name);
+      return makeError("with @{0}, it {1}", variable.name,
+                       memory->describeLack());
     replaceByAddress(global, variable.address);
     global.setName(imageSymbol(variables.size()));
     global.setLinkage(llvm::GlobalValue::ExternalLinkage);
@@ -161,9 +162,10 @@ Array trial::seedGlobal(const Global &global, const Trial &trial) {
   return value;
 }
 
-void Executable::initialiseVariables(const Trial &trial) const {
+bool Executable::initialiseVariables(const Trial &trial) const {
   for (const Variable &variable : variables) {
-    memory->allocate(variable.size, variable.alignment);
+    if (!memory->allocate(variable.size, variable.alignment))
+      return false;
     if (!variable.isInitialised)
       continue;
     std::memcpy(Memory::at(variable.address), variable.image, variable.size);
@@ -177,6 +179,7 @@ void Executable::initialiseVariables(const Trial &trial) const {
       scatter(seedGlobal(global, trial), global.port,
               descriptorAt(variable.address, global.port));
   });
+  return true;
 }
 
 std::optional<std::vector<Descriptor>> Executable::pass(const Call &call,
@@ -271,12 +274,12 @@ Outcome Executable::run(const Call &call) const {
     number -= links.stubs.size();
     launches[number].run(machine, launchFrames[number], address);
   };
-  initialiseVariables(call.trial);
-  Address address = memory->allocate(frame.bytes);
+  Address address =
+      initialiseVariables(call.trial) ? memory->allocate(frame.bytes) : 0;
   std::optional<std::vector<Descriptor>> buffers =
       address ? pass(call, address) : std::nullopt;
   if (!buffers)
-    return {Fault{Fault::Kind::TooLarge, "runs out of memory"}};
+    return {Fault{Fault::Kind::TooLarge, memory->describeLack()}};
   machine.run(entry, address);
   if (!machine.outcome.fault)
     collect(call, address, *buffers, machine.outcome);

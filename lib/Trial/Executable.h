@@ -73,7 +73,8 @@ private:
   };
 
   Error placeVariables(llvm::Module &module);
-  void initialiseVariables(const Trial &trial) const;
+  /// Returns false if there is no room for them.
+  bool initialiseVariables(const Trial &trial) const;
   /// Calls `visit` with each of the interface's globals that this code has.
   void forEachGlobal(
       function_ref<void(const Global &, const Variable &)> visit) const;

@@ -1,5 +1,6 @@
 #include "Heap.h"
 
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "llvm/ADT/DenseSet.h"
 
 #include <climits>
@@ -18,6 +19,8 @@ static DenseSet<void *> &liveBlocks() {
 static void *recordBlock(void *block) {
   if (block)
     liveBlocks().insert(block);
+  else
+    exitIfPastMemoryLimit();
   return block;
 }
 

@@ -1,6 +1,7 @@
 #include "Jit.h"
 
 #include "RewriteBench/Codegen/LlvmPasses.h"
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -103,7 +104,11 @@ Expected<JitCode> JitCode::link(StringRef object,
 }
 
 Expected<void *> JitCode::lookup(StringRef name) const {
-  RB_TRY_ASSIGN(orc::ExecutorAddr address,
-                cantFail(JitHost::get())->linker->lookup(*library, name));
-  return address.toPtr<void *>();
+  Expected<orc::ExecutorAddr> address =
+      cantFail(JitHost::get())->linker->lookup(*library, name);
+  if (address)
+    return address->toPtr<void *>();
+  // The first look-up maps the code.
+  exitIfPastMemoryLimit();
+  return address.takeError();
 }

@@ -1,5 +1,6 @@
 #include "Machine.h"
 
+#include "RewriteBench/Support/MemoryLimits.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 
@@ -29,8 +30,11 @@ void Machine::run(void (*entry)(Address), Address frame) {
   [[maybe_unused]] static const bool isEnabled =
       (llvm::CrashRecoveryContext::Enable(), true);
   llvm::CrashRecoveryContext recovery;
-  if (!recovery.RunSafely([&] { entry(frame); }) && !outcome.fault)
+  if (!recovery.RunSafely([&] { entry(frame); }) && !outcome.fault) {
+    // A library's own `malloc` may have failed.
+    exitIfPastMemoryLimit();
     outcome.fault = {Fault::Kind::Undefined, "crashes"};
+  }
   outcome.steps = budget - stepsLeft + 64 * launchedThreads;
 }
 
@@ -62,8 +66,12 @@ static uint8_t *checkAccess(Address address, uint64_t size,
 }
 
 static Address checkRoom(Address address, uint64_t size) {
-  if (!address)
-    running->stop(Fault::Kind::TooLarge, "runs out of memory");
+  if (!address) {
+    // Stopping destroys nothing on this stack.
+    running->outcome.fault = {Fault::Kind::TooLarge,
+                              running->memory.describeLack()};
+    running->stop(Fault::Kind::TooLarge, "");
+  }
   running->spend(int64_t(size / 64));
   return address;
 }

@@ -1,5 +1,8 @@
 #include "Memory.h"
 
+#include "RewriteBench/Support/MemoryLimits.h"
+
+#include <cerrno>
 #include <cstring>
 #include <sys/mman.h>
 
@@ -7,10 +10,14 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::trial;
 
-static constexpr uint64_t mebibyte = 1 << 20, stackBytes = 256 * mebibyte,
+static constexpr uint64_t mebibyte = 1 << 20, fullCapacity = 2048 * mebibyte,
                           redZone = 256;
 /// Up to here no address is used twice, so that any use of a freed block shows.
 static constexpr uint64_t quarantineBytes = 64 * mebibyte;
+
+// With the shadow, this is at most half of the address space.
+const uint64_t Memory::capacity = fitAddressSpace(fullCapacity, 4);
+const uint64_t Memory::shadowOffset = capacity + (uint64_t(5) << 16);
 
 /// Pages that cannot be written do not count against the worker's limit.
 static void *reserve(Address address, uint64_t size) {
@@ -26,9 +33,11 @@ Expected<Memory *> Memory::get() {
     return &memory;
   void *start = reserve(0, shadowOffset + capacity);
   if (start == MAP_FAILED)
-    return makeError("cannot reserve {0} GiB of addresses", capacity >> 29);
+    return makeError(
+        FailureKind::OutOfMemory, "cannot reserve {0} MiB of addresses{1}",
+        2 * capacity / mebibyte, adviseOnMemory(/*hasMemoryLimit=*/false));
   auto base = llvm::bit_cast<Address>(start);
-  Address middle = base + stackBytes;
+  Address middle = base + capacity / 8;
   memory.stack = {base, base, base, middle};
   memory.heap = {middle, middle, middle, base + capacity};
   return &memory;
@@ -69,6 +78,7 @@ void Memory::reset(uint8_t newFill, uint8_t state) {
 }
 
 Address Memory::extend(Region &region, uint64_t size, uint64_t alignment) {
+  wasRefused = false;
   if (size > capacity || alignment > capacity)
     return 0;
   Address start =
@@ -78,8 +88,16 @@ Address Memory::extend(Region &region, uint64_t size, uint64_t alignment) {
     return 0;
   if (needed > region.committed) {
     for (uint8_t *pages : {at(region.committed), shadowOf(region.committed)})
-      if (mprotect(pages, needed - region.committed, PROT_READ | PROT_WRITE))
-        return 0;
+      wasRefused |= mprotect(pages, needed - region.committed,
+                             PROT_READ | PROT_WRITE) != 0;
+    if (wasRefused) {
+      // What was granted would still count against the limit.
+      reserve(region.committed, needed - region.committed);
+      reserve(region.committed + shadowOffset, needed - region.committed);
+      // This is dealt with, and must not be taken for the cause of a crash.
+      errno = 0;
+      return 0;
+    }
     region.committed = needed;
   }
   region.top = start + size;
@@ -92,9 +110,8 @@ void Memory::prepare(Address address, uint64_t size) const {
 }
 
 Address Memory::allocate(uint64_t size, uint64_t alignment) {
-  if (size > capacity)
-    return 0;
-  auto spare = released.find(size);
+  // The map reserves the two highest keys.
+  auto spare = size > capacity ? released.end() : released.find(size);
   bool reuses = heap.top - heap.begin > quarantineBytes &&
                 alignment <= leastAlignment && spare != released.end() &&
                 !spare->second.empty();
@@ -112,6 +129,11 @@ Address Memory::push(uint64_t size, uint64_t alignment) {
   if (address)
     prepare(address, size);
   return address;
+}
+
+std::string Memory::describeLack() const {
+  bool isLimited = wasRefused || capacity < fullCapacity;
+  return "runs out of memory" + (isLimited ? adviseOnMemory(wasRefused) : "");
 }
 
 bool Memory::release(Address address) {

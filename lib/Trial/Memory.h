@@ -24,11 +24,12 @@ public:
   enum State : uint8_t { Readable = 1, Undefined = 2, Writable = 4 };
   static constexpr uint8_t ordinary = Readable | Writable;
 
-  static constexpr uint64_t capacity = uint64_t(1) << 31;
+  /// 2 GiB, or less under `ulimit -v`.
+  static const uint64_t capacity;
   /// The shadow lies this far above the memory, and can always be read. AMD's
   /// first-level caches cannot hold two lines whose addresses differ only in
   /// high bits, so this is no power of two.
-  static constexpr uint64_t shadowOffset = capacity + (uint64_t(5) << 16);
+  static const uint64_t shadowOffset;
 
   /// Of every block.
   static constexpr uint64_t leastAlignment = 256;
@@ -58,6 +59,8 @@ public:
   /// nothing may touch.
   Address allocate(uint64_t size, uint64_t alignment = 1);
   Address push(uint64_t size, uint64_t alignment);
+  /// Why the last of those had no room, as in "runs out of memory".
+  std::string describeLack() const;
   /// Returns false unless a live block of `allocate` starts at `address`.
   bool release(Address address);
   Address stackMark() const { return stack.top; }
@@ -68,10 +71,12 @@ private:
     Address begin = 0, top = 0, committed = 0, end = 0;
   };
 
-  static Address extend(Region &region, uint64_t size, uint64_t alignment);
+  Address extend(Region &region, uint64_t size, uint64_t alignment);
   void prepare(Address address, uint64_t size) const;
 
   Region stack, heap;
+  /// Whether the system refused the pages for the last block.
+  bool wasRefused = false;
   uint8_t fill = 0, freshState = 0;
   DenseMap<Address, uint64_t> sizes;
   DenseMap<uint64_t, SmallVector<Address>> released;

@@ -98,7 +98,7 @@ void StandIn::answer(const Stub &stub, Address frame) {
     }
     std::optional<Descriptor> buffer = allocateBuffer(memory, port, sizes);
     if (!buffer)
-      return fail(Fault::Kind::TooLarge, "runs out of memory");
+      return fail(Fault::Kind::TooLarge, memory.describeLack());
     scatter(value, port, *buffer);
     results.putBuffer(port, *buffer);
   }

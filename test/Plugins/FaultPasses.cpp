@@ -15,6 +15,7 @@
 #include <chrono>
 #include <csignal>
 #include <deque>
+#include <sys/mman.h>
 #include <thread>
 #include <unistd.h>
 
@@ -112,6 +113,18 @@ static llvm::StringMap<void (*)(func::FuncOp, OpBuilder &)> faults() {
        [](Kernel, OpBuilder &) {
          for (std::deque<std::string> hoard; hoard.size() < 8192;)
            hoard.emplace_back(1 << 20, 'x');
+       }},
+      {"malloc",
+       [](Kernel, OpBuilder &) {
+         auto *block = static_cast<volatile char *>(std::malloc(1 << 30));
+         *block = 1;
+         std::free(const_cast<char *>(block));
+       }},
+      {"mmap",
+       [](Kernel, OpBuilder &) {
+         if (mmap(nullptr, 1 << 30, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+           std::abort();
        }},
       {"unstable",
        [](Kernel kernel, OpBuilder &b) {

@@ -40,8 +40,9 @@ bool hasEnded(pid_t pid);
 void askToEnd(pid_t pid);
 /// Kills the child, and its process group if it leads one.
 void killChild(pid_t pid);
-/// Waits for the child to end, and returns its wait status.
-int reap(pid_t pid);
+/// Waits for the child to end, and returns its wait status. `peakBytes` gets
+/// the largest resident set of the child and its descendants.
+int reap(pid_t pid, uint64_t *peakBytes = nullptr);
 
 /// Ends every child, and removes every temporary folder and half-written file.
 /// The process must then end, since other threads block on the functions above.

@@ -26,7 +26,8 @@ struct LoweringSetup {
   std::optional<std::vector<std::string>> includeDirs;
   /// As in `Report`.
   std::optional<std::map<std::string, std::string>> constants;
-  /// Whether groups are sent with those written out, as an older build needs.
+  /// Whether groups are sent with their shared strings written out, as an older
+  /// build needs. Their shared ops always are.
   bool expandsConstants = false;
   /// The file in which the worker says where it is. `LoweringWorker` sets it.
   std::optional<std::string> whereaboutsFile;
@@ -98,6 +99,8 @@ private:
   std::unique_ptr<Worker> worker;
   /// The keys of the groups that the current worker has been sent.
   llvm::StringSet<> sent;
+  /// How much shared text was written out in those.
+  size_t copiedBytes = 0;
 };
 
 } // namespace mlir::bench

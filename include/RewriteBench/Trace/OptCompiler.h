@@ -54,6 +54,9 @@ private:
   OptProgram program;
   SharedConstants constants;
   std::unique_ptr<OptTimer> timer;
+  /// What the texts of `translations` and `outputs` share.
+  SharedConstants kept;
+  TextSharer sharer;
   /// What `translate` has given, by a hash of what it took.
   llvm::StringMap<std::string> translations;
   /// What `lower` has given, by a hash of the generic form.

@@ -3,17 +3,32 @@
 
 const linesOf = (text) => text.split("\n").filter(Boolean);
 
+/** The lines of `text` with its shared ops written out, and where each of its own lines then starts. */
+function withSharedOps(text) {
+  const [lines, starts] = [[], []];
+  for (const line of linesOf(text)) {
+    starts.push(lines.length);
+    for (const whole of linesOf((line[0] === "@" && report.shared_ops[line]) || line)) lines.push(whole);
+  }
+  return { lines, starts: [...starts, lines.length] };
+}
+
+/** `ranges` are as PageDiffs.h describes them. */
 function diffOfRanges(before, after, ranges) {
-  const diff = { before: linesOf(before), after: linesOf(after), removed: new Set(), added: new Set() };
-  for (const [oldBegin, oldEnd, newBegin, newEnd] of ranges) {
-    for (let line = oldBegin; line < oldEnd; ++line) diff.removed.add(line);
-    for (let line = newBegin; line < newEnd; ++line) diff.added.add(line);
+  const [old, now] = [withSharedOps(before), withSharedOps(after)];
+  const diff = { before: old.lines, after: now.lines, removed: new Set(), added: new Set() };
+  for (const [oldBegin, oldEnd, newBegin, newEnd, shared] of ranges) {
+    const [from, to] = [old.starts[oldBegin], now.starts[newBegin]];
+    for (const range of report.shared_diffs[shared] ?? [[0, oldEnd - oldBegin, 0, newEnd - newBegin]]) {
+      for (let line = range[0]; line < range[1]; ++line) diff.removed.add(from + line);
+      for (let line = range[2]; line < range[3]; ++line) diff.added.add(to + line);
+    }
   }
   return diff;
 }
 
-/** What the last of `steps` did. */
-function diffOfSteps(steps) {
+/** What the last of `steps` did. It has `ranges` if the kernel has shared ops. */
+function diffOfSteps(steps, ranges) {
   let diff = { after: [] };
   for (const step of steps) {
     const before = diff.after;
@@ -22,7 +37,7 @@ function diffOfSteps(steps) {
     for (const { at, text } of step.added) after.splice(at, 0, text);
     diff = { before, after, removed, added: new Set(step.added.map(({ at }) => at)) };
   }
-  return diff;
+  return ranges ? diffOfRanges(diff.before.join("\n"), diff.after.join("\n"), ranges) : diff;
 }
 
 // Rows. Each has the number of its line in the text before, `from`, or in the text after, `to`, or both.

@@ -40,7 +40,7 @@ function listingsOf(kernel) {
       label: `${index + 1}. ${step.rule ?? "(the pass itself)"}`,
       tone: blame?.arm === "candidate" && blame.pass === step.pass && blame.rule === step.rule ? "bad" : null,
       title: [`Step ${index + 1} of ${steps.length - 1}: `, culpritOf(step)],
-      diff: () => diffOfSteps(steps.slice(0, index + 2)),
+      diff: () => diffOfSteps(steps.slice(0, index + 2), kernel.step_diffs?.[index]),
     }),
   );
   return listings;
