@@ -18,14 +18,14 @@ from pathlib import Path
 from statistics import mean, median, stdev
 from typing import Any
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
-TOOL = str(BUILD / "bin/rewrite-bench")
+from tool import BUILD, DEFAULT_TOOL
+
 FAULTS = ["--load-pass-plugin", str(BUILD / "lib/libFaultPasses.so")]
 
 Report = dict[str, Any]
 
 
-def measure(seed: int, *options: str, tool: str = TOOL) -> Report:
+def measure(seed: int, *options: str, tool: str = DEFAULT_TOOL) -> Report:
     command = [tool, "resnet50", "--no-verify", "--seed", str(seed), "--json", "-", *options]
     report: Report = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     return report
@@ -73,7 +73,7 @@ def count_slower(original: Report, disturbance: float) -> int:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "disturbed.json")
         path.write_text(json.dumps(report))
-        again = json.loads(subprocess.check_output([TOOL, "report", path, "--json", "-"]))
+        again = json.loads(subprocess.check_output([DEFAULT_TOOL, "report", path, "--json", "-"]))
     return int(again["summary"]["verdicts"]["slower"])
 
 
@@ -136,12 +136,12 @@ def planted_gate() -> None:
 
 def two_builds() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copy(TOOL, folder)
+        copy = shutil.copy(DEFAULT_TOOL, folder)
         alarms = sum(raises_alarm(measure(seed, "--against", copy)) for seed in range(10))
     print(f"  against a copy, runs with any kernel called slower or faster: {alarms} of 10")
     for seed in range(3):
-        gated = ["--against", TOOL, "--max-total-slowdown", "5"]
-        summary = measure(seed, *gated, tool=f"{TOOL}-slowed")["summary"]
+        gated = ["--against", DEFAULT_TOOL, "--max-total-slowdown", "5"]
+        summary = measure(seed, *gated, tool=f"{DEFAULT_TOOL}-slowed")["summary"]
         print(
             f"  a build that is 10% slower measures {summary['pct_change']:+.1f}%, "
             f"with {summary['verdicts']['slower']} kernels slower; exit code {summary['exit_code']}"
@@ -154,10 +154,12 @@ def counts() -> None:
     for _ in range(20):
         with tempfile.TemporaryDirectory() as cache:
             start = time.perf_counter()
-            outputs.add(subprocess.check_output([TOOL, model, "--counts", "--cache-dir", cache]))
+            outputs.add(
+                subprocess.check_output([DEFAULT_TOOL, model, "--counts", "--cache-dir", cache])
+            )
             seconds.append(time.perf_counter() - start)
     start = time.perf_counter()
-    subprocess.check_output([TOOL, model])
+    subprocess.check_output([DEFAULT_TOOL, model])
     share = max(seconds) / (time.perf_counter() - start)
     print(f"  20 runs print {len(outputs)} distinct output(s)")
     print(f"  the slowest takes {max(seconds):.2f} s on a cold cache, {share:.1%} of a default run")
@@ -166,7 +168,9 @@ def counts() -> None:
 def ledger() -> None:
     shares = []
     for _ in range(5):
-        report = json.loads(subprocess.check_output([TOOL, "rules", "resnet50", "--json", "-"]))
+        report = json.loads(
+            subprocess.check_output([DEFAULT_TOOL, "rules", "resnet50", "--json", "-"])
+        )
         total = report["summary"]["ledger"]
         rows = sum(row["failed_ns"] + row["rewrite_ns"] for row in total["rows"])
         shares.append(rows / total["unprofiled_ns"])
@@ -202,7 +206,17 @@ def doubled_kernel() -> None:
 
 def sum_of_kernels() -> None:
     # The machine drifts, so this takes many short runs.
-    command = [TOOL, "kernels", "resnet50", "--batch", "16", "--warmup", "1", "--number", "2"]
+    command = [
+        DEFAULT_TOOL,
+        "kernels",
+        "resnet50",
+        "--batch",
+        "16",
+        "--warmup",
+        "1",
+        "--number",
+        "2",
+    ]
     shares = []
     for _ in range(9):
         report = json.loads(subprocess.check_output([*command, "--json", "-"]))

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+from tool import DEFAULT_TOOL
 
 # The default candidate changes all but the loop. `N` stands for a function's number.
 KINDS = [

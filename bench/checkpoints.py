@@ -18,8 +18,8 @@ import timm
 import torch
 import transformers
 from huggingface_hub import snapshot_download
+from tool import DEFAULT_TOOL
 
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
 TEXTS = ["A compiler rewrites a program many times before it runs.", "So check each rewrite."]
 
 Tensors = dict[str, torch.Tensor]

@@ -15,7 +15,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-BIN = Path(__file__).resolve().parents[1] / "build/bin"
+from tool import BUILD, DEFAULT_TOOL
+
 RUNS = 10
 
 Report = dict[str, Any]
@@ -45,7 +46,7 @@ def upstream_kernels(folder: Path) -> Path:
 
 
 def measure(model: Path, seed: int, *options: str) -> Report:
-    command = [str(BIN / "rewrite-bench"), str(model), "--seed", str(seed), "--json", "-", *options]
+    command = [DEFAULT_TOOL, str(model), "--seed", str(seed), "--json", "-", *options]
     report: Report = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     return report
 
@@ -72,7 +73,7 @@ def same_arms(folder: Path, opt: str) -> None:
 def planted(folder: Path, _: str) -> None:
     model = write_kernels(folder / "foo.mlir", {"foo.add": 2, "foo.mul": 2, "foo.neg": 1})
     for name, flags in ("usual", ""), ("slow", "--fault=slow"):
-        (folder / name).write_text(f'#!/bin/sh\nexec "{BIN}/foo-opt" {flags} "$@"\n')
+        (folder / name).write_text(f'#!/bin/sh\nexec "{BUILD}/bin/foo-opt" {flags} "$@"\n')
         (folder / name).chmod(0o755)
     arms = ["--baseline-opt", str(folder / "usual"), "--candidate-opt", str(folder / "slow")]
     passes = ["--candidate", "foo-simplify", "--lower-with", "foo-to-arith"]

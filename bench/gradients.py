@@ -16,9 +16,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
+from tool import DEFAULT_TOOL
 
 TOLERANCE = 1e-4
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
 TORCHVISION = {
     "resnet18": "resnet18",
     "resnet50": "resnet50",

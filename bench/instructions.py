@@ -17,8 +17,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
-TOOL = str(BUILD / "bin/rewrite-bench")
+from tool import BUILD, DEFAULT_TOOL
+
 PLUGINS = [str(BUILD / f"lib/libCost{planted}.so") for planted in (0, 1)]
 PIPELINE = "uop-graph-rewrite,test-cost"
 KERNELS = ["resnet50", "--kernel", "layer1.0.conv[12]", "--counts", "--no-verify"]
@@ -29,7 +29,7 @@ Json = dict[str, Any]
 
 def run(arguments: list[str], path: Path, **variables: object) -> Json:
     environment = os.environ | {name: str(value) for name, value in variables.items()}
-    command = [TOOL, *arguments, "--json", str(path)]
+    command = [DEFAULT_TOOL, *arguments, "--json", str(path)]
     code = subprocess.run(command, stdout=subprocess.DEVNULL, env=environment).returncode
     if code not in (0, 4):
         raise SystemExit(f"exit code {code}: {' '.join(command)}")

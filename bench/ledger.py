@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from tool import DEFAULT_TOOL
+
 
 def arithmetic(ops: int) -> Iterator[str]:
     """A quarter of the ops fold, and a quarter are rewritten by a pattern."""
@@ -85,7 +87,7 @@ def compare(tool: str, opt: str, pipeline: str, folder: Path, repeats: int) -> N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", default="build/bin/rewrite-bench")
+    parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--opt", default="mlir-opt-22")
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()

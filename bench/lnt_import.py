@@ -16,6 +16,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from tool import DEFAULT_TOOL
+
 ROOT = Path(__file__).resolve().parents[1]
 MODELS = [ROOT / "test/Inputs/add.mlir", ROOT / "test/Inputs/long-sum.mlir"]
 COMMITS = ["f9e8d7c6b5", "0123456789", "a55b44c33d"]
@@ -79,7 +81,7 @@ def check(tool: str, lnt: str, folder: Path, gives_order: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", default=str(ROOT / "build/bin/rewrite-bench"))
+    parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--lnt", default="lnt")
     args = parser.parse_args()
     for gives_order in False, True:

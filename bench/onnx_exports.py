@@ -18,8 +18,7 @@ import onnx
 import onnxruntime
 from numpy.typing import NDArray
 from onnx_zoo import MODELS, Feeds, Model
-
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+from tool import DEFAULT_TOOL
 
 
 def make(model: Model, path: Path) -> Feeds:

@@ -21,7 +21,8 @@ import numpy as np
 import onnx
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from peers import DEFAULT_TOOL, Feeds, check_arms
+from peers import Feeds, check_arms
+from tool import DEFAULT_TOOL
 
 
 def export_resnet50(path: str) -> None:

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+from tool import DEFAULT_TOOL
 
 TO_LINALG = {
     "resnet50.linalg.mlir": "",

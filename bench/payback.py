@@ -17,6 +17,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from tool import DEFAULT_TOOL
+
 ROOT = Path(__file__).resolve().parents[1]
 EXAMPLES = ROOT / "docs/examples"
 GENERALIZE = "linalg-generalize-named-ops"
@@ -116,7 +118,7 @@ def main() -> None:
         "busy-clock": busy_clock,
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", default=str(ROOT / "build/bin/rewrite-bench"))
+    parser.add_argument("--tool", default=DEFAULT_TOOL)
     parser.add_argument("--only", choices=experiments)
     options = parser.parse_args()
     for name in [options.only] if options.only else experiments:

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,10 +21,10 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from resnet_onnx import resnet50
 from safetensors.numpy import load_file
+from tool import DEFAULT_TOOL
 
 BATCH = 64
 TOLERANCE = 1e-4
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
 
 Feeds = dict[str, NDArray[Any]]
 

@@ -7,11 +7,10 @@ import argparse
 import json
 import subprocess
 from importlib.metadata import version
-from pathlib import Path
 from statistics import median
 from typing import Any
 
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+from tool import DEFAULT_TOOL
 
 Kernel = dict[str, Any]
 

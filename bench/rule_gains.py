@@ -9,7 +9,7 @@ import argparse
 import json
 import subprocess
 
-from peers import DEFAULT_TOOL
+from tool import DEFAULT_TOOL
 
 MODELS = (
     "resnet18", "resnet34", "resnet50", "resnet101", "resnet152", "mobilenetv2", "vit-b16",

@@ -17,8 +17,8 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from peers import DEFAULT_TOOL
 from speed_cases import SUITES, Case
+from tool import DEFAULT_TOOL
 
 PEER_SECONDS = 0.5
 

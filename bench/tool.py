@@ -1,5 +1,6 @@
-"""Where the scripts in this folder look for rewrite-bench, unless --tool says otherwise."""
+"""Where the scripts in this folder look for rewrite-bench and for what is built with it."""
 
 from pathlib import Path
 
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+BUILD = Path(__file__).resolve().parents[1] / "build"
+DEFAULT_TOOL = str(BUILD / "bin/rewrite-bench")

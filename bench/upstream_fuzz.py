@@ -10,9 +10,8 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
 
-DEFAULT_TOOL = str(Path(__file__).resolve().parents[1] / "build/bin/rewrite-bench")
+from tool import DEFAULT_TOOL
 
 # The dialects that the functions are built around, and the passes to run on those. Options that
 # reorder a float reduction are left out, as is arith-emulate-wide-int, which narrows `index`.
