@@ -28,10 +28,7 @@ static Expected<size_t> findOutput(StringRef name,
 
 static Expected<HostTensor> readExpected(StringRef path, size_t index,
                                          const TensorSpec &output) {
-  RB_TRY_ASSIGN(HostTensor tensor, readTensorFile(path));
-  // ONNX's older tools keep the bits of a bf16 in a ui16.
-  if (output.dtype == DType::BF16 && tensor.spec.dtype == DType::UI16)
-    tensor.spec.dtype = DType::BF16;
+  RB_TRY_ASSIGN(HostTensor tensor, readTensorFileFor(output.dtype, path));
   if (tensor.spec.shape != output.shape ||
       isFloat(tensor.spec.dtype) != isFloat(output.dtype))
     return makeError("'{0}' is {1}, but output_{2} is {3}", path,

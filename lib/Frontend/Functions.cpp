@@ -1,5 +1,6 @@
 #include "RewriteBench/Frontend/Functions.h"
 
+#include "RewriteBench/Dialect/Text.h"
 #include "RewriteBench/Frontend/Indexing.h"
 
 #include <numbers>
@@ -7,6 +8,18 @@
 using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::uop;
+
+Tensor bench::lowestLike(const Tensor &x) {
+  return x.full(x.holdsFloats()
+                    ? -HUGE_VAL
+                    : double(limitsOf(dtypeOf(x.elementType())).first));
+}
+
+Tensor bench::highestLike(const Tensor &x) {
+  return x.full(x.holdsFloats()
+                    ? HUGE_VAL
+                    : double(limitsOf(dtypeOf(x.elementType())).second));
+}
 
 Tensor bench::relu(const Tensor &x) { return x.apply<MaxOp>(x.full(0)); }
 

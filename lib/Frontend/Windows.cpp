@@ -1,6 +1,6 @@
 #include "RewriteBench/Frontend/Windows.h"
 
-#include "RewriteBench/Dialect/Text.h"
+#include "RewriteBench/Frontend/Functions.h"
 #include "RewriteBench/Frontend/Indexing.h"
 
 using namespace mlir;
@@ -107,10 +107,7 @@ Tensor bench::maxOverWindows(const Tensor &x, ArrayRef<Slide> slides) {
         return slide.before > 0 || slide.after > 0;
       })) {
     Tensor inside = slidingWindows(x.allTrue(), slides);
-    double lowest = x.holdsFloats()
-                        ? -HUGE_VAL
-                        : double(limitsOf(dtypeOf(x.elementType())).first);
-    values = inside.select(values, values.full(lowest));
+    values = inside.select(values, lowestLike(values));
   }
   return values.reduce(uop::ReduceKind::Max,
                        axisRange(x.rank(), values.rank()));

@@ -80,13 +80,3 @@ std::optional<Tensor> bench::optionalInput(OnnxNode &node, size_t index) {
 Tensor bench::plusOptionalInput(const Tensor &x, OnnxNode &node, size_t index) {
   return node.has(index) ? x + node[index].expand(x.shape()) : x;
 }
-
-Tensor bench::lowestLike(const Tensor &x) {
-  return x.full(x.holdsFloats() ? -HUGE_VAL
-                                : double(limitsOf(dtypeOf(x)).first));
-}
-
-Tensor bench::highestLike(const Tensor &x) {
-  return x.full(x.holdsFloats() ? HUGE_VAL
-                                : double(limitsOf(dtypeOf(x)).second));
-}

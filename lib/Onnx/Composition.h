@@ -39,10 +39,6 @@ std::optional<Tensor> optionalInput(OnnxNode &node, size_t index);
 /// `x` plus the input `index` of `node`, if it has that.
 Tensor plusOptionalInput(const Tensor &x, OnnxNode &node, size_t index);
 
-/// A tensor like `x` with the least, or the greatest, value of its type.
-Tensor lowestLike(const Tensor &x);
-Tensor highestLike(const Tensor &x);
-
 /// An op that compares each element with many others is refused past this.
 constexpr double maxComparisons = 0x1p36;
 

@@ -1,6 +1,7 @@
 #include "Heads.h"
 
 #include "Composition.h"
+#include "RewriteBench/Frontend/Functions.h"
 
 using namespace mlir;
 using namespace mlir::bench;

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Composition.h"
+#include "RewriteBench/Frontend/Functions.h"
 
 using namespace mlir;
 using namespace mlir::bench;

@@ -65,8 +65,10 @@ Expected<HostTensor> Values::readLeaf(Value leaf) const {
     return makeError("it depends on the values of the input '{0}'; give them "
                      "with --input {0}=FILE",
                      name);
-  RB_TRY_ASSIGN(HostTensor contents, readTensorFile(options.inputs.at(name)));
-  if (TensorSpec wanted = specOf(leaf.getType()); contents.spec != wanted)
+  TensorSpec wanted = specOf(leaf.getType());
+  RB_TRY_ASSIGN(HostTensor contents,
+                readTensorFileFor(wanted.dtype, options.inputs.at(name)));
+  if (contents.spec != wanted)
     return makeError("'{0}' is {1}, but the input '{2}' is {3}",
                      options.inputs.at(name), contents.spec.str(), name,
                      wanted.str());

@@ -24,13 +24,9 @@ convertIntegers(const TensorRef &tensor, const Buffer &input, StringRef path) {
 }
 
 static Expected<HostTensor> readInput(const Buffer &input, StringRef path) {
-  RB_TRY_ASSIGN(HostTensor tensor, readTensorFile(path));
+  RB_TRY_ASSIGN(HostTensor tensor, readTensorFileFor(input.spec.dtype, path));
   if (tensor.spec == input.spec)
     return tensor;
-  // ONNX's older tools keep the bits of a bf16 in a ui16.
-  if (input.spec.dtype == DType::BF16 &&
-      tensor.spec == TensorSpec{DType::UI16, input.spec.shape})
-    return HostTensor(TensorRef{input.spec, tensor.data.data()});
   // NumPy has no bf16, so f32 stands in for it.
   if (input.spec.dtype == DType::BF16 &&
       tensor.spec == TensorSpec{DType::F32, input.spec.shape})

@@ -11,6 +11,10 @@
 
 namespace mlir::bench {
 
+/// A tensor like `x` with the least, or the greatest, value of its type.
+Tensor lowestLike(const Tensor &x);
+Tensor highestLike(const Tensor &x);
+
 Tensor relu(const Tensor &x);
 Tensor clamp(const Tensor &x, double low, double high);
 Tensor absolute(const Tensor &x);

@@ -17,6 +17,16 @@ namespace mlir::bench {
 /// Reads a serialised `TensorProto` if `path` ends in .pb, and .npy otherwise.
 Expected<HostTensor> readTensorFile(StringRef path);
 
+/// Likewise, for a tensor of the type `wanted`. ONNX's older tools keep the
+/// bits of a bf16 in a ui16, so such a file is taken for bf16 if that is
+/// wanted.
+inline Expected<HostTensor> readTensorFileFor(DType wanted, StringRef path) {
+  RB_TRY_ASSIGN(HostTensor tensor, readTensorFile(path));
+  if (wanted == DType::BF16 && tensor.spec.dtype == DType::UI16)
+    tensor.spec.dtype = DType::BF16;
+  return tensor;
+}
+
 /// The parameters of an imported model.
 class OnnxWeights {
 public:
