@@ -15,34 +15,24 @@ struct InputFile {
 };
 } // namespace
 
-static std::string nameOfArgument(func::FuncOp main, unsigned index) {
-  return main.getArgAttrOfType<StringAttr>(index, uop::inputNameAttr).str();
-}
-
 /// The files that are for inputs of `builtin`, in the order of those inputs.
 static Expected<std::vector<InputFile>>
-readInputFiles(const BuiltinModel &builtin, const LoadOptions &options,
-               MLIRContext &context) {
+readInputFiles(const BuiltinModel &builtin, const LoadOptions &options) {
   std::vector<InputFile> files;
-  if (options.inputs.empty())
-    return files;
-  OwningOpRef<ModuleOp> usual = builtin.build(context, 1);
-  auto main = cast<func::FuncOp>(usual->getBody()->front());
-  for (BlockArgument argument : main.getArguments()) {
-    auto given =
-        options.inputs.find(nameOfArgument(main, argument.getArgNumber()));
-    if (given == options.inputs.end())
-      continue;
-    RB_TRY_ASSIGN(HostTensor contents, readTensorFile(given->second));
-    size_t rank = uop::shapeOf(argument).size();
-    if (contents.spec.shape.size() != rank)
-      return makeError("'{0}' is {1}, but the input '{2}' has {3} axes, of "
-                       "which the first is the batch",
-                       given->second, contents.spec.str(), given->first, rank);
-    if (contents.spec.shape.front() == 0)
-      return makeError("'{0}' is {1}, which is an empty batch", given->second,
-                       contents.spec.str());
-    files.push_back({given->first, given->second, std::move(contents)});
+  for (const ModelInput &input : builtin.inputs) {
+    for (const auto &[name, path] : options.inputs) {
+      if (!input.isNamed(name))
+        continue;
+      RB_TRY_ASSIGN(HostTensor contents, readTensorFile(path));
+      if (contents.spec.shape.size() != input.rank)
+        return makeError("'{0}' is {1}, but the input '{2}' has {3} axes, of "
+                         "which the first is the batch",
+                         path, contents.spec.str(), name, input.rank);
+      if (contents.spec.shape.front() == 0)
+        return makeError("'{0}' is {1}, which is an empty batch", path,
+                         contents.spec.str());
+      files.push_back({name, path, std::move(contents)});
+    }
   }
   return files;
 }
@@ -68,6 +58,10 @@ static Expected<int64_t> chooseExtent(const BuiltinModel &builtin,
                      dimension.name, builtin.name, dimension.least,
                      dimension.most, extent, origin);
   return extent;
+}
+
+static std::string nameOfArgument(func::FuncOp main, unsigned index) {
+  return main.getArgAttrOfType<StringAttr>(index, uop::inputNameAttr).str();
 }
 
 /// A token that is not in the vocabulary would silently be embedded as zeros.
@@ -113,8 +107,7 @@ static Error acceptFullMask(ArrayRef<InputFile> files, LoadedModel &model) {
 
 Error bench::fillFromBuiltin(const BuiltinModel &builtin,
                              const LoadOptions &options, LoadedModel &model) {
-  RB_TRY_ASSIGN(std::vector<InputFile> files,
-                readInputFiles(builtin, options, *model.context));
+  RB_TRY_ASSIGN(std::vector<InputFile> files, readInputFiles(builtin, options));
   int64_t batch = options.batch.value_or(
       files.empty() ? builtin.defaultBatch
                     : files.front().contents.spec.shape.front());

@@ -32,6 +32,28 @@ protected:
 };
 } // namespace
 
+TEST_F(ScheduleTest, BuiltinModelsHaveTheInputsThatTheyList) {
+  for (const BuiltinModel &builtin : builtinModels()) {
+    SCOPED_TRACE(builtin.name.str());
+    model = builtin.build(*context, 3);
+    auto main = cast<FunctionOpInterface>(model->getBody()->front());
+    DenseSet<const ModelInput *> found;
+    for (BlockArgument argument : main.getArguments()) {
+      auto name = main.getArgAttrOfType<StringAttr>(argument.getArgNumber(),
+                                                    uop::inputNameAttr);
+      const ModelInput *listed =
+          llvm::find_if(builtin.inputs, [&](const ModelInput &input) {
+            return input.isNamed(name);
+          });
+      ASSERT_NE(listed, builtin.inputs.end()) << name.str();
+      EXPECT_EQ(uop::shapeOf(argument).size(), listed->rank);
+      EXPECT_EQ(uop::shapeOf(argument).front(), 3);
+      found.insert(listed);
+    }
+    EXPECT_EQ(found.size(), builtin.inputs.size());
+  }
+}
+
 TEST_F(ScheduleTest, CutsResNet50IntoConvolutionsWithTheirEpilogues) {
   Schedule schedule = scheduleBuiltin("resnet50");
   // 53 convolutions, each with a batch norm's scale, two pools and a

@@ -23,6 +23,17 @@ struct Dimension {
   int64_t least = 1;
 };
 
+/// An input of a model. Its first axis is the batch.
+struct ModelInput {
+  /// If this ends in a dot, it stands for every name that starts with it.
+  StringLiteral name;
+  size_t rank;
+
+  bool isNamed(StringRef other) const {
+    return name.ends_with(".") ? other.starts_with(name) : other == name;
+  }
+};
+
 struct BuiltinModel {
   StringLiteral name;
   StringLiteral summary;
@@ -32,6 +43,8 @@ struct BuiltinModel {
   /// As `build`, with an extent for each dimension. Null if there are none.
   OwningOpRef<ModuleOp> (*buildSized)(MLIRContext &context, int64_t batch,
                                       ArrayRef<int64_t> extents) = nullptr;
+  /// Files for these choose the batch and the extents before it is built.
+  ArrayRef<ModelInput> inputs = {};
 };
 
 ArrayRef<BuiltinModel> builtinModels();
