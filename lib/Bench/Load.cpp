@@ -23,17 +23,17 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// Replaces `model`, which has been scheduled, with its gradients.
+/// Replaces the outputs of `model` with its gradients.
 static Error turnBackward(LoadedModel &model) {
   if (!model.module || model.family != &KernelFamily::uopGroups())
     return makeError("--backward takes a whole model in the uop dialect, and "
                      "'{0}' is not one",
                      model.name);
+  RB_TRY(validateGraph(*model.module));
   RB_TRY(withContext("cannot differentiate '" + model.name + "'",
                      differentiate(*model.module)));
   model.name += backwardSuffix;
-  return model.family->cut(*model.module, model.schedule.precision)
-      .moveInto(model.schedule);
+  return Error::success();
 }
 
 /// Has `fill` set the module, or else the schedule, and does the rest.
@@ -44,6 +44,8 @@ static Expected<LoadedModel> loadWith(StringRef name,
   LoadedModel model{name.str()};
   model.data = {options.weights, options.inputs, options.seed};
   RB_TRY(fill(model));
+  if (options.backward)
+    RB_TRY(turnBackward(model));
   Precision precision = options.precision.value_or(Precision::F32);
   if (model.module) {
     RB_TRY_ASSIGN(model.schedule,
@@ -55,8 +57,6 @@ static Expected<LoadedModel> loadWith(StringRef name,
     return makeError(
         "--precision takes a model in the uop dialect, and '{0}' is not one",
         name);
-  if (options.backward)
-    RB_TRY(turnBackward(model));
   model.scheduleSeconds = stopwatch.seconds();
   return model;
 }

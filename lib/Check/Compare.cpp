@@ -2,7 +2,7 @@
 
 #include "Points.h"
 #include "RewriteBench/Dialect/Text.h"
-#include "RewriteBench/Frontend/OutputNames.h"
+#include "RewriteBench/Frontend/Backward.h"
 #include "RewriteBench/Reference/Interpreter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/Parallel.h"
@@ -209,13 +209,6 @@ static bool quantizes(Block &body) {
   });
 }
 
-/// Whether the outputs are gradients. They jump where the input of a ReLU
-/// changes its sign, and some are no more than what is left when terms cancel.
-static bool yieldsGradients(ModuleOp model) {
-  return llvm::all_of(outputNamesOf(model),
-                      [](StringRef name) { return name.ends_with(".grad"); });
-}
-
 static bool isSmall(Block &body) {
   constexpr double maxElements = 1 << 22;
   double elements = 0;
@@ -300,6 +293,8 @@ bench::compareModelOutputs(ModuleOp model, const Schedule &schedule,
         *result.reason += ", which its rounding to integers could explain";
       } else if (!tolerance.isGiven() && std::isfinite(distance) &&
                  yieldsGradients(model)) {
+        // Gradients jump where the input of a ReLU changes its sign, and some
+        // are no more than what is left when terms cancel.
         result.status = CheckStatus::Inconclusive;
         *result.reason += ", which rounding could explain in a gradient";
       }

@@ -42,7 +42,7 @@ static std::string inputName(func::FuncOp model, unsigned index) {
   return name ? name.str() : formatStr("input_{0}", index);
 }
 
-static FailureOr<func::FuncOp> findGraph(ModuleOp module) {
+static LogicalResult verifyGraph(ModuleOp module) {
   Block &top = *module.getBody();
   auto model = llvm::hasSingleElement(top) ? dyn_cast<func::FuncOp>(top.front())
                                            : nullptr;
@@ -72,7 +72,7 @@ static FailureOr<func::FuncOp> findGraph(ModuleOp module) {
     if (!isGraphOp && !isa<func::ReturnOp>(op))
       return op.emitOpError("is not a tensor op of uop's graph form");
   }
-  return model;
+  return success();
 }
 
 namespace {
@@ -185,12 +185,16 @@ Schedule Scheduler::run() {
   return std::move(schedule);
 }
 
-Expected<Schedule> bench::scheduleModel(ModuleOp model, Precision precision) {
+Error bench::validateGraph(ModuleOp model) {
   DiagnosticCollector diagnostics(model.getContext());
-  FailureOr<func::FuncOp> graph = findGraph(model);
-  if (failed(graph))
-    return diagnostics.takeError();
-  return Scheduler(*graph, precision).run();
+  return failed(verifyGraph(model)) ? diagnostics.takeError()
+                                    : Error::success();
+}
+
+Expected<Schedule> bench::scheduleModel(ModuleOp model, Precision precision) {
+  RB_TRY(validateGraph(model));
+  auto graph = cast<func::FuncOp>(model.getBody()->front());
+  return Scheduler(graph, precision).run();
 }
 
 static Expected<Node> addSavedGroup(MLIRContext &context, const Group &group,

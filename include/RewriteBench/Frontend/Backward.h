@@ -16,11 +16,14 @@ namespace mlir::bench {
 /// Those named `running_mean` or `running_var` get none in any case.
 void freezeWeight(Value value);
 
-/// Replaces the outputs of `model`, which `scheduleModel` must accept, with the
+/// Replaces the outputs of `model`, which `validateGraph` must accept, with the
 /// gradient of each weight, in order, and named `WEIGHT.grad`. The loss is half
 /// the sum of the squares of all float outputs. A model without weights gets
 /// the gradients of its float inputs.
 Error differentiate(ModuleOp model);
+
+/// Whether `differentiate` made `model`, which says so in its IR.
+bool yieldsGradients(ModuleOp model);
 
 } // namespace mlir::bench
 

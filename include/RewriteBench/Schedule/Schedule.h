@@ -96,6 +96,9 @@ struct Schedule {
   const Node &firstUse(size_t group) const;
 };
 
+/// Fails as `scheduleModel` would, without making a schedule.
+Error validateGraph(ModuleOp model);
+
 /// Cuts the one function of `model`, in graph form, into groups. The schedule
 /// refers to the model's context.
 Expected<Schedule> scheduleModel(ModuleOp model,

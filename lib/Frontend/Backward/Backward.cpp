@@ -310,6 +310,14 @@ static WeightUses findWeights(func::FuncOp model) {
   return weights;
 }
 
+/// A unit attribute of the model's function. It is outside the dialect's
+/// namespace, so that a build which does not know it still accepts the model.
+static constexpr StringLiteral gradientsAttr = "rewrite_bench.gradients";
+
+bool bench::yieldsGradients(ModuleOp model) {
+  return model.getBody()->front().hasAttr(gradientsAttr);
+}
+
 Error bench::differentiate(ModuleOp model) {
   auto function = cast<func::FuncOp>(model.getBody()->front());
   Block &body = function.front();
@@ -335,6 +343,7 @@ Error bench::differentiate(ModuleOp model) {
   function.setType(builder.getFunctionType(function.getArgumentTypes(),
                                            ValueRange(gradients).getTypes()));
   function.setAllResultAttrs(names);
+  function->setAttr(gradientsAttr, builder.getUnitAttr());
 
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     if (isOpTriviallyDead(&op))
