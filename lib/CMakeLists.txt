@@ -107,7 +107,8 @@ rewrite_bench_library(Report
   Report/Shards.cpp Report/Stored.cpp Report/Sweep.cpp Report/SweepPoint.cpp Report/Table.cpp
   Report/Terminal.cpp Report/Tuning.cpp Report/IrDiff.cpp Report/Moves.cpp Report/Suite.cpp
   Report/Ablation.cpp Report/Launches.cpp Report/Growth.cpp Report/GrowthPlots.cpp Report/Readings.cpp
-  Report/ReadingsDiff.cpp Report/Escaping.cpp
+  Report/ReadingsDiff.cpp Report/Escaping.cpp Report/Problems.cpp Report/Totals.cpp Report/TextWidth.cpp
+  Report/Conclusion.cpp Report/CheckSentences.cpp Report/CostSentences.cpp Report/NextCommand.cpp Report/NextStep.cpp
   USES Measure)
 rewrite_bench_optional(Report PLPLOT
   WITH Report/Plot.cpp LINKS PkgConfig::PLplot WITHOUT Report/Absent/NoPlot.cpp)
@@ -180,7 +181,7 @@ rewrite_bench_library(Driver
   Driver/GemmCommand.cpp Driver/KernelsCommand.cpp Driver/MergeCommand.cpp Driver/ModelsCommand.cpp
   Driver/Outputs.cpp Driver/ReportCommand.cpp Driver/RulesCommand.cpp Driver/RunCommand.cpp
   Driver/SweepCommand.cpp Driver/SweepPlan.cpp Driver/TuneCommand.cpp Driver/SuiteCommand.cpp
-  Driver/GrowthCommand.cpp Driver/Parts.cpp Driver/Signals.cpp
+  Driver/GrowthCommand.cpp Driver/Parts.cpp Driver/Signals.cpp Driver/Invocation.cpp
   USES Bench LINKS Boost::program_options)
 
 # The libraries whose speed is measured are left out, so that batching changes no inlining there.

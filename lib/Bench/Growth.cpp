@@ -3,6 +3,7 @@
 #include "GrowthSeries.h"
 #include "PartialReport.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Support/Progress.h"
 
 using namespace mlir;
@@ -170,5 +171,7 @@ Expected<Report> bench::measureGrowth(const Workload &workload,
       GrowthRun(workload, options, std::move(arms), observer).run(selected);
   PhaseTimes &seconds = report.summary.seconds;
   seconds.total = seconds.schedule + stopwatch.seconds();
+  // It may name a grown input, which was written after the analysis.
+  report.summary.conclusion = conclude(report);
   return report;
 }

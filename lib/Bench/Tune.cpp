@@ -9,6 +9,7 @@
 #include "PartialReport.h"
 #include "RewriteBench/Codegen/Backend.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Tune/WorkerTrials.h"
 
@@ -275,5 +276,6 @@ Expected<Report> bench::tune(Workload &workload, const TuneOptions &options,
       kernel.arms.candidate.runNs = tuning->second.bestNs;
     }
   }
+  report.summary.conclusion = conclude(report);
   return report;
 }

@@ -150,6 +150,7 @@ Report Workload::describe(const CompareOptions &comparing) const {
                 .seed = options.seed,
                 .options = recordOptions(options, comparing)};
   recordTags(comparing, report);
+  report.invocation = comparing.invocation;
   if (!constants.empty())
     report.constants = constants;
   Summary &summary = report.summary;

@@ -6,6 +6,7 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Invocation.h"
 #include "Outputs.h"
 #include "Parts.h"
 #include "RewriteBench/Bench/Commands.h"
@@ -83,7 +84,8 @@ void BenchFlags::declareEmit(CommandLine &line) {
 static Expected<ExitCode> measureWorkload(Expected<Workload> workload,
                                           const BenchFlags &flags,
                                           const ReportOutputs &outputs,
-                                          Console &console) {
+                                          Console &console,
+                                          PartsTotal *total = nullptr) {
   RB_TRY(workload.takeError());
   if (flags.emit.stage) {
     Abandonable emitting;
@@ -94,7 +96,10 @@ static Expected<ExitCode> measureWorkload(Expected<Workload> workload,
   }
   RB_TRY_ASSIGN(Report report, compare(*workload, flags.comparing, console));
   RB_TRY(outputs.write(report, console));
-  return ExitCode(report.summary.exitCode);
+  auto code = ExitCode(report.summary.exitCode);
+  if (total && !report.options.countsOnly)
+    total->add(std::move(report));
+  return code;
 }
 
 // As in mlir-opt, a bad part does not stop the rest.
@@ -104,11 +109,16 @@ static Expected<ExitCode> measureEachPart(ArrayRef<std::string> names,
                                           Console &console) {
   RB_TRY_ASSIGN(std::vector<std::string> paths, expandFolders(names));
   ExitCode worst = ExitCode::Success;
+  PartsTotal total;
+  auto skip = [&](Error error) {
+    total.addBadPart();
+    return console.fail(std::move(error));
+  };
   bool isFirst = true;
   for (const std::string &path : paths) {
     std::vector<std::string> parts;
     if (Error error = readParts(path).moveInto(parts))
-      worst = combine(worst, console.fail(std::move(error)));
+      worst = combine(worst, skip(std::move(error)));
     for (const std::string &part : parts) {
       if (!std::exchange(isFirst, false))
         RB_TRY(console.print("// -----\n"));
@@ -118,12 +128,13 @@ static Expected<ExitCode> measureEachPart(ArrayRef<std::string> names,
         return loadText(path, part, flags.loading, console);
       };
       Expected<ExitCode> code =
-          measureWorkload(loadPart(), flags, outputs, console);
+          measureWorkload(loadPart(), flags, outputs, console, &total);
       if (isCutShort())
         return code ? combine(worst, *code) : std::move(code);
-      worst = combine(worst, code ? *code : console.fail(code.takeError()));
+      worst = combine(worst, code ? *code : skip(code.takeError()));
     }
   }
+  RB_TRY(console.print(total.renderConclusion(console.style())));
   return worst;
 }
 
@@ -147,10 +158,11 @@ Expected<ExitCode> bench::benchCommand(ArrayRef<std::string> arguments,
       "rewrite-bench resnet50 --top 10 --candidate uop-graph-rewrite,cse");
   BenchFlags flags{console.defaults()};
   flags.declare(line);
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, arguments.size()));
   if (!names)
     return ExitCode::Success;
+  flags.comparing.invocation = recordInvocation("", line, *names, console);
   RB_TRY(checkOptions(flags.comparing));
   if (flags.emit.stage && !outputs.empty())
     return makeError(

@@ -60,7 +60,7 @@ Expected<ExitCode> bench::cacheCommand(ArrayRef<std::string> arguments,
   RB_TRY(InputFiles({}, {setup}, {}).checkOutputs({}));
   RB_TRY_ASSIGN(TuningCache cache, openTuningCache(setup, console));
   RB_TRY_ASSIGN(std::vector<TuningEntry> entries, cache.list());
-  std::string text = renderTuningCache(entries, console.color());
+  std::string text = renderTuningCache(entries, console.style());
   if (verb == "clear") {
     RB_TRY(cache.clear());
     text = formatStr("cleared {0} from {1}\n", entries.size(),

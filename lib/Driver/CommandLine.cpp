@@ -126,19 +126,21 @@ Error CommandLine::apply(const std::string &name,
   if (StringRef flag = name;
       flag.consume_back("=") && attached.contains(flag.str())) {
     RB_TRY(attached[flag.str()](values.front()));
-    return apply(flag.str(), {});
+    RB_TRY(apply(flag.str(), {}));
+    spelled.back().front() += "=" + values.front();
+    return Error::success();
   }
   auto option = options.find(name);
   if (option == options.end()) {
     std::vector<std::string> names{"--help"};
     for (const auto &[known, unused] : options)
       names.push_back(withDashes(known));
-    std::string spelled = withDashes(name);
-    return makeError("unknown option '{0}'{1}", spelled,
-                     suggestNearest(spelled, names));
+    return makeError("unknown option '{0}'{1}", withDashes(name),
+                     suggestNearest(withDashes(name), names));
   }
 
   given.push_back(name);
+  llvm::append_range(spelled.emplace_back(1, withDashes(name)), values);
   StringRef text = values.empty() ? StringRef() : values.front();
   return withContext("bad value '" + text + "' for " + withDashes(name),
                      option->second(text));

@@ -97,6 +97,10 @@ public:
     return llvm::is_contained(given, name);
   }
 
+  /// Those that `parse` met, in order: each one's name, with its dashes, and
+  /// then any value.
+  ArrayRef<std::vector<std::string>> spelledOptions() const { return spelled; }
+
   static Expected<double> parseNumber(StringRef text, Sign sign);
 
 private:
@@ -106,6 +110,7 @@ private:
   Error checkIsValue(const std::string &name, StringRef word) const;
   std::string help() const;
 
+  std::vector<std::vector<std::string>> spelled;
   std::string usage, example;
   std::vector<boost::program_options::options_description> sections;
   std::map<std::string, Setter> options, attached;

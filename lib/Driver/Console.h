@@ -9,6 +9,7 @@
 
 #include "RewriteBench/Bench/Bench.h"
 #include "RewriteBench/Driver/Driver.h"
+#include "RewriteBench/Report/TextStyle.h"
 #include "RewriteBench/Support/Progress.h"
 
 #include <atomic>
@@ -21,7 +22,12 @@ public:
 
   /// The options that come from the environment, and not from flags.
   LoadOptions defaults() const;
-  bool color() const { return environment.colorOutput; }
+  TextStyle style() const {
+    return {environment.colorOutput, environment.columns, isVerbose};
+  }
+  /// Whether a person is reading standard error.
+  bool isWatched() const { return environment.showProgress; }
+  StringRef typedName() const { return environment.typedName; }
 
   Error print(StringRef text);
   /// Prints `error`, and returns the exit code of its kind.

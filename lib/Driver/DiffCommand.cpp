@@ -27,7 +27,7 @@ Expected<ExitCode> bench::diffCommand(ArrayRef<std::string> arguments,
   Gates gates;
   declareGates(line, gates);
   OutputFiles outputs;
-  outputs.declare(line, {"json", "markdown"});
+  outputs.declare(line, {"json", "markdown"}, console);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 2, 2));
   if (!paths)
     return ExitCode::Success;
@@ -41,7 +41,7 @@ Expected<ExitCode> bench::diffCommand(ArrayRef<std::string> arguments,
   RB_TRY(outputs.write(
       [&](StringRef format) {
         if (format == "terminal")
-          return renderTerminal(diff, outputs.top, console.color());
+          return renderTerminal(diff, outputs.top, console.style());
         return format == "json" ? formatStr("{0}\n", json::Value(diff))
                                 : renderMarkdown(diff, outputs.top);
       },

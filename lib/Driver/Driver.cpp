@@ -4,10 +4,13 @@
 #include "RewriteBench/Support/Interruption.h"
 #include "RewriteBench/Support/MemoryLimits.h"
 #include "Signals.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include <csignal>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -15,6 +18,17 @@ using llvm::sys::Process;
 
 static std::string getVariable(StringRef name) {
   return Process::GetEnv(name).value_or("");
+}
+
+/// LLVM's own function gives nothing for a pipe, whatever COLUMNS says, and may
+/// be built not to ask a terminal.
+static size_t detectColumns() {
+  constexpr size_t fewest = 40;
+  size_t columns = 0;
+  if (winsize size{}; !llvm::to_integer(getVariable("COLUMNS"), columns, 10) &&
+                      ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+    columns = size.ws_col;
+  return columns == 0 ? TextStyle::defaultWidth : std::max(columns, fewest);
 }
 
 Environment Environment::detect(const char *argv0) {
@@ -35,6 +49,8 @@ Environment Environment::detect(const char *argv0) {
   environment.colorOutput = Process::StandardOutIsDisplayed() && !isDumb &&
                             getVariable("NO_COLOR").empty();
   environment.showProgress = Process::StandardErrIsDisplayed() && !isDumb;
+  environment.typedName = argv0;
+  environment.columns = detectColumns();
   return environment;
 }
 

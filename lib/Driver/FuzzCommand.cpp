@@ -61,7 +61,8 @@ static std::string nameFinding(const KernelResult &example) {
                    blame->pass);
 }
 
-static std::string renderFindings(ArrayRef<FuzzFinding> findings, bool color) {
+static std::string renderFindings(ArrayRef<FuzzFinding> findings,
+                                  TextStyle style) {
   std::string text;
   for (const FuzzFinding &finding : findings) {
     std::vector<Line> lines{
@@ -71,7 +72,7 @@ static std::string renderFindings(ArrayRef<FuzzFinding> findings, bool color) {
          Tone::Heading}};
     for (const KernelResult &example : finding.examples)
       llvm::append_range(lines, listProblems(example, /*withCheck=*/true));
-    text += renderText(lines, color) + "\n";
+    text += renderText(lines, style) + "\n";
   }
   return text;
 }
@@ -103,7 +104,7 @@ static std::string summarizeFuzzing(const FuzzOptions &options,
                       result.matches, result.inconclusive - result.skipped,
                       result.skipped);
   else
-    text += formatStr(", {0}; kernels: {1} match, {2} prove nothing",
+    text += formatStr(", {0}; kernels: {1} match, {2} inconclusive",
                       options.compiles ? "compiled" : "interpreted",
                       result.matches, result.inconclusive);
   if (options.skipsUnchanged)
@@ -142,7 +143,7 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
         combine(code, finding.examples.front().error ? ExitCode::PipelineFailed
                                                      : ExitCode::Mismatch);
   if (result.failure && !options.keepsGoing) {
-    RB_TRY(console.print(renderProblems(*result.failure, console.color())));
+    RB_TRY(console.print(renderProblems(*result.failure, console.style())));
     return code;
   }
 
@@ -156,10 +157,10 @@ Expected<ExitCode> bench::fuzzCommand(ArrayRef<std::string> arguments,
       code = combine(code, ExitCode::Mismatch);
   }
   RB_TRY(console.print(
-      renderFindings(result.findings, console.color()) +
-      renderText(notes, console.color()) +
+      renderFindings(result.findings, console.style()) +
+      renderText(notes, console.style()) +
       summarizeFuzzing(options, result, code == ExitCode::Success)));
   if (options.comparing.proves)
-    RB_TRY(console.print(renderProofs(result.proofs, console.color())));
+    RB_TRY(console.print(renderProofs(result.proofs, console.style())));
   return code;
 }

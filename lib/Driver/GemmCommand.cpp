@@ -37,12 +37,12 @@ printGemmTable(StringRef name, const GemmOptions &options,
                        isStream(*csvPath) ? std::exchange(csv, "") : csv));
     return print(
         std::exchange(heading, "") +
-        renderTerminal(line, options.beside.has_value(), console.color()));
+        renderTerminal(line, options.beside.has_value(), console.style()));
   };
   RB_TRY_ASSIGN(GemmOutcome outcome, timeGemms(name, options, onLine, console));
   std::string summary = renderGemmSummary(
       outcome.lines, outcome.device,
-      options.comparing.launches.on(outcome.device.kind), console.color());
+      options.comparing.launches.on(outcome.device.kind), console.style());
   if (csvPath == "-")
     console.errors() << summary;
   RB_TRY(print(summary));

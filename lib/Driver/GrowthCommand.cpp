@@ -6,13 +6,13 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Invocation.h"
 #include "Outputs.h"
 #include "Parts.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Bench/Growth.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Growth.h"
-#include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Files.h"
 
 using namespace mlir;
@@ -100,10 +100,12 @@ Expected<ExitCode> bench::growthCommand(ArrayRef<std::string> arguments,
                    "cse,one-shot-bufferize --max-exponent 1.5");
   GrowthFlags flags{console.defaults()};
   flags.declare(line);
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, arguments.size()));
   if (!names)
     return ExitCode::Success;
+  flags.growth.comparing.invocation =
+      recordInvocation("growth", line, *names, console);
   std::vector<std::string> plots;
   if (flags.plot && spellOutput(plots.emplace_back(*flags.plot)) == "-")
     return makeError("--plot takes a file, and not standard output");
@@ -112,12 +114,14 @@ Expected<ExitCode> bench::growthCommand(ArrayRef<std::string> arguments,
   outputs.promise(*names, flags.loading, flags.growth.comparing, console);
 
   RB_TRY_ASSIGN(Report report, growFiles(*names, flags, console));
-  std::string terminal = renderTerminal(report, outputs.top, console.color());
+  Digest digest = digestReport(report, outputs.top);
   Expected<std::optional<std::string>> plot = writeGrowthPlot(report, flags);
   if (!plot)
     console.onWarning("no plot: " + toString(plot.takeError()));
   else if (*plot)
-    terminal += renderText(Line{"plot", **plot}, console.color());
+    digest.summary.push_back(Line::verbatim("plot", **plot));
+  std::string terminal = renderText(digest, console.style()) +
+                         renderConclusion(digest.conclusion, console.style());
   RB_TRY(outputs.write(report, terminal, console));
   return ExitCode(report.summary.exitCode);
 }

@@ -6,6 +6,7 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Invocation.h"
 #include "Outputs.h"
 #include "RewriteBench/Bench/Commands.h"
 
@@ -53,10 +54,12 @@ Expected<ExitCode> bench::kernelsCommand(ArrayRef<std::string> arguments,
   LoadOptions loading = console.defaults();
   NodeOptions options;
   declareNodeFlags(line, loading, options);
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 1, 1));
   if (!names)
     return ExitCode::Success;
+  options.comparing.invocation =
+      recordInvocation("kernels", line, *names, console);
   if (options.index && !loading.kernelGlobs.empty())
     return makeError("give --index or --kernel, not both");
   const TimerOptions &timer = options.comparing.launches.timer;

@@ -60,7 +60,7 @@ Expected<ExitCode> bench::mergeCommand(ArrayRef<std::string> arguments,
                    "--max-total-slowdown 3 --json results.json");
   Gates gates;
   declareGates(line, gates);
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   CompareOptions tags;
   declareTags(line, tags);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, arguments.size()));

@@ -1,6 +1,8 @@
 #include "Outputs.h"
 
 #include "RewriteBench/Bench/Commands.h"
+#include "RewriteBench/Report/Conclusion.h"
+#include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Paths.h"
@@ -21,10 +23,14 @@ Error OutputFiles::add(StringRef format, StringRef path) {
 }
 
 void OutputFiles::declare(CommandLine &line,
-                          const std::vector<std::string> &formats) {
+                          const std::vector<std::string> &formats,
+                          Console &console) {
   line.section("Output (a FILE of - is standard output)");
   line.integer("top", "rows to show; JSON always has every kernel (10)", top,
                1);
+  line.flag("verbose",
+            "show every column, empty counts and this program's own times",
+            console.isVerbose);
   for (const char *format : {"json", "html"})
     if (llvm::is_contained(formats, format))
       line.value(
@@ -76,10 +82,10 @@ wholeReportFormats() {
   return formats;
 }
 
-ReportOutputs::ReportOutputs(CommandLine &line) {
+ReportOutputs::ReportOutputs(CommandLine &line, Console &console) {
   std::vector<std::string> formats{"markdown"};
   llvm::append_range(formats, llvm::make_first_range(wholeReportFormats()));
-  declare(line, formats);
+  declare(line, formats, console);
 }
 
 void ReportOutputs::promise(ArrayRef<std::string> names,
@@ -94,7 +100,12 @@ void ReportOutputs::promise(ArrayRef<std::string> names,
 }
 
 Error ReportOutputs::write(const Report &report, Console &console) const {
-  return write(report, renderTerminal(report, top, console.color()), console);
+  RB_TRY(write(report, renderTerminal(report, top, console.style()), console));
+  // The lines of --counts are fixed, and a script may take standard error too.
+  if (report.options.countsOnly && console.isWatched())
+    console.errors() << renderConclusion(
+        conclude(report), {/*color=*/false, console.style().width});
+  return Error::success();
 }
 
 Error ReportOutputs::write(const Report &report, const std::string &terminal,

@@ -19,9 +19,10 @@ std::string spellOutput(StringRef path);
 /// The files that the user asked for, each in one of some formats.
 class OutputFiles {
 public:
-  /// Declares `--top`, `--export`, and an option of its own for "json" and for
-  /// "html" if `formats` has them.
-  void declare(CommandLine &line, const std::vector<std::string> &formats);
+  /// Declares `--top`, `--verbose`, `--export`, and an option of its own for
+  /// "json" and for "html" if `formats` has them.
+  void declare(CommandLine &line, const std::vector<std::string> &formats,
+               Console &console);
 
   bool empty() const { return files.empty(); }
 
@@ -47,7 +48,7 @@ private:
 /// Output files for a report.
 class ReportOutputs : public OutputFiles {
 public:
-  explicit ReportOutputs(CommandLine &line);
+  ReportOutputs(CommandLine &line, Console &console);
   /// From now on, even a run that is cut short as it loads `names` writes its
   /// files, so that no earlier report passes for its own.
   void promise(ArrayRef<std::string> names, const LoadOptions &loading,

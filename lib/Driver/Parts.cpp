@@ -3,6 +3,7 @@
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/Suite.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -24,4 +25,26 @@ bench::measureParts(ArrayRef<std::string> names, const LoadOptions &loading,
     analyze(report);
   }
   return report;
+}
+
+void PartsTotal::add(Report part) {
+  if (goodParts++ == 0) {
+    sum = std::move(part);
+    return;
+  }
+  Summary &summary = sum->summary;
+  summary.schedule.distinct += part.summary.schedule.distinct;
+  summary.modelCheck.status =
+      std::max(summary.modelCheck.status, part.summary.modelCheck.status);
+  joinReports(*sum, std::move(part));
+}
+
+std::string PartsTotal::renderConclusion(TextStyle style) {
+  if (!sum || goodParts + badParts == 1)
+    return "";
+  if (badParts > 0)
+    sum->summary.error = plural(badParts, "part") + " could not be measured";
+  analyze(*sum);
+  return formatStr("// -----\nAll {0} parts:{1}", goodParts + badParts,
+                   bench::renderConclusion(*sum->summary.conclusion, style));
 }

@@ -18,6 +18,20 @@ measureParts(ArrayRef<std::string> names, const LoadOptions &loading,
              Console &console,
              function_ref<Expected<Report>(const Workload &)> measure);
 
+/// The sum of parts that are measured and printed one by one. Without it, the
+/// last part's conclusion would pass for that of them all.
+class PartsTotal {
+public:
+  void add(Report part);
+  void addBadPart() { ++badParts; }
+  /// Nothing, unless there were several parts and one was measured.
+  std::string renderConclusion(TextStyle style);
+
+private:
+  std::optional<Report> sum;
+  int64_t goodParts = 0, badParts = 0;
+};
+
 } // namespace mlir::bench
 
 #endif // REWRITEBENCH_LIB_DRIVER_PARTS_H

@@ -8,7 +8,7 @@
 #include "Flags.h"
 #include "Outputs.h"
 #include "RewriteBench/Bench/Commands.h"
-#include "RewriteBench/Report/Stored.h"
+#include "RewriteBench/Report/Conclusion.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -24,7 +24,7 @@ Expected<ExitCode> bench::reportCommand(ArrayRef<std::string> arguments,
   CommandLine line(reportUsage.str(),
                    "rewrite-bench report results.json --html "
                    "results.html --export csv=results.csv");
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   CompareOptions tags;
   declareTags(line, tags);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, 1));
@@ -33,6 +33,10 @@ Expected<ExitCode> bench::reportCommand(ArrayRef<std::string> arguments,
   RB_TRY(outputs.checkWritable(InputFiles(*paths)));
   RB_TRY_ASSIGN(Report report, readReport(paths->front()));
   recordTags(tags, report);
+  if (!report.invocation) {
+    report.invocation = inferInvocation(report, paths->front());
+    report.summary.conclusion = conclude(report);
+  }
   RB_TRY(outputs.write(report, console));
   return ExitCode::Success;
 }

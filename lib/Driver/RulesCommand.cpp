@@ -6,6 +6,7 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Invocation.h"
 #include "Outputs.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Printable.h"
@@ -52,10 +53,12 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
   declareTags(line, options.comparing);
   declareCommon(line, loading, options.comparing);
   declareTimeKernels(line, options.comparing);
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   RB_TRY_ASSIGN(auto names, line.parse(arguments, 0, arguments.size()));
   if (!names)
     return ExitCode::Success;
+  options.comparing.invocation =
+      recordInvocation("rules", line, *names, console);
   RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
   if (!names->empty())
     outputs.promise(*names, loading, options.comparing, console);
@@ -78,8 +81,8 @@ Expected<ExitCode> bench::rulesCommand(ArrayRef<std::string> arguments,
   RB_TRY_ASSIGN(Report report, profile(workload, options, console));
   size_t rows = line.wasGiven("top") ? outputs.top : SIZE_MAX;
   RB_TRY(outputs.write(report,
-                       why ? renderReasons(report, *why, console.color())
-                           : renderLedger(report, rows, console.color()),
+                       why ? renderReasons(report, *why, console.style())
+                           : renderLedger(report, rows, console.style()),
                        console));
   return ExitCode(report.summary.exitCode);
 }

@@ -6,6 +6,7 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Invocation.h"
 #include "Outputs.h"
 #include "RewriteBench/Bench/Commands.h"
 
@@ -34,10 +35,11 @@ Expected<ExitCode> bench::suiteCommand(ArrayRef<std::string> arguments,
   declareCommon(line, loading, comparing);
   declareMeasuring(line, loading, comparing);
   declareAllGates(line, comparing.gates);
-  ReportOutputs outputs(line);
+  ReportOutputs outputs(line, console);
   RB_TRY_ASSIGN(auto paths, line.parse(arguments, 1, arguments.size()));
   if (!paths)
     return ExitCode::Success;
+  comparing.invocation = recordInvocation("suite", line, *paths, console);
   RB_TRY(outputs.checkWritable({*paths, loading, comparing.arms}));
   outputs.promise(*paths, loading, comparing, console);
   RB_TRY_ASSIGN(Report report,

@@ -146,7 +146,7 @@ Expected<ExitCode> Sweeper::run() {
       }
     }
     RB_TRY(console.print((&plan == plans.data() ? "" : "\n") +
-                         renderTerminal(plan.result, console.color())));
+                         renderTerminal(plan.result, console.style())));
     if (Error cause = checkNotCutShort())
       return combine(code, console.fail(std::move(cause)));
     if (!hasValue && code == ExitCode::Success)

@@ -6,6 +6,7 @@
 
 #include "Commands.h"
 #include "Flags.h"
+#include "Invocation.h"
 #include "Outputs.h"
 
 using namespace mlir;
@@ -15,10 +16,11 @@ static constexpr StringLiteral tuneUsage =
     R"(Usage: rewrite-bench tune MODEL [options]
 
 Searches for each kernel's fastest actions, keeps those that pass the check, and
-then checks the model with them. Other commands use them with --tuned.)";
+then checks the model with them. Other commands use them with --tuned. With
+--verbose, or -v, it also says why each candidate is dropped.)";
 
 static void declareSearchFlags(CommandLine &line, LoadOptions &loading,
-                               TuneOptions &options, bool &isVerbose) {
+                               TuneOptions &options) {
   constexpr auto sign = Sign::NonNegative;
   SearchOptions &search = options.search;
   line.section("Search");
@@ -35,7 +37,6 @@ static void declareSearchFlags(CommandLine &line, LoadOptions &loading,
             options.ignoresCache);
   line.flag("strict", "stop at a candidate that fails, faults or is wrong",
             search.isStrict);
-  line.flag("verbose", "say why each candidate is dropped; also -v", isVerbose);
   declareTags(line, options.comparing);
   line.section("Limits on a candidate (0 lifts one)");
   line.integer("max-ops", "drop it at this many ops (3000; 12000 on CUDA)",
@@ -62,13 +63,15 @@ Expected<ExitCode> bench::tuneCommand(ArrayRef<std::string> arguments,
                    "rewrite-bench tune resnet50 --beam 2 --time-limit 480");
   LoadOptions loading = console.defaults();
   TuneOptions options;
-  declareSearchFlags(line, loading, options, console.isVerbose);
-  ReportOutputs outputs(line);
+  declareSearchFlags(line, loading, options);
+  ReportOutputs outputs(line, console);
   std::vector<std::string> words = arguments;
   llvm::replace(words, std::string("-v"), std::string("--verbose"));
   RB_TRY_ASSIGN(auto names, line.parse(words, 1, 1));
   if (!names)
     return ExitCode::Success;
+  options.comparing.invocation =
+      recordInvocation("tune", line, *names, console);
   RB_TRY(outputs.checkWritable({*names, loading, options.comparing.arms}));
   outputs.promise(*names, loading, options.comparing, console);
 

@@ -2,6 +2,7 @@
 
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
+#include "RewriteBench/Report/TextWidth.h"
 #include "RewriteBench/Support/Timeouts.h"
 
 using namespace mlir;
@@ -48,9 +49,11 @@ std::string bench::renderCsv(const GemmLine &line) {
   return side(line.perBatch) + ",," + side(line.perSample) + "\n";
 }
 
-static std::string layOutSide(ArrayRef<std::string> cells, bool hasBeside) {
+/// Rows are printed as they are measured, so the columns have fixed widths.
+static std::string layOutGemm(StringRef mode, ArrayRef<std::string> cells,
+                              bool hasBeside) {
   constexpr std::array widths{4, 6, 8, 6, 9, 9, 8, 9, 6};
-  std::string text;
+  std::string text = formatStr("{0,-7}", mode);
   for (auto [cell, width] :
        llvm::zip(cells.drop_back(hasBeside ? 0 : 2), widths))
     text += formatStr("{0} ", llvm::right_justify(cell, width - 1));
@@ -58,16 +61,16 @@ static std::string layOutSide(ArrayRef<std::string> cells, bool hasBeside) {
 }
 
 std::string bench::renderGemmHeading(StringRef beside) {
-  std::string side = layOutSide(
-      {"b", "m", "k", "n", "mean", "stdev", "GFLOP/s", beside.str(), "ratio"},
-      !beside.empty());
-  return formatStr("{0}| per sample\n{1}| {1}\n",
-                   llvm::left_justify("per batch", side.size()), side);
+  return layOutGemm("per",
+                    {"b", "m", "k", "n", "mean", "stdev", "GFLOP/s",
+                     beside.str(), "ratio"},
+                    !beside.empty()) +
+         " layer\n";
 }
 
 std::string bench::renderTerminal(const GemmLine &line, bool hasBeside,
-                                  bool color) {
-  auto side = [&](const GemmCell &cell) {
+                                  TextStyle style) {
+  auto side = [&](StringRef mode, const GemmCell &cell) {
     auto [b, m, k, n] = cell.shape;
     std::vector<std::string> cells{formatCount(b), formatCount(m),
                                    formatCount(k), formatCount(n)};
@@ -82,16 +85,20 @@ std::string bench::renderTerminal(const GemmLine &line, bool hasBeside,
                    {formatDuration(second->mean),
                     formatStr("{0:F2}", first->mean / second->mean)});
     cells.resize(9, "-");
-    return paint(layOutSide(cells, hasBeside),
-                 cell.problem ? Tone::Bad : Tone::Plain, color);
+    constexpr size_t leastName = 7;
+    std::string text = layOutGemm(mode, cells, hasBeside) + " ";
+    text += elide(line.origin,
+                  std::max(style.width, text.size() + leastName) - text.size());
+    return paint(text, cell.problem ? Tone::Bad : Tone::Plain, style.color) +
+           "\n";
   };
-  return side(line.perBatch) + "| " + side(line.perSample) + " " +
-         paint(line.origin, Tone::Plain, color) + "\n";
+  return side("batch", line.perBatch) + side("sample", line.perSample);
 }
 
 std::string bench::renderGemmSummary(ArrayRef<GemmLine> lines,
                                      const DeviceInfo &device,
-                                     const TimerOptions &timer, bool color) {
+                                     const TimerOptions &timer,
+                                     TextStyle style) {
   std::vector<Line> summary;
   Tally checks;
   const GemmCell *example = nullptr;
@@ -129,5 +136,5 @@ std::string bench::renderGemmSummary(ArrayRef<GemmLine> lines,
   if (throttled)
     summary.push_back({"warning", "the GPU throttled", Tone::Doubtful});
   summary.push_back({"check", formatTally(checks)});
-  return "\n" + renderText(summary, color);
+  return "\n" + renderText(summary, style);
 }

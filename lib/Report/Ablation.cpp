@@ -13,30 +13,29 @@ static Table::Cell describeRun(const Ablation &trial) {
   const Change &change = trial.run->change;
   if (trial.run->sameCode == true)
     return {"same code"};
-  return {formatChange(change.ratio) + " " +
-              formatChangeInterval(change.ratioCi),
-          toneOf(change.verdict)};
+  return {formatChange(change), toneOf(change.verdict)};
 }
 
-static Table::Cell describeVerdict(const Ablation &trial) {
+static Table::Cell describeOutcome(const Ablation &trial) {
   if (trial.failedKernels > 0)
     return {"needed", Tone::Doubtful};
-  const std::optional<Verdict> &verdict = trial.change.verdict;
-  return {verdict ? nameOf(*verdict).str() : "-", toneOf(verdict)};
+  return describeVerdict(trial.change.verdict);
 }
 
 static std::string renderKind(ArrayRef<Ablation> trials, StringRef kind,
-                              bool color) {
+                              TextStyle style) {
+  bool isRunTimed = llvm::any_of(
+      trials, [](const Ablation &trial) { return trial.run.has_value(); });
   Table table{{{kind.str()},
                {"hits", true},
-               {"without", true},
-               {"with", true},
-               {"change", true},
+               {"without", true, Need::Extra},
+               {"with", true, Need::Paired},
+               {"change", true, Need::Vital},
                {"95% interval", true},
-               {"verdict"},
+               {"verdict", false, Need::Vital},
                {"ops without", true},
-               {"ops with", true},
-               {"run time"}}};
+               {"ops with", true, Need::Paired},
+               {"run time", true, isRunTimed ? Need::High : Need::Extra}}};
   std::vector<Line> needs;
   bool hasPayback = false;
   for (const Ablation &trial : trials) {
@@ -47,9 +46,9 @@ static std::string renderKind(ArrayRef<Ablation> trials, StringRef kind,
          {formatCount(trial.hits)},
          {formatDuration(trial.totals.baseline.lowerNs)},
          {formatDuration(trial.totals.candidate.lowerNs)},
-         {formatChange(trial.change.ratio)},
+         {formatChange(trial.change.ratio, trial.totals.baseline.lowerNs)},
          {formatChangeInterval(trial.change.ratioCi)},
-         describeVerdict(trial),
+         describeOutcome(trial),
          {formatCount(trial.totals.baseline.ops)},
          {formatCount(trial.totals.candidate.ops)},
          describeRun(trial),
@@ -66,7 +65,7 @@ static std::string renderKind(ArrayRef<Ablation> trials, StringRef kind,
   if (table.rows.empty())
     return "";
   if (hasPayback)
-    table.columns.push_back({"pays back"});
+    table.columns.push_back({"pays back", true, Need::High});
   for (std::vector<Table::Cell> &row : table.rows) {
     row.resize(table.columns.size());
     if (kind == "pass")
@@ -74,17 +73,20 @@ static std::string renderKind(ArrayRef<Ablation> trials, StringRef kind,
   }
   if (kind == "pass")
     table.columns.erase(table.columns.begin() + 1);
-  return formatStr("\nWhat adding each {0} to the others does. A negative "
-                   "change is slower.\n",
-                   kind) +
-         table.renderText(color) + renderText(needs, color);
+  return "\n" +
+         paintParagraph(
+             formatStr("What adding each {0} to the others does. A negative "
+                       "percentage is slower.",
+                       kind),
+             Tone::Plain, style) +
+         table.renderText(style) + renderText(needs, style);
 }
 
-std::string bench::renderAblation(ArrayRef<Ablation> trials, bool color) {
+std::string bench::renderAblation(ArrayRef<Ablation> trials, TextStyle style) {
   if (trials.empty())
     return "\nThere is nothing to ablate.\n";
   std::string text;
   for (StringRef kind : {"rule", "family", "pass"})
-    text += renderKind(trials, kind, color);
+    text += renderKind(trials, kind, style);
   return text;
 }

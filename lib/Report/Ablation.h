@@ -7,11 +7,12 @@
 #ifndef REWRITEBENCH_LIB_REPORT_ABLATION_H
 #define REWRITEBENCH_LIB_REPORT_ABLATION_H
 
+#include "RewriteBench/Report/TextStyle.h"
 #include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
 
-std::string renderAblation(ArrayRef<Ablation> trials, bool color);
+std::string renderAblation(ArrayRef<Ablation> trials, TextStyle style);
 
 } // namespace mlir::bench
 

@@ -3,6 +3,7 @@
 #include "Escaping.h"
 #include "Gates.h"
 #include "Readings.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Growth.h"
 #include "RewriteBench/Report/Metrics.h"
 
@@ -254,16 +255,19 @@ void bench::analyze(Report &report) {
     if (kernel.samples)
       keeper.checkKernelTime(kernel, "the candidate",
                              Estimate(workerRatios(*kernel.samples), method),
-                             report.kernels.size());
+                             report.kernels.size(),
+                             kernel.arms.baseline.lowerNs);
   summary.change = summary.geomean = {};
   if (std::optional<Estimate> total =
           estimateTotalRatio(report.kernels, method)) {
     summary.change = describeChange(*total, 1, minEffect);
     summary.geomean =
         describeChange(estimateGeomean(report.kernels, method), 1, minEffect);
-    keeper.checkTotalTime("the candidate", *total);
+    keeper.checkTotalTime("the candidate", *total,
+                          summary.totals.baseline.lowerNs);
   }
   summary.gates = std::move(keeper.findings);
   llvm::append_range(summary.gates, checkExponents(report));
   summary.exitCode = int64_t(exitCodeOf(report, summary.gates));
+  summary.conclusion = conclude(report);
 }

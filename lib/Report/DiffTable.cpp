@@ -12,14 +12,19 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-static Table tabulate(ArrayRef<KernelDiff> kernels) {
+static Table tabulate(ArrayRef<KernelDiff> kernels, bool hasTimes) {
   Table table{{{"kernel"}, {"layer"}}};
-  for (Arm arm : bothArms)
-    table.columns.insert(table.columns.end(), {{nameOf(arm).str(), true},
-                                               {"change", true},
-                                               {"95% interval", true},
-                                               {"ops", true}});
-  table.columns.push_back({"check"});
+  for (Arm arm : bothArms) {
+    std::string name = nameOf(arm).str();
+    Need need = arm == Arm::Candidate ? Need::Vital : Need::High;
+    table.columns.insert(
+        table.columns.end(),
+        {{name, true, hasTimes ? need : Need::Extra},
+         {"change", true, Need::Paired},
+         {name + " interval", true, Need::Extra},
+         {name + " ops", true, hasTimes ? Need::Extra : need}});
+  }
+  table.columns.push_back({"check", false, Need::Vital});
   for (const KernelDiff &kernel : kernels) {
     std::string name = kernel.now.name;
     if (kernel.now.key != kernel.before.key)
@@ -29,12 +34,12 @@ static Table tabulate(ArrayRef<KernelDiff> kernels) {
     std::vector<Table::Cell> row{{name}, {kernel.now.layer}};
     for (Arm arm : bothArms) {
       const ArmDiff &own = kernel.arms[arm];
-      row.insert(
-          row.end(),
-          {{formatDuration(own.oldNs) + " -> " + formatDuration(own.newNs)},
-           {formatChange(own.change.ratio), toneOf(own.change.verdict)},
-           {formatChangeInterval(own.change.ratioCi)},
-           {formatCount(own.oldOps) + " -> " + formatCount(own.newOps)}});
+      row.insert(row.end(), {{formatDurations(own.oldNs, own.newNs)},
+                             {formatChange(own.change.ratio, own.oldNs),
+                              toneOf(own.change.verdict)},
+                             {formatChangeInterval(own.change.ratioCi)},
+                             {formatCount(own.oldOps) + " -> " +
+                              formatCount(own.newOps)}});
     }
     std::string was = kernel.oldCheck == kernel.newCheck
                           ? ""
@@ -48,14 +53,17 @@ static Table tabulate(ArrayRef<KernelDiff> kernels) {
 
 static Digest digestDiff(const Diff &diff, size_t top) {
   ArrayRef<KernelDiff> shown = ArrayRef(diff.kernels).take_front(top);
-  Digest digest{formatStr("{0} in common, {1} added, {2} removed",
-                          plural(int64_t(diff.kernels.size()), "kernel"),
-                          diff.added.size(), diff.removed.size()),
+  std::string title =
+      plural(int64_t(diff.kernels.size()), "kernel") + " in common";
+  if (!diff.added.empty() || !diff.removed.empty())
+    title += formatStr(", {0} added, {1} removed", diff.added.size(),
+                       diff.removed.size());
+  Digest digest{title,
                 {{"old", diff.oldPath}, {"new", diff.newPath}},
                 formatStr("Each arm's own lowering time, old to new: the {0} "
-                          "worst. A negative change is slower.",
+                          "worst. A negative percentage is slower.",
                           shown.size()),
-                tabulate(shown),
+                tabulate(shown, diff.total.candidate.ratio.has_value()),
                 listFindings(diff.gates)};
   for (const std::string &problem : diff.problems)
     digest.problems.push_back({"new", problem, Tone::Bad});
@@ -68,8 +76,7 @@ static Digest digestDiff(const Diff &diff, size_t top) {
     if (const Change &total = diff.total[arm]; total.verdict)
       digest.summary.push_back(
           {nameOf(arm).str(),
-           formatStr("{0} {1} in total: {2}", formatChange(total.ratio),
-                     formatChangeInterval(total.ratioCi),
+           formatStr("{0} in total: {1}", formatChange(total),
                      nameOf(*total.verdict)),
            toneOf(total.verdict)});
   addReadingsToDigest(diff, top, digest);
@@ -90,11 +97,14 @@ static Digest digestDiff(const Diff &diff, size_t top) {
             {formatStr("The {0}'s IR of {1} ({2}), old to new", nameOf(arm),
                        kernel.now.name, kernel.now.layer),
              *hunks});
+  digest.conclusion = diff.conclusion.value_or("");
   return digest;
 }
 
-std::string bench::renderTerminal(const Diff &diff, size_t top, bool color) {
-  return renderText(digestDiff(diff, top), color);
+std::string bench::renderTerminal(const Diff &diff, size_t top,
+                                  TextStyle style) {
+  Digest digest = digestDiff(diff, top);
+  return renderText(digest, style) + renderConclusion(digest.conclusion, style);
 }
 
 std::string bench::renderMarkdown(const Diff &diff, size_t top) {

@@ -19,18 +19,70 @@ std::string bench::formatDuration(std::optional<double> nanoseconds) {
                    units[unit]);
 }
 
+std::string bench::formatDurations(std::optional<double> fromNs,
+                                   std::optional<double> toNs) {
+  return formatDuration(fromNs) + " -> " + formatDuration(toNs);
+}
+
+/// Beyond these ratios, a percentage is hard to read.
+static constexpr double muchSlower = 2, muchFaster = 0.1, farSlower = 10;
+
 static std::string signedPercent(double ratio) {
   return formatStr("{0}", llvm::format("%+.1f", (1 - ratio) * 100));
 }
 
-std::string bench::formatChange(std::optional<double> ratio) {
-  return ratio ? signedPercent(*ratio) + "%" : "-";
+std::string bench::formatFactor(double factor) {
+  if (factor >= 10 && factor < 1e6)
+    return formatStr("{0:F0}×", factor);
+  return formatStr(
+      "{0}×",
+      llvm::format(factor >= 1 && factor < 10 ? "%.1f" : "%.2g", factor));
+}
+
+std::string bench::formatChange(std::optional<double> ratio,
+                                std::optional<double> baselineNs) {
+  if (!ratio)
+    return "-";
+  if (*ratio >= farSlower && baselineNs)
+    return "+" + formatDuration(*baselineNs * (*ratio - 1));
+  if (*ratio >= muchSlower)
+    return formatFactor(*ratio) + " slower";
+  if (*ratio <= muchFaster && *ratio > 0)
+    return formatFactor(1 / *ratio) + " faster";
+  return signedPercent(*ratio) + "%";
 }
 
 std::string bench::formatChangeInterval(std::optional<Interval> ratios) {
-  return ratios ? formatStr("[{0}, {1}]", signedPercent(ratios->high),
-                            signedPercent(ratios->low))
-                : "-";
+  if (!ratios)
+    return "-";
+  auto [low, high] = *ratios;
+  // An interval is symmetric in the logarithm.
+  double ratio = std::sqrt(low * high);
+  if (ratio <= muchFaster && low > 0)
+    return formatStr("[{0}, {1}]", formatFactor(1 / high),
+                     formatFactor(1 / low));
+  if (ratio >= muchSlower || high >= farSlower)
+    return formatStr("[{0}, {1}]", formatFactor(low), formatFactor(high));
+  return formatStr("[{0}, {1}]", signedPercent(high), signedPercent(low));
+}
+
+std::string bench::formatChange(const Change &change,
+                                std::optional<double> baselineNs) {
+  return formatChange(change.ratio, baselineNs) + " " +
+         formatChangeInterval(change.ratioCi);
+}
+
+std::string bench::stateChange(StringRef subject, const Change &change,
+                               std::optional<double> baselineNs) {
+  std::string figure = formatChange(change.ratio, baselineNs);
+  if (change.verdict == Verdict::Same)
+    return formatStr("{0} is unchanged: {1}", subject, figure);
+  if (change.verdict != Verdict::Slower && change.verdict != Verdict::Faster)
+    return formatStr("{0} shows no clear change: {1}", subject, figure);
+  StringRef verdict = nameOf(*change.verdict);
+  return StringRef(figure).ends_with(verdict)
+             ? formatStr("{0} is {1}", subject, figure)
+             : formatStr("{0} is {1}: {2}", subject, verdict, figure);
 }
 
 std::string bench::formatCount(std::optional<int64_t> count) {

@@ -98,39 +98,44 @@ void GateKeeper::checkSameIr(const Report &report) {
   }
 }
 
+/// The change is worded as in the tables, for which `baselineNs` is needed.
 static std::optional<GateFinding>
 checkRatio(StringRef gate, std::optional<double> limitPercent,
-           const Twine &subject, StringRef worse, const Estimate &ratio,
-           size_t comparisons) {
-  auto [low, high] = ratio.interval(comparisons);
-  if (!limitPercent || high <= 1 + *limitPercent / 100)
+           const Twine &subject, const Estimate &ratio, size_t comparisons,
+           std::optional<double> baselineNs = std::nullopt) {
+  Interval interval = ratio.interval(comparisons);
+  if (!limitPercent || interval.high <= 1 + *limitPercent / 100)
     return std::nullopt;
-  auto percent = [](double value) {
-    return llvm::format("%.1f%%", (value - 1) * 100);
-  };
+  Change change{.ratio = ratio.value(), .verdict = Verdict::Slower};
+  auto limit = llvm::format("%g%%", *limitPercent);
+  if (interval.low > 1 + *limitPercent / 100)
+    return GateFinding{gate.str(), std::nullopt, GateStatus::Exceeded,
+                       formatStr("{0}, and the limit is {1}",
+                                 stateChange(subject.str(), change, baselineNs),
+                                 limit)};
   return GateFinding{
-      gate.str(), std::nullopt,
-      low > 1 + *limitPercent / 100 ? GateStatus::Exceeded
-                                    : GateStatus::Unclear,
-      formatStr("{0} is {1} {2} ({3} to {4}), and the limit is {5}",
-                subject.str(), percent(ratio.value()), worse, percent(low),
-                percent(high), llvm::format("%g%%", *limitPercent))};
+      gate.str(), std::nullopt, GateStatus::Unclear,
+      formatStr("{0} is at {1}, and its interval {2} spans the limit of {3}",
+                subject.str(), formatChange(change.ratio, baselineNs),
+                formatChangeInterval(interval), limit)};
 }
 
 void GateKeeper::checkKernelTime(const KernelResult &kernel, StringRef subject,
-                                 const Estimate &ratio, size_t comparisons) {
+                                 const Estimate &ratio, size_t comparisons,
+                                 std::optional<double> baselineNs) {
   if (auto finding = checkRatio("max-slowdown", gates.maxSlowdownPercent,
-                                identify(kernel) + ": " + subject, "slower",
-                                ratio, comparisons)) {
+                                identify(kernel) + ": " + subject, ratio,
+                                comparisons, baselineNs)) {
     finding->kernel = kernel.name;
     findings.push_back(*finding);
   }
 }
 
-void GateKeeper::checkTotalTime(StringRef subject, const Estimate &ratio) {
+void GateKeeper::checkTotalTime(StringRef subject, const Estimate &ratio,
+                                std::optional<double> baselineNs) {
   if (auto finding =
           checkRatio("max-total-slowdown", gates.maxTotalSlowdownPercent,
-                     "in total, " + subject, "slower", ratio, 1))
+                     "in total, " + subject, ratio, 1, baselineNs))
     findings.push_back(*finding);
 }
 
@@ -142,9 +147,10 @@ static std::optional<GateFinding> checkMetric(const Measurement &measurement,
   std::string subject =
       formatStr("the candidate's '{0}'", measurement.metric.name);
   if (measurement.samples)
-    return checkRatio(gate, limitPercent, subject, "higher",
-                      Estimate(workerRatios(*measurement.samples)),
-                      comparisons);
+    return checkRatio(gate, limitPercent, subject,
+                      Estimate(workerRatios(*measurement.samples)), comparisons,
+                      measurement.metric.unit == "ns" ? baseline
+                                                      : std::nullopt);
   if (!measurement.metric.isExact || !baseline || !candidate)
     return GateFinding{gate, std::nullopt, GateStatus::Unclear,
                        subject + " was not measured against the baseline's"};
@@ -180,13 +186,13 @@ void GateKeeper::checkReading(const MeterMetric &metric,
     finding.message += "have nothing to be compared with";
     return findings.push_back(std::move(finding));
   }
-  finding.message +=
-      formatStr("grew {0}, and the limit is {1}",
-                *before == 0 ? "from 0"
-                             : formatStr("by {0} ({1})",
-                                         formatGrowth(before, now).substr(1),
-                                         formatBoth(before, now)),
-                llvm::format("%g%%", *limit));
+  finding.message += formatStr(
+      "grew {0}, and the limit is {1}",
+      *before == 0 ? "from 0"
+                   : formatStr("by {0} ({1})",
+                               StringRef(formatGrowth(before, now)).ltrim('+'),
+                               formatBoth(before, now)),
+      llvm::format("%g%%", *limit));
   RowGrowth growth;
   if (&metric.metric == &instructionsMetric)
     growth.add(*ledgers.baseline, *ledgers.candidate);

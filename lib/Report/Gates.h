@@ -38,8 +38,10 @@ struct GateKeeper {
   std::optional<double> limitOn(const Metric &metric) const;
   /// `subject` is what `ratio` is the slowdown of. It is one of `comparisons`.
   void checkKernelTime(const KernelResult &kernel, StringRef subject,
-                       const Estimate &ratio, size_t comparisons);
-  void checkTotalTime(StringRef subject, const Estimate &ratio);
+                       const Estimate &ratio, size_t comparisons,
+                       std::optional<double> baselineNs);
+  void checkTotalTime(StringRef subject, const Estimate &ratio,
+                      std::optional<double> baselineNs = std::nullopt);
 
   const Gates &gates;
   std::vector<GateFinding> findings;

@@ -101,9 +101,7 @@ std::vector<GateFinding> bench::checkExponents(const Report &report) {
 // Text
 //===----------------------------------------------------------------------===//
 
-/// Caches and a logarithm can take a linear pass this far.
 static Tone toneOfExponent(const GrowthFit &fit) {
-  constexpr double aboutLinear = 1.3;
   return fit.exponentCi->low > aboutLinear ? Tone::Bad
          : fit.exponent > aboutLinear      ? Tone::Doubtful
                                            : Tone::Plain;
@@ -111,13 +109,13 @@ static Tone toneOfExponent(const GrowthFit &fit) {
 
 static Table tabulateExponents(ArrayRef<GrowthFit> fits) {
   Table table{{{"kernel"},
-               {"exponent", true},
-               {"interval", true},
+               {"exponent", true, Need::Vital},
+               {"interval", true, Need::High},
                {"at ops", true},
                {"time", true},
-               {"copies"},
-               {"pass"},
-               {"rule"}}};
+               {"copies", false, Need::Extra},
+               {"pass", false, Need::Key},
+               {"rule", false, Need::Key}}};
   for (const GrowthFit &fit : fits)
     table.rows.push_back(
         {{fit.kernel},
@@ -181,9 +179,9 @@ Digest bench::digestGrowth(const Report &report, size_t top) {
   llvm::StringSet<> inputs;
   for (const GrowthFit &fit : *report.growth)
     if (fit.input && inputs.insert(*fit.input).second)
-      digest.summary.push_back({"input", *fit.input});
-  digest.summary.push_back(
-      {"time", formatStr("{0:F2} s", report.summary.seconds.total)});
+      digest.summary.push_back(Line::verbatim("input", *fit.input));
+  digest.summary.push_back(Line::detail(
+      "time", formatStr("{0:F2} s", report.summary.seconds.total)));
   return digest;
 }
 

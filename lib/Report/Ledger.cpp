@@ -7,6 +7,7 @@
 #include "Ablation.h"
 #include "Readings.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
@@ -80,23 +81,29 @@ static ArrayRef<LedgerRow> rowsOf(const std::optional<Ledger> &ledger) {
   return ledger ? ArrayRef(ledger->rows) : ArrayRef<LedgerRow>();
 }
 
-std::optional<std::string>
-bench::findCostliestRule(const KernelResult &kernel) {
+const LedgerRow *bench::findCostliestRow(const std::optional<Ledger> &ledger) {
   const LedgerRow *costliest = nullptr;
-  for (const LedgerRow &row : rowsOf(kernel.ledger))
+  for (const LedgerRow &row : rowsOf(ledger))
     if (row.rule && row.totalNs() > (costliest ? costliest->totalNs() : 0))
       costliest = &row;
   // A pass that takes most of the time outside its rules is the one to name.
   // Where no rule has a time, so is the costliest pass.
   const LedgerRow *pass = nullptr;
-  for (const LedgerRow &row : rowsOf(kernel.ledger))
+  for (const LedgerRow &row : rowsOf(ledger))
     if (!row.rule && row.pass != passManagerRow &&
         row.totalNs() > (pass ? pass->totalNs() : 0))
       pass = &row;
-  if (pass &&
-      (!costliest || pass->totalNs() > 0.75 * kernel.ledger->unprofiledNs))
-    return "(" + pass->pass + ")";
-  return costliest ? costliest->rule : std::nullopt;
+  if (pass && (!costliest || pass->totalNs() > 0.75 * ledger->unprofiledNs))
+    return pass;
+  return costliest;
+}
+
+std::optional<std::string>
+bench::findCostliestRule(const KernelResult &kernel) {
+  const LedgerRow *row = findCostliestRow(kernel.ledger);
+  if (!row)
+    return std::nullopt;
+  return row->rule.value_or("(" + row->pass + ")");
 }
 
 int64_t bench::countHits(const Report &report, StringRef rule) {
@@ -118,7 +125,7 @@ static bool isTimed(const LedgerRow &row) {
   return row.failedNs || row.rewriteNs;
 }
 
-static double sumTimes(ArrayRef<LedgerRow> rows) {
+double bench::sumTimes(ArrayRef<LedgerRow> rows) {
   return llvm::sum_of(llvm::map_range(
       rows, [](const LedgerRow &row) { return row.totalNs(); }));
 }
@@ -126,16 +133,17 @@ static double sumTimes(ArrayRef<LedgerRow> rows) {
 static Table tabulateRows(ArrayRef<LedgerRow> rows, size_t top,
                           std::optional<int64_t> instructions) {
   Table table{{{"pass"},
-               {"rule"},
-               {"attempts", true},
-               {"hits", true},
+               {"rule", false, Need::Key},
+               {"attempts", true, Need::High},
+               {"hits", true, Need::High},
                {"in failures", true},
-               {"in rewrites", true},
-               {"share", true},
-               {"ops removed", true}}};
+               {"in rewrites", true, Need::Paired},
+               {"share", true, Need::Vital},
+               {"ops removed", true, Need::Extra}}};
   if (instructions)
-    table.columns.insert(table.columns.end(),
-                         {{"instructions", true}, {"share", true}});
+    table.columns.insert(
+        table.columns.end(),
+        {{"instructions", true, Need::Vital}, {"share", true, Need::Paired}});
   for (const LedgerRow &row : rows) {
     if (row.attempts == 0 || table.rows.size() == top)
       continue;
@@ -206,14 +214,16 @@ static std::vector<Line> listIdlePasses(const Report &report) {
                     : "")};
   if (const std::optional<std::string> &trimmed =
           report.summary.trimmedPipeline) {
-    lines.push_back({"trimmed", trimmed->empty() ? "(no passes)" : *trimmed});
+    lines.push_back(
+        Line::verbatim("trimmed", trimmed->empty() ? "(no passes)" : *trimmed));
     lines.push_back(
         {"", "That pipeline was run, and gives the same IR on every kernel."});
   }
   return lines;
 }
 
-std::string bench::renderLedger(const Report &report, size_t top, bool color) {
+std::string bench::renderLedger(const Report &report, size_t top,
+                                TextStyle style) {
   ArrayRef<LedgerRow> rows = rowsOf(report.summary.ledger);
   Digest digest{
       digestReport(report, 0).title,
@@ -238,12 +248,13 @@ std::string bench::renderLedger(const Report &report, size_t top, bool color) {
                             formatDuration(ledger->unprofiledNs))});
   llvm::append_range(digest.summary, listIdlePasses(report));
   llvm::append_range(digest.summary, summarizeCandidateReadings(report));
-  return renderText(digest, color) +
-         (report.ablation ? renderAblation(*report.ablation, color) : "");
+  return renderText(digest, style) +
+         (report.ablation ? renderAblation(*report.ablation, style) : "") +
+         renderConclusion(conclude(report), style);
 }
 
 std::string bench::renderReasons(const Report &report, StringRef rule,
-                                 bool color) {
+                                 TextStyle style) {
   std::map<std::string, int64_t> counts;
   int64_t attempts = 0;
   for (const LedgerRow &row : rowsOf(report.summary.ledger)) {
@@ -256,17 +267,18 @@ std::string bench::renderReasons(const Report &report, StringRef rule,
   std::multimap<int64_t, std::string, std::greater<>> ranked;
   for (const auto &[reason, count] : counts)
     ranked.emplace(count, reason);
-  Digest digest{formatStr("{0}: {1}, {2}", rule, plural(attempts, "attempt"),
-                          areHitsCounted(report, rule)
-                              ? plural(countHits(report, rule), "hit")
-                              : "hits not counted"),
-                {},
-                "Why it did not match, weighted by each kernel's count.",
-                {{{"count", true}, {"reason"}}},
-                listProblems(report)};
+  Digest digest{
+      formatStr("{0}: {1}, {2}", rule, plural(attempts, "attempt"),
+                areHitsCounted(report, rule)
+                    ? plural(countHits(report, rule), "hit")
+                    : "hits not counted"),
+      {},
+      "Why it did not match, weighted by each kernel's count.",
+      {{{"count", true}, {"reason", false, Need::Vital, /*wraps=*/true}}},
+      listProblems(report)};
   for (const auto &[count, reason] : ranked)
     digest.table.rows.push_back({{formatCount(count)}, {reason}});
-  return renderText(digest, color);
+  return renderText(digest, style) + renderConclusion(conclude(report), style);
 }
 
 std::string bench::renderRuleReference(ArrayRef<RuleInfo> rules) {

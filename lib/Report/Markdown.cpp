@@ -4,8 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Digest.h"
+#include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
+#include "RewriteBench/Report/TextWidth.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -32,58 +36,154 @@ static std::string escape(StringRef raw, bool inTable = false) {
   return result;
 }
 
-static std::string renderList(ArrayRef<Line> lines) {
-  std::string text;
-  for (const Line &line : lines)
-    text +=
-        formatStr("- **{0}:** {1}\n", line.label.empty() ? "note" : line.label,
-                  escape(line.text));
-  return text.empty() ? "" : "\n" + text;
+/// No line of `text` can close it.
+static std::string fenceCode(StringRef language, StringRef text) {
+  std::string fence = "```";
+  while (text.contains(fence))
+    fence += '`';
+  return formatStr("\n{0}{1}\n{2}\n{0}\n", fence, language, text);
 }
 
-static std::string renderTable(const Table &table) {
-  std::string header = "|", rule = "|", body;
+namespace {
+/// A part of the report, which can lose items if the whole is too long.
+struct MarkdownSection {
+  struct Item {
+    /// "skipped" or "row", for the note on what is left out.
+    std::string kind, text;
+    bool isUrgent = false;
+  };
+
+  size_t size() const;
+  /// The urgent items get room first. Any note comes on top of `budget`.
+  std::string render(size_t budget) const;
+
+  /// It is left out too, if there is no item.
+  std::string head;
+  std::vector<Item> items;
+};
+} // namespace
+
+size_t MarkdownSection::size() const {
+  size_t bytes = head.size();
+  for (const Item &item : items)
+    bytes += item.text.size();
+  return bytes;
+}
+
+std::string MarkdownSection::render(size_t budget) const {
+  std::vector<bool> isKept(items.size());
+  size_t used = head.size();
+  for (bool isUrgent : {true, false}) {
+    for (auto [index, item] : llvm::enumerate(items)) {
+      if (item.isUrgent != isUrgent || used + item.text.size() > budget)
+        continue;
+      isKept[index] = true;
+      used += item.text.size();
+    }
+  }
+  std::string text;
+  Tally leftOut;
+  for (auto [index, item] : llvm::enumerate(items)) {
+    if (isKept[index])
+      text += item.text;
+    else
+      ++leftOut[item.kind];
+  }
+  if (!text.empty())
+    text.insert(0, head);
+  if (!leftOut.empty())
+    text += formatStr("\n*Left out here, to fit in a comment: {0}. The JSON "
+                      "and the HTML page have everything.*\n",
+                      escape(elide(formatTally(leftOut), 100)));
+  return text;
+}
+
+/// One long message or name must not crowd out all the others.
+static std::string escapeShortened(StringRef text, bool inTable = false) {
+  return escape(elide(text, inTable ? 200 : 1000), inTable);
+}
+
+static MarkdownSection listLines(StringRef heading, ArrayRef<Line> lines) {
+  MarkdownSection section{heading.empty() ? "\n"
+                                          : "\n#### " + heading.str() + "\n\n"};
+  for (const Line &line : lines) {
+    if (line.brief == "")
+      continue;
+    std::string label = line.label.empty() ? "note" : line.label;
+    section.items.push_back(
+        {"'" + label + "'",
+         formatStr("- **{0}:** {1}\n", escapeShortened(label),
+                   escapeShortened(line.brief.value_or(line.text))),
+         line.tone == Tone::Bad || line.isVerbatim});
+  }
+  return section;
+}
+
+static MarkdownSection listRows(StringRef caption, const Table &table) {
+  std::string header = "|", rule = "|";
   for (const Table::Column &column : table.columns) {
     header += " " + column.title + " |";
     rule += column.isNumeric ? " ---: |" : " --- |";
   }
+  MarkdownSection section{
+      formatStr("\n{0}\n\n{1}\n{2}\n", caption, header, rule)};
   for (const std::vector<Table::Cell> &row : table.rows) {
-    body += '|';
+    std::string text = "|";
     for (const Table::Cell &cell : row)
-      body += formatStr(cell.tone == Tone::Bad ? " **{0}** |" : " {0} |",
-                        escape(cell.text, /*inTable=*/true));
-    body += '\n';
+      text += formatStr(cell.tone == Tone::Bad ? " **{0}** |" : " {0} |",
+                        escapeShortened(cell.text, /*inTable=*/true));
+    section.items.push_back({"of the rows", text + "\n"});
   }
-  return header + "\n" + rule + "\n" + body;
+  return section;
 }
 
-static std::string renderDiffs(const Moves &moves) {
+static MarkdownSection listDiffs(const Moves &moves) {
+  MarkdownSection section;
+  for (const auto &[title, hunks] : moves.diffs)
+    section.items.push_back(
+        {"of the diffs",
+         "\n" + escapeShortened(title) + ":\n" + fenceCode("diff", hunks)});
+  if (!moves.note.empty())
+    section.items.push_back({"note", "\n" + moves.note + "\n"});
+  return section;
+}
+
+static std::string leadWithConclusion(StringRef conclusion) {
+  auto [findings, advice, command] = splitConclusion(conclusion);
   std::string text;
-  for (const auto &[title, hunks] : moves.diffs) {
-    // No line of the IR may close the block.
-    std::string fence = "```";
-    while (StringRef(hunks).contains(fence))
-      fence += '`';
-    text +=
-        formatStr("\n{0}:\n\n{1}diff\n{2}\n{1}\n", escape(title), fence, hunks);
-  }
-  return moves.note.empty() ? text : text + "\n" + moves.note + "\n";
+  for (StringRef line : findings)
+    text += formatStr("**{0}**\n", escape(line));
+  text += "\n" + escape(advice);
+  return text + (command.empty() ? "\n" : ":\n" + fenceCode("sh", command));
 }
 
 std::string bench::renderMarkdown(const Digest &digest) {
-  std::string text =
-      "### " + escape(digest.title) + "\n" + renderList(digest.setup);
-  if (!digest.moves.lines.empty())
-    text += "\n#### " + Moves::heading.str() + "\n" +
-            renderList(digest.moves.lines);
-  if (!digest.problems.empty())
-    text += "\n#### Problems\n" + renderList(digest.problems);
-  if (!digest.table.rows.empty())
-    text += "\n" + digest.caption + "\n\n" + renderTable(digest.table);
-  if (!digest.secondTable.rows.empty())
-    text +=
-        "\n" + digest.secondCaption + "\n\n" + renderTable(digest.secondTable);
-  return text + renderList(digest.summary) + renderDiffs(digest.moves);
+  constexpr size_t noteBytes = 600;
+  std::string text = leadWithConclusion(digest.conclusion) + "\n### " +
+                     escapeShortened(digest.title) + "\n";
+  std::vector<MarkdownSection> sections{
+      listLines("", digest.setup),
+      listLines(Moves::heading, digest.moves.lines),
+      listLines("Problems", digest.problems),
+      listRows(digest.caption, digest.table),
+      listRows(digest.secondCaption, digest.secondTable),
+      listLines("", digest.summary),
+      listDiffs(digest.moves)};
+  // Short sections stay whole, and the long ones share what is left equally.
+  size_t room =
+      maxMarkdownBytes -
+      std::min(maxMarkdownBytes, text.size() + noteBytes * sections.size());
+  auto sizes =
+      llvm::map_to_vector(sections, std::mem_fn(&MarkdownSection::size));
+  llvm::sort(sizes);
+  size_t budget = 0;
+  for (auto [index, size] : llvm::enumerate(sizes)) {
+    budget = std::min(size, room / (sizes.size() - index));
+    room -= budget;
+  }
+  for (const MarkdownSection &section : sections)
+    text += section.render(budget);
+  return text;
 }
 
 std::string bench::renderMarkdown(const Report &report, size_t top) {

@@ -43,9 +43,11 @@ static std::string nameKernels(const KernelList &kernels,
   constexpr size_t maxNames = 8;
   auto names = llvm::map_to_vector(
       ArrayRef(kernels).take_front(maxNames), [&](const KernelResult *kernel) {
-        return withChange ? formatStr("{0} ({1})", kernel->name,
-                                      formatChange(kernel->change.ratio))
-                          : kernel->name;
+        return withChange
+                   ? formatStr("{0} ({1})", kernel->name,
+                               formatChange(kernel->change.ratio,
+                                            kernel->arms.baseline.lowerNs))
+                   : kernel->name;
       });
   if (kernels.size() > maxNames)
     names.push_back(formatStr("and {0} more", kernels.size() - maxNames));

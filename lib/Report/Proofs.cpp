@@ -50,6 +50,6 @@ std::vector<Line> bench::summarizeProofs(ArrayRef<KernelResult> kernels) {
   return all ? describe(*all) : std::vector<Line>();
 }
 
-std::string bench::renderProofs(const Proofs &proofs, bool color) {
-  return renderText(describe(proofs), color);
+std::string bench::renderProofs(const Proofs &proofs, TextStyle style) {
+  return renderText(describe(proofs), style);
 }

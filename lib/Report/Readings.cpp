@@ -33,6 +33,9 @@ std::string bench::formatGrowth(std::optional<int64_t> before,
                                 std::optional<int64_t> now) {
   if (!before || !now || (*before == 0 && *now != 0))
     return "-";
+  // A percentage would be hard to read.
+  if (double ratio = growthRatio(before, now); ratio >= 10)
+    return formatFactor(ratio);
   return formatStr(
       "{0}", llvm::format("%+.2f%%", (growthRatio(before, now) - 1) * 100));
 }
@@ -104,8 +107,7 @@ std::vector<GrownRow> RowGrowth::findLargest() const {
       });
 }
 
-/// From the baseline to the candidate, weighted by count.
-static std::vector<GrownRow> findGrownRows(const Report &report) {
+std::vector<GrownRow> bench::findGrownRows(const Report &report) {
   RowGrowth growth;
   for (const KernelResult &kernel : report.kernels)
     if (!kernel.error)
@@ -128,7 +130,7 @@ static Table tabulateUntimed(ArrayRef<KernelResult> kernels) {
          {formatCount(kernel.count)},
          {formatStr("{0} -> {1}", formatCount(kernel.arms.baseline.ops),
                     formatCount(kernel.arms.candidate.ops))},
-         {nameOf(kernel.check.status).str(), toneOf(kernel.check.status)}});
+         describeCheck(kernel.check.status)});
   return table;
 }
 
@@ -181,8 +183,9 @@ void bench::addReadingsToDigest(const Report &report,
           "Growth in {0}: the {1} worst of {2}.", each.title, shown.size(),
           plural(int64_t(report.kernels.size()), "kernel"));
     }
-    digest.table.columns.insert(digest.table.columns.end(),
-                                {{each.title.str(), true}, {"growth", true}});
+    digest.table.columns.insert(
+        digest.table.columns.end(),
+        {{each.title.str(), true, Need::High}, {"growth", true, Need::Paired}});
     for (auto [row, kernel] : llvm::zip_equal(digest.table.rows, shown)) {
       std::optional<int64_t> before = kernel.arms.baseline.*each.ofKernel,
                              now = kernel.arms.candidate.*each.ofKernel;

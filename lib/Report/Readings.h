@@ -26,7 +26,7 @@ ArrayRef<MeterMetric> meterMetrics();
 
 /// `now` over `before`, or 0 if either is missing.
 double growthRatio(std::optional<int64_t> before, std::optional<int64_t> now);
-/// "+0.31%", where more is positive.
+/// "+0.31%", where more is positive, or from tenfold "12×".
 std::string formatGrowth(std::optional<int64_t> before,
                          std::optional<int64_t> now);
 /// "1,234,567".
@@ -55,6 +55,9 @@ public:
 private:
   std::map<LedgerKey, int64_t> changes;
 };
+
+/// From the baseline to the candidate, weighted by count.
+std::vector<GrownRow> findGrownRows(const Report &report);
 
 /// Adds the columns of `shown`, and the totals. If nothing was timed, they take
 /// the place of the times.

@@ -123,8 +123,9 @@ void bench::addReadingsToDigest(const Diff &diff, size_t top, Digest &digest) {
       hasAny = true;
       table.columns.insert(
           table.columns.end(),
-          {{formatStr("{0} {1}", nameOf(arm), each.title), true},
-           {"growth", true}});
+          {{formatStr("{0} {1}", nameOf(arm), each.title), true,
+            arm == Arm::Candidate ? Need::Vital : Need::High},
+           {"growth", true, Need::Paired}});
       for (auto [row, kernel] : llvm::zip_equal(table.rows, shown)) {
         const std::optional<OldAndNew> &own = figuresOf(kernel.arms[arm], each);
         row.push_back({own ? formatBoth(own->before, own->now) : "-"});

@@ -4,6 +4,7 @@
 #include "IrDiff.h"
 #include "ReadingsDiff.h"
 #include "RewriteBench/Report/Analysis.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Support/SharedText.h"
@@ -126,7 +127,8 @@ static void compareArm(const Matches &matches, Arm arm, double minEffect,
     hasTimes = true;
     Estimate ratio = slowdown(old, kernel, arm);
     row.arms[arm].change = describeChange(ratio, comparisons, minEffect);
-    keeper.checkKernelTime(kernel, subject, ratio, comparisons);
+    keeper.checkKernelTime(kernel, subject, ratio, comparisons,
+                           old.arms[arm].lowerNs);
   }
   if (!hasTimes)
     return;
@@ -283,5 +285,6 @@ Expected<Diff> bench::diffReports(const NamedReport &before,
     code = combine(code, ExitCode::BadInput);
   }
   diff.exitCode = int64_t(code);
+  diff.conclusion = conclude(diff, before, now);
   return diff;
 }

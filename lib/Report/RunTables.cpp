@@ -47,14 +47,14 @@ static std::string abbreviateInputs(const RunComparison &run) {
 Table bench::tabulatePayback(ArrayRef<KernelResult> kernels) {
   bool showsInputs = haveInputs(kernels);
   Table table{{{"kernel"},
-               {"baseline", true},
-               {"candidate", true},
-               {"change", true},
+               {"baseline", true, Need::High},
+               {"candidate", true, Need::Paired},
+               {"change", true, Need::Vital},
                {"95% interval", true},
-               {"verdict"},
+               {"verdict", false, Need::Vital},
                {showsInputs ? "inputs" : "GFLOP/s", !showsInputs},
-               {"codegen", true},
-               {"pays back"}}};
+               {"codegen", true, Need::Extra},
+               {"pays back", true, Need::High}}};
   for (const KernelResult &kernel : kernels) {
     if (!kernel.run)
       continue;
@@ -64,15 +64,13 @@ Table bench::tabulatePayback(ArrayRef<KernelResult> kernels) {
         {{kernel.name},
          {formatDuration(baseline.runNs)},
          {formatDuration(candidate.runNs)},
-         {formatChange(change.ratio), toneOf(change.verdict)},
+         {formatChange(change.ratio, baseline.runNs), toneOf(change.verdict)},
          {formatChangeInterval(change.ratioCi)},
-         {change.verdict ? nameOf(*change.verdict).str() : "-",
-          toneOf(change.verdict)},
+         describeVerdict(change.verdict),
          {showsInputs ? abbreviateInputs(*kernel.run)
                       : formatRate(candidate.run ? candidate.run->gflops
                                                  : std::nullopt)},
-         {formatDuration(baseline.codegenNs) + " -> " +
-          formatDuration(candidate.codegenNs)},
+         {formatDurations(baseline.codegenNs, candidate.codegenNs)},
          {formatPayback(kernel.run->payback)}});
   }
   return table;
@@ -98,11 +96,9 @@ std::vector<Line> bench::summarizeRuns(const Report &report) {
   std::vector<Line> lines;
   if (run.change.ratio)
     lines.push_back({"run",
-                     formatStr("{0} -> {1}, {2} {3} (weighted by count)",
-                               formatDuration(baseline.runNs),
-                               formatDuration(candidate.runNs),
-                               formatChange(run.change.ratio),
-                               formatChangeInterval(run.change.ratioCi)),
+                     formatStr("{0}, {1} (weighted by count)",
+                               formatDurations(baseline.runNs, candidate.runNs),
+                               formatChange(run.change, baseline.runNs)),
                      toneOf(run.change.verdict)});
   else if (candidate.runNs || baseline.runNs)
     lines.push_back({"run", formatDuration(candidate.runNs ? candidate.runNs
@@ -148,17 +144,18 @@ Table bench::tabulateNodes(const Report &report) {
       }));
   bool showsInputs = haveInputs(report.kernels);
   Table table{{{"index", true},
-               {"kernel"},
-               {"layer"},
-               {"number", true},
-               {hasBoth ? "candidate" : "mean", true},
-               {"share", true},
+               {"kernel", false, Need::Key},
+               {"layer", false, Need::High},
+               {"number", true, Need::Extra},
+               {hasBoth ? "candidate" : "mean", true, Need::Vital},
+               {"share", true, Need::High},
                {"median", true},
                {"stdev", true},
-               {showsInputs ? "inputs" : "GFLOP/s", !showsInputs},
+               {showsInputs ? "inputs" : "GFLOP/s", !showsInputs, Need::High},
                {"GB/s", true}}};
   if (hasBoth)
-    table.columns.insert(table.columns.begin() + 4, {"baseline", true});
+    table.columns.insert(table.columns.begin() + 4,
+                         {"baseline", true, Need::Vital});
   llvm::StringMap<std::pair<const ArmRun *, const RunComparison *>> runs;
   for (const KernelResult &kernel : report.kernels)
     for (Arm arm : bothArms)

@@ -139,7 +139,7 @@ void bench::addSuiteToDigest(const Report &report, size_t top, Digest &digest) {
   if (!report.suite)
     return;
   digest.title = describeSuite(report);
-  digest.table.columns.push_back({"pipeline"});
+  digest.table.columns.push_back({"pipeline", false, Need::High});
   for (auto [row, kernel] : llvm::zip(digest.table.rows, report.kernels))
     row.push_back({kernel.pipelines ? kernel.pipelines->candidate : "-"});
   std::vector<Line> lines;

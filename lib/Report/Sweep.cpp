@@ -42,8 +42,10 @@ static Digest digestSweep(const SweepResult &sweep) {
   return digest;
 }
 
-std::string bench::renderTerminal(const SweepResult &sweep, bool color) {
-  return renderText(digestSweep(sweep), color);
+std::string bench::renderTerminal(const SweepResult &sweep, TextStyle style) {
+  // Each column is a line that was asked for, so none is left out.
+  style.isVerbose = true;
+  return renderText(digestSweep(sweep), style);
 }
 
 std::string bench::renderCsv(const SweepResult &sweep) {

@@ -7,69 +7,117 @@
 #include "IrDiff.h"
 #include "Moves.h"
 #include "Readings.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Report/Suite.h"
+#include "RewriteBench/Report/TextWidth.h"
+#include "RewriteBench/Support/Printable.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
-std::string bench::renderText(ArrayRef<Line> lines, bool color) {
-  std::string text;
-  for (const Line &line : lines) {
-    std::string label = line.label;
+/// --counts prints each line whole, whatever the terminal.
+static const TextStyle exactStyle(/*color=*/false, /*width=*/SIZE_MAX);
+
+static std::string renderLine(const Line &line, TextStyle style) {
+  constexpr size_t indent = 10;
+  std::string label =
+      formatStr("{0} ", llvm::left_justify(line.label, indent - 1));
+  size_t room = style.width - std::min(displayWidth(label), style.width / 2);
+  std::vector<std::string> parts;
+  if (style.isVerbose || !line.brief)
     for (StringRef part : llvm::split(line.text, '\n'))
-      text += paint(formatStr("{0,-9} ", std::exchange(label, "")), line.tone,
-                    color) +
-              paint(part, Tone::Plain, color) + "\n";
-  }
+      llvm::append_range(parts,
+                         wrapText(part, line.isVerbatim ? SIZE_MAX : room));
+  else if (!line.brief->empty())
+    parts.push_back(elide(*line.brief, room));
+  std::string text;
+  for (const std::string &part : parts)
+    text += paint(std::exchange(label, std::string(indent, ' ')), line.tone,
+                  style.color) +
+            part + "\n";
   return text;
 }
 
-static std::string renderMoves(const Moves &moves, bool color) {
+std::string bench::renderText(ArrayRef<Line> lines, TextStyle style) {
+  std::string text;
+  for (const Line &line : lines)
+    text += renderLine(line, style);
+  return text;
+}
+
+/// What does not fit goes on below, indented so that it starts with no mark.
+static std::string renderIrLine(StringRef line, Tone tone, TextStyle style) {
+  constexpr size_t indent = 8;
+  if (displayWidth(line) <= style.width)
+    return paint(line, tone, style.color) + "\n";
+  std::string text;
+  for (const std::string &part : wrapText(line, style.width - indent))
+    text += std::string(text.empty() ? 0 : indent, ' ') +
+            paint(part, tone, style.color) + "\n";
+  return text;
+}
+
+static std::string renderMoves(const Moves &moves, TextStyle style) {
   std::string text;
   if (!moves.lines.empty())
-    text += "\n" + paint(Moves::heading.str() + ":", Tone::Heading, color) +
-            "\n" + renderText(moves.lines, color);
+    text += "\n" +
+            paintParagraph(Moves::heading.str() + ":", Tone::Heading, style) +
+            renderText(moves.lines, style);
   for (const auto &[title, hunks] : moves.diffs) {
-    text += "\n" + paint(title + ":", Tone::Heading, color) + "\n";
+    text += "\n" + paintParagraph(title + ":", Tone::Heading, style);
     for (StringRef line : llvm::split(hunks, '\n'))
-      text += paint(line, toneOfDiffLine(line), color) + "\n";
+      text += renderIrLine(line, toneOfDiffLine(line), style);
   }
-  return moves.note.empty() ? text : text + "\n" + moves.note + "\n";
+  if (!moves.note.empty())
+    text += "\n" + paintParagraph(moves.note, Tone::Plain, style);
+  return text;
 }
 
-std::string bench::renderText(const Digest &digest, bool color) {
-  std::string text = paint(digest.title, Tone::Heading, color) + "\n" +
-                     renderText(digest.setup, color);
-  if (!digest.table.rows.empty())
-    text += "\n" + digest.caption + "\n" + digest.table.renderText(color);
-  if (!digest.secondTable.rows.empty())
-    text += "\n" + digest.secondCaption + "\n" +
-            digest.secondTable.renderText(color);
+std::string bench::renderText(const Digest &digest, TextStyle style) {
+  std::string text = paintParagraph(digest.title, Tone::Heading, style) +
+                     renderText(digest.setup, style);
+  for (auto [caption, table] :
+       {std::pair(&digest.caption, &digest.table),
+        std::pair(&digest.secondCaption, &digest.secondTable)})
+    if (!table->rows.empty())
+      text += "\n" + paintParagraph(*caption, Tone::Plain, style) +
+              table->renderText(style);
   for (ArrayRef<Line> lines :
        {ArrayRef(digest.problems), ArrayRef(digest.summary)})
-    if (!lines.empty())
-      text += "\n" + renderText(lines, color);
-  return text + renderMoves(digest.moves, color);
+    if (std::string part = renderText(lines, style); !part.empty())
+      text += "\n" + part;
+  return text + renderMoves(digest.moves, style);
 }
 
-static std::string renderBlamedStep(const KernelResult &kernel, bool color) {
+std::string bench::renderConclusion(StringRef conclusion, TextStyle style) {
+  auto [findings, advice, command] = splitConclusion(conclusion);
+  std::string text = "\n";
+  for (StringRef line : findings)
+    text += paintParagraph(line, Tone::Heading, style);
+  if (command.empty())
+    return text + paintParagraph(advice, Tone::Plain, style);
+  // A command is never broken, so that it can be pasted.
+  return text + printable(formatStr("{0}: {1}", advice, command)) + "\n";
+}
+
+static std::string renderBlamedStep(const KernelResult &kernel,
+                                    TextStyle style) {
   if (!kernel.blame)
     return "";
   const Blame &blame = *kernel.blame;
   Step step = diffLines(blame.before, blame.after);
   auto list = [&](StringRef title, StringRef ir, StringRef mark,
                   ArrayRef<int64_t> changed) {
-    std::string text = "\n" + paint(title, Tone::Heading, color) + "\n";
+    std::string text = "\n" + paintParagraph(title, Tone::Heading, style);
     int64_t number = 0;
     for (StringRef line : llvm::split(ir, '\n')) {
       bool isChanged = llvm::is_contained(changed, number++);
-      text += paint(formatStr("{0,1} {1}", isChanged ? mark : "", line),
-                    isChanged ? Tone::Bad : Tone::Plain, color) +
-              "\n";
+      text += renderIrLine(formatStr("{0,1} {1}", isChanged ? mark : "", line),
+                           isChanged ? Tone::Bad : Tone::Plain, style);
     }
     return text;
   };
@@ -80,20 +128,12 @@ static std::string renderBlamedStep(const KernelResult &kernel, bool color) {
                   step.added, [](const Step::Line &line) { return line.at; }));
 }
 
-std::string bench::renderProblems(const KernelResult &kernel, bool color) {
-  return renderText(listProblems(kernel, /*withCheck=*/true), color) +
-         renderBlamedStep(kernel, color);
+std::string bench::renderProblems(const KernelResult &kernel, TextStyle style) {
+  return renderText(listProblems(kernel, /*withCheck=*/true), style) +
+         renderBlamedStep(kernel, style);
 }
 
-std::string bench::renderTerminal(const Report &report, size_t top,
-                                  bool color) {
-  std::string text = report.options.countsOnly
-                         ? renderCounts(report)
-                         : renderText(digestReport(report, top), color);
-  // Tests written for --against alone expect nothing after the total.
-  if (report.options.countsOnly &&
-      (!report.options.against || report.gates.requireSameIr == true))
-    text += renderMoves(findMoves(report), /*color=*/false);
+static std::string renderBlamedSteps(const Report &report, TextStyle style) {
   // One rule tends to break many kernels, so each is shown once, at its
   // smallest.
   std::map<std::string, const KernelResult *> examples;
@@ -105,9 +145,24 @@ std::string bench::renderTerminal(const Report &report, size_t top,
     if (!example || kernel.blame->after.size() < example->blame->after.size())
       example = &kernel;
   }
+  std::string text;
   for (const auto &[culprit, kernel] : examples)
-    text += renderBlamedStep(*kernel, color && !report.options.countsOnly);
+    text += renderBlamedStep(*kernel, style);
   return text;
+}
+
+std::string bench::renderTerminal(const Report &report, size_t top,
+                                  TextStyle style) {
+  if (!report.options.countsOnly) {
+    Digest digest = digestReport(report, top);
+    return renderText(digest, style) + renderBlamedSteps(report, style) +
+           renderConclusion(digest.conclusion, style);
+  }
+  std::string text = renderCounts(report);
+  // Tests written for --against alone expect nothing after the total.
+  if (!report.options.against || report.gates.requireSameIr == true)
+    text += renderMoves(findMoves(report), exactStyle);
+  return text + renderBlamedSteps(report, exactStyle);
 }
 
 template <typename Figures>
@@ -160,7 +215,7 @@ std::string bench::renderCounts(const Report &report) {
     problems.push_back({"model", summary.modelCheck.reason.value_or("")});
   llvm::append_range(problems, summarizeProofs(report.kernels));
   return text + renderSuiteCounts(report) + renderCounterLines(report) +
-         renderText(problems, /*color=*/false) +
+         renderText(problems, exactStyle) +
          formatStr("total kernels={0} distinct={1} {2} check={3} model={4}\n",
                    uses, kernels.size(), describeCounts(summary.totals),
                    nameOf(summary.check), nameOf(summary.modelCheck.status));

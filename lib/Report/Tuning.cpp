@@ -17,13 +17,13 @@ Table::Cell bench::describeGain(double defaultNs, double bestNs) {
 
 Table bench::tabulateTuning(ArrayRef<KernelResult> kernels) {
   Table table{{{"kernel"},
-               {"count", true},
-               {"default", true},
-               {"tuned", true},
-               {"change", true},
-               {"candidates", true},
-               {"check"},
-               {"actions"}}};
+               {"count", true, Need::Extra},
+               {"default", true, Need::High},
+               {"tuned", true, Need::Paired},
+               {"change", true, Need::Vital},
+               {"candidates", true, Need::Extra},
+               {"check", false, Need::Vital},
+               {"actions", false, Need::Usual, /*wraps=*/true}}};
   for (const KernelResult &kernel : kernels)
     if (const std::optional<Tuning> &found = kernel.tuning)
       table.rows.push_back(
@@ -33,12 +33,12 @@ Table bench::tabulateTuning(ArrayRef<KernelResult> kernels) {
            {formatDuration(found->bestNs)},
            describeGain(found->defaultNs, found->bestNs),
            {found->wasCached ? "cached" : formatCount(found->candidates)},
-           {nameOf(kernel.check.status).str(), toneOf(kernel.check.status)},
+           describeCheck(kernel.check.status),
            {kernel.actions.value_or("")}});
   return table;
 }
 
-Line bench::summarizeTuning(ArrayRef<KernelResult> kernels) {
+Tuning bench::sumTunings(ArrayRef<KernelResult> kernels) {
   Tuning total;
   for (const KernelResult &kernel : kernels) {
     Tuning found = kernel.tuning.value_or(Tuning());
@@ -46,6 +46,11 @@ Line bench::summarizeTuning(ArrayRef<KernelResult> kernels) {
     total.bestNs += double(kernel.count) * found.bestNs;
     total.candidates += found.candidates;
   }
+  return total;
+}
+
+Line bench::summarizeTuning(ArrayRef<KernelResult> kernels) {
+  Tuning total = sumTunings(kernels);
   return {"tuned",
           formatStr("{0} -> {1}, {2} (weighted by count); {3} compiled",
                     formatDuration(total.defaultNs),

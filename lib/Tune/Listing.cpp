@@ -12,7 +12,7 @@ std::string bench::renderRound(StringRef kernel, int round,
 }
 
 std::string bench::renderTuningCache(ArrayRef<TuningEntry> entries,
-                                     bool color) {
+                                     TextStyle style) {
   Table table{{{"kernel"},
                {"device"},
                {"precision"},
@@ -22,7 +22,7 @@ std::string bench::renderTuningCache(ArrayRef<TuningEntry> entries,
                {"tuned", true},
                {"change", true},
                {"search"},
-               {"actions"}}};
+               {"actions", false, Need::Usual, /*wraps=*/true}}};
   for (const TuningEntry &entry : entries)
     table.rows.push_back({{entry.name},
                           {entry.key.device},
@@ -34,6 +34,8 @@ std::string bench::renderTuningCache(ArrayRef<TuningEntry> entries,
                           describeGain(entry.defaultNs, entry.bestNs),
                           {entry.timeLimit ? "cut short" : "complete"},
                           {entry.actions}});
-  return (entries.empty() ? "" : table.renderText(color)) +
+  // A listing leaves no column out.
+  style.isVerbose = true;
+  return (entries.empty() ? "" : table.renderText(style)) +
          plural(int64_t(entries.size()), "entry", "entries") + "\n";
 }

@@ -30,6 +30,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   REGEX "RewriteBench/(Measure/Exponent|Report/Growth|Schedule/Grow)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Frontend/(OutputNames|Pretrained)|Support/Timeouts)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Bench/InputFiles|Frontend/CheckpointFiles|Onnx/ExternalData|Support/Paths)\\.h$" EXCLUDE
+  REGEX "RewriteBench/Report/(Conclusion|TextWidth)\\.h$" EXCLUDE
   REGEX "RewriteBench/Trace/Meter\\.h$" EXCLUDE
   REGEX "RewriteBench/(Support/(Interruption|Leftovers)|Trace/AskWorker)\\.h$" EXCLUDE
   REGEX "RewriteBench/Frontend/(Backward|Dice|RandomFunction)\\.h$" EXCLUDE

@@ -10,6 +10,7 @@
 
 #include "RewriteBench/Gemm/Measure.h"
 #include "RewriteBench/Gemm/Rows.h"
+#include "RewriteBench/Report/TextStyle.h"
 #include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
@@ -39,10 +40,11 @@ std::string renderCsv(const GemmLine &line);
 
 /// `beside` names the second implementation, and is empty if there is none.
 std::string renderGemmHeading(StringRef beside);
-std::string renderTerminal(const GemmLine &line, bool hasBeside, bool color);
+std::string renderTerminal(const GemmLine &line, bool hasBeside,
+                           TextStyle style);
 std::string renderGemmSummary(ArrayRef<GemmLine> lines,
                               const DeviceInfo &device,
-                              const TimerOptions &timer, bool color);
+                              const TimerOptions &timer, TextStyle style);
 
 } // namespace mlir::bench
 

@@ -59,8 +59,8 @@ bool areHitsCounted(const Report &report, StringRef rule);
 
 ExitCode chooseExitCode(const Summary &summary, ArrayRef<GateFinding> findings);
 
-/// Fills in the times, changes, totals, gates and exit code, and sorts the
-/// kernels.
+/// Fills in the times, changes, totals, gates, exit code and conclusion, and
+/// sorts the kernels.
 void analyze(Report &report);
 
 } // namespace mlir::bench

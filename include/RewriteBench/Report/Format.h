@@ -13,10 +13,25 @@ namespace mlir::bench {
 
 /// Three digits and a unit, as in "41.2 us".
 std::string formatDuration(std::optional<double> nanoseconds);
-/// The percentage change for `ratio`, with its sign: negative is slower.
-std::string formatChange(std::optional<double> ratio);
-/// The percentage changes for an interval of ratios, lower first.
+/// The percentage change for `ratio`, with its sign: negative is slower. From
+/// twice as slow it is "2.4× slower", and from ten times as fast "12× faster".
+/// From ten times as slow it is the time that is added to `baselineNs`, if that
+/// is given, as in "+26 ms".
+std::string formatChange(std::optional<double> ratio,
+                         std::optional<double> baselineNs = std::nullopt);
+/// An interval of ratios, in percentages or in factors to suit `formatChange`.
 std::string formatChangeInterval(std::optional<Interval> ratios);
+/// Both, as in "-7.5% [-9.0, -6.0]".
+std::string formatChange(const Change &change,
+                         std::optional<double> baselineNs = std::nullopt);
+/// With its verdict: "SUBJECT is slower: -7.5%", or "SUBJECT is 2.4× slower".
+std::string stateChange(StringRef subject, const Change &change,
+                        std::optional<double> baselineNs);
+/// "2.4×" or "120×".
+std::string formatFactor(double factor);
+/// "41.2 us -> 50.0 us".
+std::string formatDurations(std::optional<double> fromNs,
+                            std::optional<double> toNs);
 std::string formatCount(std::optional<int64_t> count);
 /// A throughput, with three digits or more.
 std::string formatRate(std::optional<double> rate);

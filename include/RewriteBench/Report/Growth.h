@@ -11,6 +11,9 @@
 
 namespace mlir::bench {
 
+/// Caches and a logarithm can take the exponent of a linear pass this far.
+constexpr double aboutLinear = 1.3;
+
 /// These three take any report.
 Error validateGrowth(const Report &report);
 /// Fits the exponents to the points, and puts the steepest first.

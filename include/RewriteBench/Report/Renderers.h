@@ -7,29 +7,32 @@
 #ifndef REWRITEBENCH_REPORT_RENDERERS_H
 #define REWRITEBENCH_REPORT_RENDERERS_H
 
+#include "RewriteBench/Report/TextStyle.h"
 #include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
 
-/// The `top` worst kernels, every problem, and the summary.
-std::string renderTerminal(const Report &report, size_t top, bool color);
+/// The `top` worst kernels, every problem, the summary and the conclusion.
+std::string renderTerminal(const Report &report, size_t top, TextStyle style);
 
 /// What went wrong with one kernel, and the IR around the step to blame.
-std::string renderProblems(const KernelResult &kernel, bool color);
+std::string renderProblems(const KernelResult &kernel, TextStyle style);
 
 /// The `top` costliest passes and rules, and any ablation.
-std::string renderLedger(const Report &report, size_t top, bool color);
+std::string renderLedger(const Report &report, size_t top, TextStyle style);
 /// Why `rule` did not match.
-std::string renderReasons(const Report &report, StringRef rule, bool color);
+std::string renderReasons(const Report &report, StringRef rule,
+                          TextStyle style);
 std::string renderRuleReference(ArrayRef<RuleInfo> rules);
 
 /// How many rewrites were proved, and an example for each rule that has others.
-std::string renderProofs(const Proofs &proofs, bool color);
+std::string renderProofs(const Proofs &proofs, TextStyle style);
 
 /// Only what is exact, one kernel to a line, in the schedule's order.
 std::string renderCounts(const Report &report);
 
-/// As on the terminal, in GitHub's Markdown.
+/// As on the terminal but with the conclusion first, in GitHub's Markdown. It
+/// fits in a comment there.
 std::string renderMarkdown(const Report &report, size_t top);
 
 /// One page that needs no network.

@@ -9,6 +9,7 @@
 
 #include "RewriteBench/Report/Metrics.h"
 #include "RewriteBench/Report/Stored.h"
+#include "RewriteBench/Report/TextStyle.h"
 
 namespace mlir::bench {
 
@@ -116,6 +117,8 @@ struct Diff {
   std::vector<GateFinding> gates;
   int64_t exitCode = 0;
   PerArm<ReadingsTotal> readings;
+  /// As in `Summary`.
+  std::optional<std::string> conclusion;
 
   static void fields(auto &self, auto field) {
     field("schema", self.schema);
@@ -131,6 +134,7 @@ struct Diff {
     field("gates", self.gates);
     field("exit_code", self.exitCode);
     field("readings", self.readings);
+    field("conclusion", self.conclusion);
   }
 };
 
@@ -140,7 +144,7 @@ struct Diff {
 Expected<Diff> diffReports(const NamedReport &before, const NamedReport &now,
                            const Gates &gates);
 
-std::string renderTerminal(const Diff &diff, size_t top, bool color);
+std::string renderTerminal(const Diff &diff, size_t top, TextStyle style);
 std::string renderMarkdown(const Diff &diff, size_t top);
 
 } // namespace mlir::bench

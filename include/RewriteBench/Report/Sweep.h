@@ -8,6 +8,7 @@
 #define REWRITEBENCH_REPORT_SWEEP_H
 
 #include "RewriteBench/Measure/Statistics.h"
+#include "RewriteBench/Report/TextStyle.h"
 #include "RewriteBench/Results/Report.h"
 
 namespace mlir::bench {
@@ -47,7 +48,7 @@ struct SweepResult {
   std::string png;
 };
 
-std::string renderTerminal(const SweepResult &sweep, bool color);
+std::string renderTerminal(const SweepResult &sweep, TextStyle style);
 /// A row for each x: the lines' values, their intervals, and why any is
 /// missing.
 std::string renderCsv(const SweepResult &sweep);

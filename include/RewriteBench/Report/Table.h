@@ -7,6 +7,7 @@
 #ifndef REWRITEBENCH_REPORT_TABLE_H
 #define REWRITEBENCH_REPORT_TABLE_H
 
+#include "RewriteBench/Report/TextStyle.h"
 #include "mlir/Support/LLVM.h"
 
 #include <array>
@@ -24,17 +25,39 @@ constexpr auto enumNames(Tone) {
 /// visible escapes either way, so that no name can command the terminal.
 std::string paint(StringRef text, Tone tone, bool color);
 
+/// As `paint`, on as many whole lines as the style's width calls for.
+std::string paintParagraph(StringRef text, Tone tone, TextStyle style);
+
+/// The order in which a table's columns get room on a terminal.
+enum class Need {
+  /// It names the row, as the first column always does, and is never left out.
+  Key,
+  Vital,
+  High,
+  Usual,
+  /// No name is shortened for its sake.
+  Extra,
+  /// It is shown if and only if the column before it is.
+  Paired
+};
+
 struct Table {
   struct Column {
     std::string title;
+    /// Any other column may be narrowed.
     bool isNumeric = false;
+    Need need = Need::Usual;
+    /// Whether a cell that is too wide takes more lines, or else is shortened.
+    bool wraps = false;
   };
   struct Cell {
     std::string text;
     Tone tone = Tone::Plain;
   };
 
-  std::string renderText(bool color) const;
+  /// The columns that do not fit are named below the table, or in a verbose
+  /// style follow in further tables.
+  std::string renderText(TextStyle style) const;
 
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;
