@@ -2,6 +2,7 @@
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Driver/RewriteBenchMain.h"
 #include "RewriteBench/Support/Interruption.h"
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Support/MemoryLimits.h"
 #include "Signals.h"
 #include "llvm/ADT/StringExtras.h"
@@ -106,6 +107,7 @@ static int runWith(ArrayRef<std::string> arguments,
                    const DialectRegistry &registry, Console &console) {
   // A closed pipe is then an error like any other.
   std::signal(SIGPIPE, SIG_IGN);
+  // A worker goes on answering even if it has lost a child of its own.
   std::optional<RunScope> scope;
   if (!startsWorker(arguments))
     scope.emplace();
@@ -143,6 +145,7 @@ int bench::RewriteBenchMain(int argc, char **argv,
   std::vector<std::string> arguments(argv + 1, argv + argc);
   Environment environment = Environment::detect(argv[0]);
   Console console(environment);
+  removeUnfinishedFilesOnSignal();
   std::optional<SignalWatcher> watcher;
   if (!startsWorker(arguments)) {
     exitWhenOutOfMemory();

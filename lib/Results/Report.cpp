@@ -36,6 +36,8 @@ std::string bench::renderJson(const Report &report) {
   });
   std::string text;
   llvm::raw_string_ostream os(text);
+  // Strings are written a byte at a time.
+  os.SetBuffered();
   json::OStream stream(os);
   stream.object([&] {
     for (const json::Object::value_type *field : json::sortedElements(others)) {
@@ -49,6 +51,6 @@ std::string bench::renderJson(const Report &report) {
       });
     }
   });
-  text += '\n';
+  (os << '\n').flush();
   return text;
 }

@@ -1,5 +1,6 @@
 #include "RewriteBench/Support/Files.h"
 
+#include "RewriteBench/Support/Leftovers.h"
 #include "RewriteBench/Support/Paths.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -8,7 +9,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 #include <fcntl.h>
@@ -136,13 +136,13 @@ public:
         formatStr("{0}/{1}.tmp-{2:x-}", llvm::sys::path::parent_path(path),
                   llvm::sys::path::filename(path).take_front(longestName),
                   llvm::sys::Process::GetRandomNumber());
-    llvm::sys::RemoveFileOnSignal(temporary);
+    addUnfinishedFile(temporary);
   }
   Replacement(const Replacement &) = delete;
   Replacement &operator=(const Replacement &) = delete;
   ~Replacement() {
     unlink(temporary.c_str());
-    llvm::sys::DontRemoveFileOnSignal(temporary);
+    dropUnfinishedFile(temporary);
   }
 
   Error write(StringRef contents) const {

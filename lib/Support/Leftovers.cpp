@@ -5,6 +5,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 
+#include <atomic>
 #include <csignal>
 #include <mutex>
 #include <set>
@@ -47,6 +48,19 @@ TemporaryFolder::~TemporaryFolder() {
   Leftovers &all = Leftovers::get();
   std::scoped_lock lock(all.mutex);
   all.folders.erase(folder);
+}
+
+static std::atomic<bool> mayInstallHandlers = false;
+
+void bench::removeUnfinishedFilesOnSignal() { mayInstallHandlers = true; }
+
+void bench::addUnfinishedFile(StringRef path) {
+  if (mayInstallHandlers)
+    llvm::sys::RemoveFileOnSignal(path);
+}
+
+void bench::dropUnfinishedFile(StringRef path) {
+  llvm::sys::DontRemoveFileOnSignal(path);
 }
 
 void bench::adoptChild(pid_t pid) {

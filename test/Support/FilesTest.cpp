@@ -2,6 +2,7 @@
 #include "Helpers/Helpers.h"
 #include "RewriteBench/Support/Json.h"
 
+#include <csignal>
 #include <filesystem>
 
 using namespace mlir;
@@ -22,6 +23,15 @@ TEST(Files, WritingKeepsLinksAndLeavesNothingBehind) {
   EXPECT_THAT(toString(checkWritable(folder.string())),
               testing::HasSubstr("it is a folder"));
   EXPECT_EQ(fs::remove_all(folder), 3U);
+}
+
+TEST(Files, WritingLeavesTheCallersSignalHandlersAlone) {
+  auto *before = std::signal(SIGTERM, SIG_IGN);
+  std::string file =
+      fs::path(testing::TempDir()) / formatStr("handlers-{0}", getpid());
+  EXPECT_EQ(toString(writeFile(file, "")), "");
+  EXPECT_EQ(std::signal(SIGTERM, before), SIG_IGN);
+  fs::remove(file);
 }
 
 TEST(Files, AFullDiskIsAnError) {

@@ -31,6 +31,13 @@ private:
   std::string folder;
 };
 
+/// Has a signal remove the files that are being written. That takes LLVM's
+/// signal handlers, so only the driver and its workers ask for it.
+void removeUnfinishedFilesOnSignal();
+/// Records a file that is being written, and that it no longer is.
+void addUnfinishedFile(StringRef path);
+void dropUnfinishedFile(StringRef path);
+
 /// Records a child that has just been started. It must be passed to `reap`.
 void adoptChild(pid_t pid);
 /// Whether the child has ended. It is still to be reaped.
