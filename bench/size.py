@@ -59,14 +59,14 @@ def write_module(kind: str, functions: int) -> str:
     return "\n".join([before, *parts, after])
 
 
-def resident_mb(pid: int) -> float:
-    """Of a process and its descendants. Pages that several of them map count once."""
+def resident_mb(pid: int, field: str = "VmRSS:") -> float:
+    """Of a process and its descendants. They map the same libraries, which count once."""
     total = 0.0
     with suppress(OSError, IndexError):
-        total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
-        total *= 1024e-6
+        total += int(Path(f"/proc/{pid}/status").read_text().split(field)[1].split()[0]) * 1024e-6
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(resident_mb(int(child)) for child in children.read_text().split())
+            for child in children.read_text().split():
+                total += resident_mb(int(child), "RssAnon:")
     return total
 
 
