@@ -4,6 +4,7 @@
 #include "KernelFamily.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Interruption.h"
+#include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Trace/PassList.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Support/GlobPattern.h"
@@ -16,7 +17,7 @@ static void addRulesAndFamilies(const Arms &arms, const Report &report,
   llvm::MapVector<StringRef, std::vector<RuleInfo>> families;
   for (const RuleInfo &rule : arms.knownRules) {
     parts.push_back({.rule = rule.name,
-                     .hits = countHits(report, rule.name),
+                     .hits = countHits(report, printable(rule.name)),
                      .pipeline = arms.candidateWithout(rule)});
     families[rule.family].push_back(rule);
   }
@@ -26,7 +27,7 @@ static void addRulesAndFamilies(const Arms &arms, const Report &report,
                      .kind = "family",
                      .pipeline = arms.candidateWithout(rules)});
     for (const RuleInfo &rule : rules)
-      parts.back().hits += countHits(report, rule.name);
+      parts.back().hits += countHits(report, printable(rule.name));
   }
 }
 
@@ -111,12 +112,15 @@ Error bench::ablate(const Workload &workload, CompareOptions options,
                     ArrayRef<std::string> globs, Report &report,
                     Observer &observer) {
   std::vector<Ablation> parts;
+  // The report's copy has escapes in place of any control characters.
+  std::string candidate;
   {
     RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
                                           options.arms));
     addRulesAndFamilies(arms, report, parts);
+    candidate = arms.pipelines.candidate;
   }
-  addPassesOf(report.pipelines.candidate, parts);
+  addPassesOf(candidate, parts);
   RB_TRY_ASSIGN(parts, selectParts(parts, globs));
 
   // The baseline is the candidate less some part, in the candidate's compiler.
@@ -143,8 +147,7 @@ Error bench::ablate(const Workload &workload, CompareOptions options,
   llvm::StringSet<> warned;
   for (auto [index, part] : llvm::enumerate(parts)) {
     observer.onProgress("ablating", double(index) / double(parts.size()));
-    options.arms = {.baseline = part.pipeline,
-                    .candidate = report.pipelines.candidate};
+    options.arms = {.baseline = part.pipeline, .candidate = candidate};
     // There are many rules, and timing code generation forgoes the compile
     // cache.
     phases.timesCodegen = options.timesKernels && part.kind;

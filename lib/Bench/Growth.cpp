@@ -4,6 +4,7 @@
 #include "PartialReport.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Report/Conclusion.h"
+#include "RewriteBench/Support/Printable.h"
 #include "RewriteBench/Support/Progress.h"
 
 using namespace mlir;
@@ -124,7 +125,7 @@ void GrowthRun::writeInputs() {
       continue;
     }
     for (GrowthFit &fit : own)
-      fit.input = *path;
+      fit.input = printable(*path);
   }
 }
 

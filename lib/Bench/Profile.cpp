@@ -40,7 +40,7 @@ Expected<Report> bench::profile(const Workload &workload,
   if (options.ablates)
     RB_TRY(unlessCutShort(
         ablate(workload, comparing, options.ablationGlobs, report, observer)));
-  if (markIfCutShort(report))
-    analyze(report);
+  markIfCutShort(report);
+  analyze(report);
   return report;
 }

@@ -39,7 +39,9 @@ def write():
     # The path of the rules goes into RUN lines.
     folder = os.fsdecode(b"rules" + jumble(CONTROLS[3:] + DIRECTIVES[:3] + SUBSTITUTIONS))
     os.mkdir(folder)
-    Path(folder, "wrong.mlir").write_text(f"""pdl.pattern @{literal(jumble(pieces))} : benefit(1) {{
+    # --ablate names the rule in a glob, which must be UTF-8.
+    rule = literal(b"a" + jumble(CONTROLS + DIRECTIVES[:3]).replace(b"[", b"") + b"z")
+    Path(folder, "wrong.mlir").write_text(f"""pdl.pattern @{rule} : benefit(1) {{
       %x = pdl.operand
       %y = pdl.operand
       %type = pdl.type
