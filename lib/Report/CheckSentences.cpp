@@ -221,28 +221,35 @@ static std::string listUnchecked(const Report &report) {
   return tally.empty() ? "" : formatTally(tally);
 }
 
-static void sayNothingWasChecked(const Report &report, Sentences &sentences) {
-  std::string start = "NOTHING WAS CHECKED";
-  Sentence &sentence = sentences.emplace_back();
+static Sentence sayNothingWasChecked(const Report &report) {
+  std::string start = "NOTHING WAS CHECKED", shortest = start + ".";
   if (report.growth || isLedgerOnly(report))
-    sentence = {start + ": this command runs no kernel."};
-  else if (report.kernels.empty())
-    sentence = {start + ": the report has no kernel."};
-  else if (!report.options.verify)
-    sentence = {start + " (--no-verify), so the results may be wrong.",
-                start + " (--no-verify)."};
-  else
-    sentence = {formatStr("{0}: {1} of {2}.", start, listUnchecked(report),
-                          plural(int64_t(report.kernels.size()), "kernel"))};
-  sentence.push_back(start + ".");
+    return {start + ": this command runs no kernel.", shortest};
+  if (report.kernels.empty())
+    return {start + ": the report has no kernel.", shortest};
+  if (!report.options.verify)
+    return {start + " (--no-verify), so the results may be wrong.",
+            start + " (--no-verify).", shortest};
+  return {formatStr("{0}: {1}, out of {2}.", start, listUnchecked(report),
+                    plural(int64_t(report.kernels.size()), "kernel")),
+          shortest};
+}
 
-  const KernelResult *example = findUnchecked(report);
-  if (!report.options.verify || !example || !example->check.reason ||
-      isPartial(report.summary))
-    return;
-  std::string why = formatStr("{0}: {1}", shortName(example->name),
-                              firstLineOf(*example->check.reason).rtrim('.'));
-  sentences.push_back({elide(why, 99) + ".", elide(why, 64) + ".", ""});
+std::string bench::choosePostscript(const Report &report) {
+  const KernelResult *kernel = findMismatch(report);
+  if (!kernel)
+    kernel = findFailure(report);
+  if (kernel)
+    return kernel->reproducer && kernel->reproducerFails != false
+               ? "Reproducer: " + printable(*kernel->reproducer)
+               : "";
+  kernel = findUnchecked(report);
+  if (!kernel || !kernel->check.reason || isAnythingChecked(report) ||
+      !report.options.verify || isPartial(report.summary))
+    return "";
+  return elide(formatStr("{0}: {1}", shortName(kernel->name),
+                         firstLineOf(*kernel->check.reason)),
+               TextStyle::defaultWidth);
 }
 
 /// Whether any GPU code was checked in the simulator. A function's launches may
@@ -292,14 +299,17 @@ static Sentence sayMatches(const Report &report) {
     rest = "; " + rest;
   else if (report.summary.modelCheck.status == CheckStatus::Inconclusive)
     rest = "; the whole model is inconclusive";
-  bool agrees =
-      report.summary.check == CheckStatus::Match && !isPartial(report.summary);
-  std::string start = (agrees ? "Results agree: " : "") + count,
-              trials = describeTrials(report),
-              briefPlace = isSimulated ? " (simulated)" : "";
-  return {start + place + trials + rest + ".",
-          start + briefPlace + trials + rest + ".",
-          count + briefPlace + trials + rest + ".", count + briefPlace + "."};
+  std::string trials = describeTrials(report),
+              brief = count + (isSimulated ? " (simulated)" : "");
+  Sentence sentence{count + place + trials + rest + ".",
+                    brief + trials + rest + "."};
+  if (report.summary.check != CheckStatus::Match || isPartial(report.summary)) {
+    sentence.push_back(brief + ".");
+    return sentence;
+  }
+  for (std::string &wording : sentence)
+    wording.insert(0, "Results agree: ");
+  return sentence;
 }
 
 static void sayScope(const Report &report, Sentences &sentences) {
@@ -323,7 +333,7 @@ static void sayScope(const Report &report, Sentences &sentences) {
 
 void bench::sayWhatWasChecked(const Report &report, Sentences &sentences) {
   if (!isAnythingChecked(report))
-    sayNothingWasChecked(report, sentences);
+    sentences.push_back(sayNothingWasChecked(report));
   else if (countChecks(report, CheckStatus::Mismatch) <
            int64_t(report.kernels.size()))
     sentences.push_back(sayMatches(report));

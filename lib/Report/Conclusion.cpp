@@ -3,7 +3,6 @@
 #include "Gates.h"
 #include "NextCommand.h"
 #include "RewriteBench/Report/TextWidth.h"
-#include "RewriteBench/Support/Printable.h"
 #include "Sentences.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -67,16 +66,6 @@ static std::string fitSentences(Sentences sentences,
   return llvm::join(fillLines(sentences, choices), "\n");
 }
 
-/// That of the kernel which the conclusion is about, or else nothing.
-static std::string nameReproducer(const Report &report) {
-  const KernelResult *kernel = findMismatch(report);
-  if (!kernel)
-    kernel = findFailure(report);
-  return kernel && kernel->reproducer && kernel->reproducerFails != false
-             ? "Reproducer: " + printable(*kernel->reproducer)
-             : "";
-}
-
 /// `sentences` say what failed, if anything did.
 static std::string compose(const Report &report, Sentences sentences,
                            const Sentences &costs, StringRef nextStep) {
@@ -88,8 +77,8 @@ static std::string compose(const Report &report, Sentences sentences,
       (!isAnythingChecked(report) && !report.growth && !isLedgerOnly(report));
   llvm::append_range(sentences, leadsWithChecks ? checks : costs);
   llvm::append_range(sentences, leadsWithChecks ? costs : checks);
-  return formatStr("{0}\n{1}", fitSentences(sentences, nameReproducer(report)),
-                   nextStep);
+  return formatStr("{0}\n{1}",
+                   fitSentences(sentences, choosePostscript(report)), nextStep);
 }
 
 std::string bench::conclude(const Report &report) {

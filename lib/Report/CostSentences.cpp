@@ -120,7 +120,7 @@ static void sayRunTimes(const Report &report, Sentences &sentences) {
                           report.kernels.size()),
                 sentences);
     if (run.payback && run.payback->launches)
-      addOptional({formatStr("It pays back {0}.",
+      addOptional({formatStr("The candidate pays back {0}.",
                              formatPayback(Payback{run.payback->status,
                                                    run.payback->launches}))},
                   sentences);

@@ -116,9 +116,9 @@ static std::string quoteArgument(StringRef word) {
       }))
     return word.str();
   // Within $'...', a shell reads the escapes that `printable` writes.
-  if (word.contains('\'') || printable(word) != word)
+  if (printable(word) != word)
     return "$'" + printable(addBackslashes(word, "\\'")) + "'";
-  return "'" + word.str() + "'";
+  return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
 static std::string spellOption(const Invocation::Option &option) {

@@ -49,6 +49,9 @@ void sayWhatFailed(const Report &report, ArrayRef<GateFinding> findings,
 /// How much was checked, and how much of the input the report covers.
 void sayWhatWasChecked(const Report &report, Sentences &sentences);
 
+/// The reproducer of the worst fault, or why nothing was checked, or nothing.
+std::string choosePostscript(const Report &report);
+
 /// What got slower or faster, and what costs most.
 void sayWhatItCosts(const Report &report, Sentences &sentences);
 void sayWhatItCosts(const Diff &diff, Sentences &sentences);
