@@ -7,6 +7,7 @@
 
 #include "IrDiff.h"
 #include "Page.h"
+#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Config.h"
@@ -107,39 +108,44 @@ static void addProblems(const Report &report, ArrayRef<Line> problems,
   data["notes"] = toFoldedList(notes);
 }
 
-static Tone toneOfOutcome(const Report &report) {
-  const Summary &summary = report.summary;
+/// Never good: a run that passes may still have bad news about its times.
+static Tone toneOfConclusion(const Summary &summary) {
   if (ExitCode(summary.exitCode) != ExitCode::Success)
     return Tone::Bad;
-  return summary.check == CheckStatus::Match && summary.interrupted != true &&
-                 summary.gates.empty()
-             ? Tone::Good
+  return summary.check == CheckStatus::Match && summary.gates.empty()
+             ? Tone::Plain
              : Tone::Doubtful;
 }
 
-static json::Value describeOutcome(const Report &report) {
-  if (!report.summary.conclusion)
+static json::Value toConclusion(const Summary &summary) {
+  if (!summary.conclusion)
     return false;
-  json::Array sentences;
-  for (StringRef line : llvm::split(*report.summary.conclusion, '\n'))
-    sentences.push_back(json::Object{{"text", line}});
-  return json::Object{{"tone", nameOf(toneOfOutcome(report))},
-                      {"sentences", std::move(sentences)}};
+  auto [findings, advice, command] = splitConclusion(*summary.conclusion);
+  return json::Object{{"tone", nameOf(toneOfConclusion(summary))},
+                      {"findings", llvm::join(findings, "\n")},
+                      {"advice", advice},
+                      {"next", command.empty()
+                                   ? json::Value(false)
+                                   : json::Object{{"command", command}}}};
 }
 
 std::string bench::renderHtml(const Report &report) {
   // The page has tables of its own, but wants every note on growth.
   Digest digest =
       digestReport(report, report.growth ? report.growth->size() : 0);
+  // What the terminal keeps for --verbose goes to the foot of the page.
+  std::vector<Line> setup;
+  for (const Line &line : digest.setup)
+    (line.brief == "" ? digest.summary : setup).push_back(line);
   json::Object data{
       {"model", report.model},
       {"title", digest.title},
       {"interrupted", report.summary.interrupted == true},
-      {"conclusion", describeOutcome(report)},
+      {"conclusion", toConclusion(report.summary)},
       {"timestamp", report.timestamp},
       {"host", formatStr("{0} ({1})", report.host.name, report.host.cpu)},
       {"version", report.version},
-      {"setup", toArray(digest.setup)},
+      {"setup", toArray(setup)},
       {"summary", toArray(digest.summary)},
       {"moves", toSection(digest.moves)}};
   addProblems(report, digest.problems, data);

@@ -11,12 +11,8 @@ function formatScaled(value, base, units) {
 const formatDuration = (ns) => formatScaled(ns, 1000, ["\u00a0ns", "\u00a0µs", "\u00a0ms", "\u00a0s"]);
 const formatBytes = (bytes) => formatScaled(bytes, 1024, ["\u00a0B", "\u00a0KiB", "\u00a0MiB", "\u00a0GiB"]);
 const formatLarge = (count) => formatScaled(count, 1000, ["", "k", "M", "G", "T"]);
-const countFormat = new Intl.NumberFormat("en", {
-  maximumSignificantDigits: 4,
-  roundingPriority: "morePrecision",
-  maximumFractionDigits: 0,
-});
-const formatCount = (count) => (count == null ? dash : countFormat.format(count));
+const formatCount = (count) =>
+  count?.toLocaleString("en", Number.isInteger(count) ? {} : { maximumSignificantDigits: 4 }) ?? dash;
 const plural = (count, one, many = `${one}s`) => `${formatCount(count)} ${count === 1 ? one : many}`;
 const formatFactor = (factor) => `${factor < 9.95 ? factor.toFixed(1) : formatCount(Math.round(factor))}×`;
 const formatPercent = (ratio) => `${ratio > 1 ? "−" : "+"}${Math.abs(100 - 100 * ratio).toFixed(1)}%`;
@@ -92,8 +88,8 @@ function describeExactChange({ less, brief }, { baseline, candidate }) {
   return `${percent.toFixed(percent < 1 ? 2 : 1)}% ${word}`;
 }
 
-function describePairedChange({ format }, { baseline, candidate, ratio, verdict }) {
-  const text = ratio >= farSlower ? `+${format(candidate - baseline)}` : formatRatio(ratio);
+function describePairedChange({ format }, { baseline, ratio, verdict }) {
+  const text = ratio >= farSlower ? `+${format(baseline * (ratio - 1))}` : formatRatio(ratio);
   return [span(`whole ${tones[verdict] ?? ""}`, text), verdict && !text.endsWith(verdict) && [" ", badge(verdict)]];
 }
 
@@ -111,7 +107,8 @@ function describeInterval({ ratio, ratio_ci: ends }) {
 function describeMetric(metric, subject, format = metric.format) {
   const reading = metric.read(subject);
   const { baseline, candidate } = reading;
-  if (baseline == null || candidate == null) return { change: format(candidate ?? baseline) };
+  if (candidate == null) return { change: format(baseline), values: baseline != null && "baseline only" };
+  if (baseline == null) return { change: format(candidate) };
   let change = reading.verdict ? badge(reading.verdict) : dash;
   if (metric === runTime && subject.run?.same_code) change = span("muted", "same code");
   else if (reading.ratio != null) change = describePairedChange(metric, reading);

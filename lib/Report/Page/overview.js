@@ -107,7 +107,7 @@ function worstSection() {
   const choose = (metric) => {
     for (const each of buttons) each.ariaPressed = each === buttons[metrics.indexOf(metric)];
     const worst = report.kernels
-      .filter((kernel) => isMeasured(metric, kernel))
+      .filter((kernel) => kernel.error == null && isMeasured(metric, kernel))
       .map((kernel) => ({ kernel, severity: severityOf(metric, kernel) }))
       .sort((a, b) => b.severity - a.severity)
       .slice(0, mostBars)
@@ -260,10 +260,9 @@ function suiteSections({ left_out: leftOut, patterns }) {
 function drawOverview() {
   const { summary, kernels, growth, models, launches, ablation, suite } = report;
   const hasLedger = summary.ledger?.rows.length > 0;
-  const isChartable = kernels.length > 1 && metrics.length > 0;
+  const isChartable = kernels.filter(({ error }) => error == null).length > 1 && metrics.length > 0;
   $("#faults").append(...faultCards());
-  if (!growth)
-    $("#totals").append(tilesOf(summary, resultsTile(summary)), kernels.length > 1 ? explainTotals(summary) : "");
+  if (!growth) $("#totals").append(tilesOf(summary, resultsTile(summary)), isChartable ? explainTotals(summary) : "");
   $("#run").before(
     ...[
       growth && growthSection(growth, { isWhole: true }),

@@ -61,8 +61,10 @@ function ledgerTable(ledger) {
   );
 }
 
+/** Null if no cost was measured. */
 function costliestSection(ledger, count) {
   const { unit, rows } = rankLedger(ledger);
+  if (unit === "attempts") return null;
   const columns = [
     {
       cell: (row) => [row.rule ?? row.pass, " ", span("muted", row.rule ? `in ${row.pass}` : row.name)],
