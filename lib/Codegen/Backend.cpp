@@ -8,6 +8,12 @@ std::unique_ptr<Backend> Backend::create(const Target &target) {
                                         : createCudaBackend(target);
 }
 
+int64_t bench::divisorUpTo(int64_t extent, int64_t limit) {
+  while (limit > 1 && extent % limit != 0)
+    --limit;
+  return std::max<int64_t>(limit, 1);
+}
+
 int64_t bench::countTiles(const Contraction &c, int64_t tileM, int64_t tileN) {
   return c.batch.size() * llvm::divideCeilSigned(c.m.size(), tileM) *
          llvm::divideCeilSigned(c.n.size(), tileN);

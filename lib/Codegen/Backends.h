@@ -18,6 +18,9 @@ inline Error require(bool holds, const char *otherwise) {
   return holds ? Error::success() : makeError("{0}", otherwise);
 }
 
+/// The greatest divisor of `extent` that is at most `limit`, or 1.
+int64_t divisorUpTo(int64_t extent, int64_t limit);
+
 /// How many tiles of that size cover the outputs of `c`.
 int64_t countTiles(const Contraction &c, int64_t tileM, int64_t tileN);
 

@@ -138,9 +138,7 @@ std::optional<NarrowOperand> bench::matchNarrow(Value operand) {
 }
 
 static Error checkPieces(const IndexKernel &kernel, const Plan &plan) {
-  RangeSet reduced = kernel.reductions.size() == 1
-                         ? RangeSet::of(kernel.reductions.front())
-                         : RangeSet();
+  RangeSet reduced = kernel.terms();
   // Each axis has one piece that is what the splits have left of it.
   if (llvm::count_if(plan.pieces, [](const Piece &piece) {
         return piece.kind == Piece::Kind::Global ||

@@ -52,8 +52,7 @@ Planner::Planner(const IndexKernel &kernel, const Target &target)
           {kind, int64_t(range.getAxis()), int64_t(range.getExtent())});
   };
   add(kernel.outputs, Piece::Kind::Global);
-  if (kernel.reductions.size() == 1)
-    add(RangeSet::of(kernel.reductions.front()), Piece::Kind::Reduce);
+  add(kernel.terms(), Piece::Kind::Reduce);
 }
 
 Expected<Piece *> Planner::findRest(int64_t axis) {

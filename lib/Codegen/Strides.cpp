@@ -56,18 +56,26 @@ bool bench::changesAlong(Value gate, RangeOp range) {
   });
 }
 
-int64_t bench::strideOf(const IndexKernel &kernel, Value operand,
-                        RangeOp range) {
+SmallVector<LoadAtOp>
+bench::findLoads(Value value, function_ref<bool(Operation *)> stopsAt) {
   llvm::SetVector<Value> cone;
-  cone.insert(operand);
+  cone.insert(value);
+  SmallVector<LoadAtOp> loads;
   for (size_t next = 0; next < cone.size(); ++next) {
     Operation *op = cone[next].getDefiningOp();
-    if (auto load = dyn_cast_if_present<LoadAtOp>(op);
-        load && kernel.dependsOn(load.getIndex(), range))
-      return std::abs(stepOf(load.getIndex(), range).value_or(0));
-    if (op)
+    if (auto load = dyn_cast_if_present<LoadAtOp>(op))
+      loads.push_back(load);
+    if (op && !(stopsAt && stopsAt(op)))
       cone.insert_range(op->getOperands());
   }
+  return loads;
+}
+
+int64_t bench::strideOf(const IndexKernel &kernel, Value operand,
+                        RangeOp range) {
+  for (LoadAtOp load : findLoads(operand))
+    if (kernel.dependsOn(load.getIndex(), range))
+      return std::abs(stepOf(load.getIndex(), range).value_or(0));
   return 0;
 }
 

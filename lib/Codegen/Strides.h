@@ -12,6 +12,11 @@
 
 namespace mlir::bench {
 
+/// The loads that `value` is computed from, nearest first. The operands of an
+/// op for which `stopsAt` holds are not followed.
+SmallVector<uop::LoadAtOp>
+findLoads(Value value, function_ref<bool(Operation *)> stopsAt = nullptr);
+
 /// The size of the step that the first load of `operand` to depend on `range`
 /// takes along it, in the middle of the kernel. 0 if there is no such load.
 /// This guides choices, and proves nothing.

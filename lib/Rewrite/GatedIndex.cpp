@@ -8,7 +8,7 @@
 using namespace mlir;
 using namespace mlir::uop;
 
-SmallVector<Value> uop::conjunctsOf(Value gate) {
+SmallVector<Value> uop::consequencesOf(Value gate) {
   constexpr size_t most = 256;
   llvm::SmallSetVector<Value, 8> found;
   found.insert(gate);
@@ -38,14 +38,14 @@ BoundsAnalysis uop::boundsUnder(ArrayRef<Value> conditions,
 
 BoundsAnalysis &GatedIndex::analysis() {
   if (!underGate)
-    underGate = boundsUnder(conjunctsOf(gate), rewriter);
+    underGate = boundsUnder(consequencesOf(gate), rewriter);
   return *underGate;
 }
 
 // The gate bounds sums such as y + ky, whose terms `form` may have apart.
 Bounds GatedIndex::boundsOfForm(LinearForm form) {
   Bounds total = Bounds::exactly(0);
-  for (Value condition : conjunctsOf(gate)) {
+  for (Value condition : consequencesOf(gate)) {
     auto less = condition.getDefiningOp<LtOp>();
     if (!less)
       continue;

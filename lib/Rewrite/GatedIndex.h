@@ -13,7 +13,7 @@ namespace mlir::uop {
 
 /// Conditions that all hold wherever `gate` does. Taking only the nearest keeps
 /// a long conjunction linear.
-SmallVector<Value> conjunctsOf(Value gate);
+SmallVector<Value> consequencesOf(Value gate);
 
 /// Bounds that hold wherever all of `conditions` do.
 BoundsAnalysis boundsUnder(ArrayRef<Value> conditions,

@@ -27,7 +27,7 @@ static std::optional<bool> decide(Value condition, BoundsAnalysis &analysis) {
 
 static bool implies(Value premise, Value conclusion,
                     PatternRewriter &rewriter) {
-  SmallVector<Value> conditions = conjunctsOf(premise);
+  SmallVector<Value> conditions = consequencesOf(premise);
   if (llvm::is_contained(conditions, conclusion))
     return true;
   if (!conclusion.getDefiningOp<LtOp>())

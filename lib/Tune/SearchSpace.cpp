@@ -25,11 +25,6 @@ public:
   std::vector<std::string> neighbours(StringRef text) const override;
 
 private:
-  RangeSet reduced() const {
-    return kernel.reductions.size() == 1
-               ? RangeSet::of(kernel.reductions.front())
-               : RangeSet();
-  }
   Actions loopActions() const;
 
   Target target;
@@ -56,12 +51,12 @@ std::optional<Candidate> KernelSpace::describe(StringRef text) const {
   if (!plan)
     return std::nullopt;
   Backend::Footprint footprint = backend->footprintOf(*plan);
-  Candidate candidate{text.str(), plan->str(),
-                      plan->sizeOf(Piece::Kind::Upcast) *
-                          plan->sizeOf(Piece::Kind::Unroll) *
-                          plan->vectorsPerStep,
-                      footprint.threads,
-                      double(kernel.outputs.size()) * double(reduced().size())};
+  Candidate candidate{
+      text.str(), plan->str(),
+      plan->sizeOf(Piece::Kind::Upcast) * plan->sizeOf(Piece::Kind::Unroll) *
+          plan->vectorsPerStep,
+      footprint.threads,
+      double(kernel.outputs.size()) * double(kernel.terms().size())};
   if (!plan->pieces.empty())
     candidate.arithmetic = llvm::product_of(llvm::map_range(
         plan->pieces, [](const Piece &piece) { return double(piece.extent); }));
@@ -85,17 +80,17 @@ Actions KernelSpace::loopActions() const {
       for (int64_t amount : amounts)
         actions.push_back({kind, {int64_t(range.getAxis()), amount}, fromTop});
   };
-  add(Kind::Unroll, reduced(), {0, 4, 7});
-  for (const RangeSet &set : {kernel.outputs, reduced()})
+  add(Kind::Unroll, kernel.terms(), {0, 4, 7});
+  for (const RangeSet &set : {kernel.outputs, kernel.terms()})
     add(Kind::Vector, set, {1, 2, 4});
   add(Kind::Upcast, kernel.outputs, {2, 4, 8, 3, 5, 7, 0});
   add(Kind::Upcast, kernel.outputs, {2, 4}, /*fromTop=*/true);
   add(Kind::Local, kernel.outputs, {2, 4, 7, 8, 16, 32, 0});
   add(Kind::Local, kernel.outputs, {16}, /*fromTop=*/true);
-  add(Kind::Group, reduced(), {4, 8, 16, 32, 128, 0});
-  add(Kind::Group, reduced(), {16, 32, 256}, /*fromTop=*/true);
+  add(Kind::Group, kernel.terms(), {4, 8, 16, 32, 128, 0});
+  add(Kind::Group, kernel.terms(), {16, 32, 256}, /*fromTop=*/true);
   if (pads)
-    for (const RangeSet &set : {kernel.outputs, reduced()})
+    for (const RangeSet &set : {kernel.outputs, kernel.terms()})
       add(Kind::Pad, set, {4, 32});
   if (std::optional<Contraction> c = findContraction(kernel))
     actions.push_back(backend->firstTiles(*c));
@@ -112,7 +107,7 @@ std::vector<std::string> KernelSpace::neighbours(StringRef text) const {
       {{Kind::Transpose}, {Kind::AsyncCopy}, {Kind::PackA}, {Kind::PackB}});
   for (int64_t parts : {2, 4, 16})
     moves.push_back({Kind::SplitReduce, {parts}});
-  for (const RangeSet &set : {kernel.outputs, reduced()})
+  for (const RangeSet &set : {kernel.outputs, kernel.terms()})
     for (auto [index, first] : llvm::enumerate(set.ranges))
       for (uop::RangeOp second : llvm::drop_begin(set.ranges, index + 1))
         moves.push_back({Kind::Swap,

@@ -36,6 +36,12 @@ public:
     return store->getBlock()->getArguments();
   }
 
+  /// The ranges of the kernel's reduction. None unless it has exactly one.
+  RangeSet terms() const {
+    return reductions.size() == 1 ? RangeSet::of(reductions.front())
+                                  : RangeSet();
+  }
+
   bool dependsOn(Value value, uop::RangeOp range) const;
   /// As `dependsOn`, for any of `others`.
   bool dependsOnAny(Value value, ArrayRef<uop::RangeOp> others) const {

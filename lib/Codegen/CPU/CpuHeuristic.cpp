@@ -30,6 +30,14 @@ static int64_t evenTile(int64_t size, int64_t limit, int64_t unit) {
   return divideCeilSigned(units, tiles) * unit;
 }
 
+/// The height of the tiles that cut `size` rows into `blocks` blocks, or into
+/// more if they would be taller than about `tallest`.
+static int64_t tileHeight(int64_t size, int64_t blocks, int64_t unit,
+                          int64_t tallest) {
+  int64_t units = divideCeilSigned(size, std::max<int64_t>(blocks, 1) * unit);
+  return evenTile(size, std::min(units * unit, tallest), unit);
+}
+
 /// The register tile that wastes least on `c`.
 static std::pair<int64_t, int64_t> chooseRegisterTile(const Contraction &c,
                                                       const Target &target) {
@@ -81,11 +89,7 @@ static Actions chooseLargeTiles(const Contraction &c, const Target &target) {
                            columns),
           others = divideCeilSigned(c.n.size(), tileN) *
                    std::max<int64_t>(c.k.size() / fewestTerms, 1),
-          rowBlocks = std::max<int64_t>(blocks / others, 1),
-          tileM = evenTile(
-              m,
-              std::min(divideCeilSigned(m, rowBlocks * rows) * rows, tallest),
-              rows);
+          tileM = tileHeight(m, blocks / others, rows, tallest);
   Actions actions{{Kind::Stage, {tileM, tileN, tileK, rows, columns}}};
   addParts(actions, c, tileM, tileN, blocks * c.batch.size(), fewestTerms);
   return actions;
@@ -107,11 +111,7 @@ Actions bench::chooseCpuTiles(const Contraction &c, const Target &target) {
   if (m <= n || (double(m) * double(k) <= smallA && n >= blocks * columns))
     tileN = evenTile(n, std::min(tileN, n / blocks), columns);
   int64_t columnBlocks = divideCeilSigned(n, tileN),
-          rowBlocks = std::max<int64_t>(blocks / columnBlocks, 1),
-          tileM = evenTile(
-              m,
-              std::min(divideCeilSigned(m, rowBlocks * rows) * rows, tallest),
-              rows);
+          tileM = tileHeight(m, blocks / columnBlocks, rows, tallest);
 
   auto canPack = [&](int64_t size) { return size <= mostPacked / k; };
   // A plain matrix in `b` is likely to be a weight, and otherwise `a` is. Those
@@ -160,9 +160,7 @@ public:
 
 private:
   bool isTerm(uop::LoadAtOp load) const {
-    return kernel.reductions.size() == 1 &&
-           kernel.dependsOnAny(load,
-                               RangeSet::of(kernel.reductions.front()).ranges);
+    return kernel.dependsOnAny(load, kernel.terms().ranges);
   }
 
   const IndexKernel &kernel;
@@ -206,12 +204,8 @@ double AxisJudge::costOfTerm(const RangeSet &row, int64_t lanes) const {
 static constexpr int64_t sumsInFlight = 4;
 
 static int64_t axisOf(uop::RangeOp range) { return int64_t(range.getAxis()); }
-
-/// The largest divisor of `range`'s extent that is at most `limit`.
-static int64_t divisorOf(uop::RangeOp range, int64_t limit) {
-  while (range.getExtent() % limit != 0)
-    --limit;
-  return limit;
+static int64_t extentOf(uop::RangeOp range) {
+  return int64_t(range.getExtent());
 }
 
 /// Shares a long reduction with few outputs among threads.
@@ -222,10 +216,9 @@ static void addPartsOfLoops(Actions &actions, const IndexKernel &kernel,
   RangeSet reduced = RangeSet::of(reduction);
   if (reduced.ranges.size() != 1 || !reduction.getType().isF32())
     return;
-  int64_t parts = divisorOf(
-      reduced.ranges.front(),
-      std::max<int64_t>(
-          std::min(enoughTasks / tasks, reduced.size() / fewestTerms), 1));
+  int64_t parts =
+      divisorUpTo(reduced.size(),
+                  std::min(enoughTasks / tasks, reduced.size() / fewestTerms));
   if (parts > 1)
     actions.push_back({Kind::SplitReduce, {parts}});
 }
@@ -237,7 +230,7 @@ static Actions chooseVectorsOfTerms(const IndexKernel &kernel,
   // Outputs that share a load go together, as in a matrix-vector product.
   ArrayRef<uop::RangeOp> outputs = kernel.outputs.ranges;
   int64_t together = !outputs.empty() && judge.reusesAlong(outputs.back())
-                         ? divisorOf(outputs.back(), sumsInFlight)
+                         ? divisorUpTo(extentOf(outputs.back()), sumsInFlight)
                          : 1;
   Actions actions;
   if (together > 1)
@@ -255,7 +248,7 @@ static Actions chooseVectorsOfOutputs(const IndexKernel &kernel,
                                       const RangeSet &row, int64_t lanes) {
   // A small window is unrolled, so that its weights and gates are hoisted.
   constexpr int64_t largestWindow = 9;
-  RangeSet reduced = RangeSet::of(kernel.reductions.front());
+  RangeSet reduced = kernel.terms();
   Actions actions;
   int64_t unrolled = 1, vectors = 1;
   for (uop::RangeOp range : llvm::reverse(reduced.ranges)) {
@@ -269,7 +262,7 @@ static Actions chooseVectorsOfOutputs(const IndexKernel &kernel,
     ArrayRef<uop::RangeOp> above =
         ArrayRef(kernel.outputs.ranges).drop_back(row.ranges.size());
     int64_t together = !above.empty() && judge.reusesAlong(above.back())
-                           ? divisorOf(above.back(), sumsInFlight)
+                           ? divisorUpTo(extentOf(above.back()), sumsInFlight)
                            : 1;
     if (together > 1)
       actions.push_back({Kind::Upcast, {axisOf(above.back()), together}});
@@ -295,8 +288,7 @@ Actions bench::chooseCpuLoops(const IndexKernel &kernel, const Target &target) {
   }
   // The lanes of a vector of terms must be added together in the end.
   constexpr double costOfCombining = 6;
-  RangeSet reduced = RangeSet::of(kernel.reductions.front()),
-           terms = judge.findRow(reduced);
+  RangeSet reduced = kernel.terms(), terms = judge.findRow(reduced);
   if (terms.size() >= shortestRow &&
       (outputs.ranges.empty() ||
        judge.costOfTerm(terms, target.lanes) +

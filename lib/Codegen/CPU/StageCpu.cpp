@@ -9,10 +9,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../Strides.h"
 #include "CpuEmitter.h"
 #include "Panels.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -87,29 +87,16 @@ Terms StagedCpuEmitter::termsOf(Value number) {
                      : b.stepsFrom(first, chunk, c.k.size(), 1)};
 }
 
-/// The loads that `value` is computed from, short of any `reduce_over`.
-static SmallVector<uop::LoadAtOp> findLoads(Value value) {
-  llvm::SetVector<Value> cone;
-  cone.insert(value);
-  SmallVector<uop::LoadAtOp> loads;
-  for (size_t next = 0; next < cone.size(); ++next) {
-    Operation *op = cone[next].getDefiningOp();
-    if (auto load = dyn_cast_if_present<uop::LoadAtOp>(op))
-      loads.push_back(load);
-    if (op && !isa<uop::ReduceOverOp>(op))
-      cone.insert_range(op->getOperands());
-  }
-  return loads;
-}
-
 /// A buffer of this many elements may have been written by another core, or
 /// have left this one's caches.
 static constexpr int64_t cachedFloats = 1 << 14;
 
 static SmallVector<uop::LoadAtOp> findDistantLoads(Value value) {
-  return llvm::filter_to_vector(findLoads(value), [](uop::LoadAtOp load) {
-    return load.getBuffer().getType().getNumElements() >= cachedFloats;
-  });
+  return llvm::filter_to_vector(
+      findLoads(value, llvm::IsaPred<uop::ReduceOverOp>),
+      [](uop::LoadAtOp load) {
+        return load.getBuffer().getType().getNumElements() >= cachedFloats;
+      });
 }
 
 // The copy is [batch][block][chunk][piece], where a piece is a tile of rows of

@@ -94,7 +94,7 @@ size_t GpuEmitter::runLength() const {
 
 void GpuEmitter::loadTogether(MutableArrayRef<Point> points, Value value) {
   // A thread's neighbouring terms, and then its neighbouring outputs.
-  for (uop::RangeOp range : RangeSet::of(kernel.reductions.front()).ranges)
+  for (uop::RangeOp range : kernel.terms().ranges)
     for (const Piece &piece : plan.pieces)
       if (piece.kind == Piece::Kind::Unroll && piece.stride == 1 &&
           piece.axis == int64_t(range.getAxis()))

@@ -9,10 +9,10 @@
 
 #include "GpuLoops.h"
 
+#include "../Backends.h"
 #include "../Strides.h"
 #include "RewriteBench/Dialect/Text.h"
 #include "Runs.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <numeric>
 
@@ -70,8 +70,7 @@ private:
   }
 
   const IndexKernel &kernel;
-  /// The ranges of the kernel's one reduction, or none.
-  RangeSet terms;
+  RangeSet terms = kernel.terms();
   /// The load that reads most elements, within that reduction if there is one.
   Value largest;
   /// How many more times the kernel's ops may be copied.
@@ -86,25 +85,14 @@ GpuLoopChooser::GpuLoopChooser(const IndexKernel &kernel) : kernel(kernel) {
   constexpr int64_t maxOps = 6000;
   spareCopies = maxOps / int64_t(store->getBlock()->getOperations().size());
 
-  llvm::SetVector<Value> cone;
-  if (kernel.reductions.size() == 1) {
-    uop::ReduceOverOp reduction = kernel.reductions.front();
-    terms = RangeSet::of(reduction);
-    cone.insert(reduction.getInput());
-  } else {
-    cone.insert(store.getValue());
-  }
+  Value read = kernel.reductions.size() == 1
+                   ? uop::ReduceOverOp(kernel.reductions.front()).getInput()
+                   : store.getValue();
   int64_t most = 0;
-  for (size_t next = 0; next < cone.size(); ++next) {
-    Operation *op = cone[next].getDefiningOp();
-    if (auto load = dyn_cast<uop::LoadAtOp>(op)) {
-      int64_t elements = load.getBuffer().getType().getNumElements();
-      if (elements > most)
-        std::tie(most, largest) = std::pair(elements, load.getResult());
-    } else {
-      cone.insert_range(op->getOperands());
-    }
-  }
+  for (uop::LoadAtOp load : findLoads(read, llvm::IsaPred<uop::LoadAtOp>))
+    if (int64_t elements = load.getBuffer().getType().getNumElements();
+        elements > most)
+      std::tie(most, largest) = std::pair(elements, load.getResult());
 }
 
 int64_t GpuLoopChooser::left(const RangeSet &set) const {
@@ -130,13 +118,6 @@ void GpuLoopChooser::split(Kind kind, RangeOp range, int64_t amount) {
   remaining[range] = extent / amount;
   if (kind == Kind::Upcast || kind == Kind::Unroll)
     spareCopies /= amount;
-}
-
-/// The greatest divisor of `extent` that is at most `limit`, or 1.
-static int64_t divisorUpTo(int64_t extent, int64_t limit) {
-  while (limit > 1 && extent % limit != 0)
-    --limit;
-  return std::max<int64_t>(limit, 1);
 }
 
 /// The threads that `extent` can use, of at most `limit`, a power of two.

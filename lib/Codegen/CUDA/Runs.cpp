@@ -5,7 +5,6 @@
 #include "RewriteBench/Dialect/Text.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <numeric>
 
@@ -14,17 +13,9 @@ using namespace mlir::bench;
 
 RunEmitter::RunEmitter(KernelBuilder &b, const IndexKernel &kernel,
                        const RangeSet &set, Value value)
-    : b(b), kernel(kernel), set(set) {
-  llvm::SetVector<Value> cone;
-  cone.insert(value ? value : uop::StoreAtOp(kernel.store).getValue());
-  for (size_t next = 0; next < cone.size(); ++next) {
-    Operation *op = cone[next].getDefiningOp();
-    if (auto load = dyn_cast<uop::LoadAtOp>(op))
-      loads.push_back(load);
-    else if (!isa<uop::ReduceOverOp>(op))
-      cone.insert_range(op->getOperands());
-  }
-}
+    : b(b), kernel(kernel), set(set),
+      loads(findLoads(value ? value : uop::StoreAtOp(kernel.store).getValue(),
+                      llvm::IsaPred<uop::LoadAtOp, uop::ReduceOverOp>)) {}
 
 int64_t bench::longestStore(const IndexKernel &kernel, const RangeSet &set,
                             int64_t limit) {
