@@ -6,6 +6,7 @@ part ends within ten minutes. One that is run again replaces its own section of 
 """
 
 import argparse
+import csv
 import json
 import os
 import re
@@ -29,6 +30,12 @@ PRECISIONS = ("f32", "tf32", "f16", "bf16")
 # The most that ResNet50 may take after a search, as a multiple of torch.compile's time.
 TARGETS = {"f32": 0.9, "tf32": 1.3, "f16": 1.5}
 SANITIZERS = ("memcheck", "racecheck", "initcheck", "synccheck")
+# Rows for `gemm`, whose launches take from a few microseconds to a millisecond.
+PROFILED_GEMMS = (
+    "64,64,64,,8,64,64,64",
+    "512,512,512,,64,256,196,256",
+    "2048,2048,2048,,64,512,49,2048",
+)
 ON_GPU = ("--device", "cuda")
 CHECKED = (*ON_GPU, "--counts", "--require-check")
 
@@ -145,10 +152,32 @@ def beside_torch(precision: str, part: Part) -> Iterator[str]:
     )
 
 
+def indented(output: str) -> Iterator[str]:
+    return ("    " + line for line in output.splitlines())
+
+
 def cublas(part: Part) -> Iterator[str]:
     gemm = ("gemm", (part.args.model or ["resnet50"])[0], "--beside", "cublas", *ON_GPU)
     timer = ("--warmup", str(part.args.launches // 4), "--reps", str(part.args.launches))
-    yield from ("    " + line for line in part.run(part.args.tool, *gemm, *timer).splitlines())
+    yield from indented(part.run(part.args.tool, *gemm, *timer))
+
+
+def profiler(part: Part) -> Iterator[str]:
+    """Holds our timer against PyTorch's profiler, on the same calls of cuBLAS."""
+    with tempfile.TemporaryDirectory() as folder:
+        rows, timed = Path(folder, "rows.csv"), Path(folder, "timed.csv")
+        rows.write_text("\n".join(PROFILED_GEMMS), encoding="utf-8")
+        part.run(part.args.tool, "gemm", str(rows), "--impl=cublas", *ON_GPU, "--csv", str(timed))
+        cells = list(csv.reader(timed.read_text(encoding="utf-8").splitlines()))[1:]
+    ours = {",".join(row[at : at + 4]): float(row[at + 4]) * 1e3 for row in cells for at in (0, 7)}
+    theirs = json.loads(part.run(sys.executable, str(HERE / "torch_profile.py"), *ours))
+    for (shape, own), peer in zip(ours.items(), theirs, strict=True):
+        yield f"- {shape}: {own:.2f} µs, and {peer:.2f} µs in PyTorch ({own / peer - 1:+.1%})"
+
+
+def payback(part: Part) -> Iterator[str]:
+    model = (part.args.model or ["resnet50"])[0]
+    yield from indented(part.run(part.args.tool, model, "--time-kernels", "--top=40", *ON_GPU))
 
 
 PARTS: dict[str, Callable[[Part], Iterator[str]]] = {
@@ -158,6 +187,8 @@ PARTS: dict[str, Callable[[Part], Iterator[str]]] = {
     "sanitizer": sanitizer,
     **{f"torch-{precision}": partial(beside_torch, precision) for precision in TARGETS},
     "cublas": cublas,
+    "profiler": profiler,
+    "payback": payback,
 }
 
 
