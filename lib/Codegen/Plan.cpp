@@ -190,8 +190,6 @@ Error bench::checkPlan(const IndexKernel &kernel, const Plan &plan) {
   if (!a || !b || a->type != b->type)
     return makeError("its operands are not both in f16, bf16 or tf32");
   int64_t rowBytes = plan.stage->tileK * a->type.getIntOrFloatBitWidth() / 8;
-  if (plan.tensorCore->usesWarpgroups && a->type.isF32())
-    return makeError("wgmma would truncate to tf32, not round");
   if (rowBytes != 128 && (rowBytes != 64 || plan.tensorCore->usesWarpgroups))
     return makeError("a tile's row must have 128 bytes, or 64 without wgmma");
   return Error::success();

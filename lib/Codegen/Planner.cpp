@@ -173,6 +173,10 @@ Error Planner::finishStage() {
     plan.tensorCore->copiesAsync = switches.contains(Kind::AsyncCopy);
   RB_TRY_ASSIGN(Contraction c, matchContraction(kernel, stage));
   RB_TRY(require(!c.k.ranges.empty(), "it sums nothing"));
+  // A step of `wgmma` takes 128 bytes of each row.
+  if (std::optional<NarrowOperand> a = matchNarrow(c.a);
+      a && plan.tensorCore && plan.tensorCore->usesWarpgroups)
+    stage.tileK = 128 * 8 / a->type.getIntOrFloatBitWidth();
   // A strided convolution still reads nearly in order along its own axis.
   auto liesAlongK = [&](Value operand, const RangeSet &own) {
     return strideOf(kernel, operand, c.k.ranges.back()) == 1 &&

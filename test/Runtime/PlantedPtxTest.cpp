@@ -90,6 +90,13 @@ TEST_F(PlantedPtxTest, InATensorCoreKernel) {
   }
 }
 
+TEST_F(PlantedPtxTest, InAWarpgroupKernelInTf32) {
+  build(Precision::TF32, "swap:3:5,wgmma:64x64:3,async-copy");
+  EXPECT_THAT(
+      plant("(m64n64k8[^}]*}), (%rd[0-9]+), (%rd[0-9]+)", "\\1, \\3, \\2"),
+      HasSubstr("the candidate is wrong"));
+}
+
 TEST_F(PlantedPtxTest, InAWarpgroupKernel) {
   build(Precision::F16, "swap:3:5,wgmma:64x64:3,async-copy");
   EXPECT_THAT(plant("fence.proxy.async[^;]*;", ""),

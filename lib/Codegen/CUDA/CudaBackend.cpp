@@ -19,7 +19,7 @@ class CudaBackend : public Backend {
 public:
   explicit CudaBackend(Target target) : target(std::move(target)) {}
 
-  int64_t version() const override { return 3; }
+  int64_t version() const override { return 4; }
 
   bool isWorthStaging(const Contraction &c) const override {
     return std::min(c.m.size(), c.n.size()) > fewVectors;

@@ -87,6 +87,15 @@ Value ptx::roundToTf32(KernelBuilder &b, Value word) {
       NVVM::FPRoundingMode::RNA);
 }
 
+void ptx::roundSharedToTf32(KernelBuilder &b, SharedAddress address) {
+  Value chunk = LLVM::LoadOp::create(b, VectorType::get(4, b.getI32Type()),
+                                     toPointer(b, address), /*alignment=*/16);
+  storeShared(b, address,
+              llvm::map_to_vector(llvm::seq<int64_t>(4), [&](int64_t index) {
+                return roundToTf32(b, b.extract(chunk, index));
+              }));
+}
+
 SmallVector<Value> ptx::loadMatrices(KernelBuilder &b, SharedAddress address) {
   return membersOf(b, NVVM::LdMatrixOp::create(
                           b, structOf(b.getI32Type(), 4), toPointer(b, address),
@@ -133,6 +142,10 @@ SmallVector<Value> ptx::wgmma(KernelBuilder &b, Type type, Value rows,
                                       }),
                       ",");
   };
+  // Only 16-bit factors have operands that could transpose them.
+  std::string factors =
+      type.isF32() ? "k8.f32.tf32.tf32" : formatStr("k16.f32.{0}.{0}", type);
+  StringRef transposes = type.isF32() ? "" : ", 0, 0";
   // The results come first, then the descriptors, and then the sums again, in
   // the registers of the results.
   std::string text = "{ wgmma.fence.sync.aligned;\n", constraints;
@@ -140,11 +153,11 @@ SmallVector<Value> ptx::wgmma(KernelBuilder &b, Type type, Value rows,
     constraints += "=f,";
   SmallVector<Value> operands;
   for (int64_t step = 0; step < 4; ++step) {
-    text += formatStr("wgmma.mma_async.sync.aligned.m64n{0}k16.f32.{1}.{1} "
-                      "{{{2}}, ${3}, ${4}, 1, 1, 1, 0, 0;\n",
-                      2 * sums.size(), type, numbered("$"),
+    text += formatStr("wgmma.mma_async.sync.aligned.m64n{0}{1} {{{2}}, ${3}, "
+                      "${4}, 1, 1, 1{5};\n",
+                      2 * sums.size(), factors, numbered("$"),
                       sums.size() + operands.size(),
-                      sums.size() + operands.size() + 1);
+                      sums.size() + operands.size() + 1, transposes);
     for (Value tile : {rows, columns}) {
       Value start = b.binary<arith::AndIOp>(
           b.binary<arith::ShRUIOp>(tile, b.constant(b.getI32Type(), 4)),

@@ -35,6 +35,8 @@ void copyAsync(KernelBuilder &b, SharedAddress address, Value source,
 void fenceProxy(KernelBuilder &b);
 
 Value roundToTf32(KernelBuilder &b, Value word);
+/// Rounds the four floats at `address`, in place.
+void roundSharedToTf32(KernelBuilder &b, SharedAddress address);
 /// Loads four matrices of 8 rows of 16 bytes. Each lane addresses one row.
 SmallVector<Value> loadMatrices(KernelBuilder &b, SharedAddress address);
 /// Adds 16 rows times 8 columns, over 32 bytes of K, to a lane's four `sums`.

@@ -58,7 +58,7 @@ private:
                       Value offset, SharedAddress address);
   void copyTile(const Tile &tile, const Point &origin, Value step, Value slot);
   void copyTiles(const Point &origin, Value step, Value slot);
-  SmallVector<Value> loadFragment(const Tile &tile, SharedAddress address);
+  void roundTile(const Tile &tile, Value slot);
   SmallVector<Value> multiply(ValueRange sums, Value slot);
   void finishSums(const Point &origin, ValueRange sums);
 
@@ -206,15 +206,15 @@ void TensorCoreEmitter::copyTiles(const Point &origin, Value step, Value slot) {
   NVVM::CpAsyncCommitGroupOp::create(b);
 }
 
-SmallVector<Value> TensorCoreEmitter::loadFragment(const Tile &tile,
-                                                   SharedAddress address) {
-  SmallVector<Value> words = ptx::loadMatrices(b, address);
-  // An asynchronous copy cannot round, and `mma` would truncate.
-  if (uop::LoadAtOp load = tile.load;
-      load && type.isF32() && !uop::holdsTf32(load.getBuffer()))
-    for (Value &word : words)
-      word = ptx::roundToTf32(b, word);
-  return words;
+// An asynchronous copy cannot round, and tensor cores would truncate. So each
+// thread rounds the chunks that it has copied, once they have arrived.
+void TensorCoreEmitter::roundTile(const Tile &tile, Value slot) {
+  uop::LoadAtOp load = tile.load;
+  if (!load || !type.isF32() || uop::holdsTf32(load.getBuffer()))
+    return;
+  for (int64_t done = 0; done < tile.width; done += threads / chunks)
+    ptx::roundSharedToTf32(b, addressOf(tile, slot, b.div(thread, chunks), done,
+                                        b.rem(thread, chunks)));
 }
 
 // A thread's sums are as [16 rows][8 columns][4].
@@ -235,12 +235,12 @@ SmallVector<Value> TensorCoreEmitter::multiply(ValueRange initial, Value slot) {
   for (int64_t chunk = 0; chunk < chunks; chunk += 2) {
     SmallVector<Value> columns;
     for (int64_t column = 0; column < stage.registerN; column += 16)
-      columns.append(loadFragment(
-          tileB, addressOf(tileB, slot, rowOfB, column, b.add(minor, chunk))));
+      columns.append(ptx::loadMatrices(
+          b, addressOf(tileB, slot, rowOfB, column, b.add(minor, chunk))));
     Value *next = sums.begin();
     for (int64_t row = 0; row < stage.registerM; row += 16) {
-      SmallVector<Value> rows = loadFragment(
-          tileA, addressOf(tileA, slot, rowOfA, row, b.add(major, chunk)));
+      SmallVector<Value> rows = ptx::loadMatrices(
+          b, addressOf(tileA, slot, rowOfA, row, b.add(major, chunk)));
       for (size_t pair = 0; pair < columns.size(); pair += 2)
         next = llvm::copy(ptx::mma(b, type, rows, ArrayRef(&columns[pair], 2),
                                    ArrayRef(next, 4)),
@@ -297,6 +297,8 @@ void TensorCoreEmitter::emitMain() {
   state = b.loop(b.index(steps), state, [&](Value step, ValueRange carried) {
     Value full = carried[0], free = carried[1], after = b.add(full, stageBytes);
     NVVM::CpAsyncWaitGroupOp::create(b, cores.stages - 2);
+    roundTile(tileA, full);
+    roundTile(tileB, full);
     if (cores.usesWarpgroups)
       ptx::fenceProxy(b);
     // Past this, the step's tiles are whole, and the last step's can be

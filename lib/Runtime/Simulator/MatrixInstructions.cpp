@@ -195,15 +195,17 @@ static Effect decodeWarpgroupMma(Decoder &d) {
   Type type = takeFactorType(d);
   llvm::StringRef shape = d.takeWithPrefix("m64n");
   size_t columns = 0;
-  if (type.bits != 16 || !shape.consume_back("k16") ||
+  if (!shape.consume_back(type.bits == 16 ? "k16" : "k8") ||
       shape.getAsInteger(10, columns) || columns % 8 != 0 || columns > 256)
     return d.refuse();
   d.symbols.module.usesAsyncProxy = true;
   SmallVector<Register, 4> sums = d.results(f32, columns / 2);
   std::array operands{d.source(b64), d.source(b64)};
   Register keepsSums = d.source(predicate);
-  // Factors that are negated or transposed are not known.
-  for (uint64_t usual : {1, 1, 0, 0})
+  // Factors that are negated or transposed are not known. Only those of 16 bits
+  // have the operands that would transpose them.
+  constexpr std::array<uint64_t, 4> plain{1, 1, 0, 0};
+  for (uint64_t usual : ArrayRef(plain).take_front(type.bits == 16 ? 4 : 2))
     if (d.immediate() != usual)
       return d.refuse();
   return [=](Warp &warp) {
