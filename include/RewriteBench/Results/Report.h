@@ -407,8 +407,8 @@ struct Report {
   std::optional<TimerRecord> timer;
   /// In the schedule's order, from the `kernels` command.
   std::optional<std::vector<NodeResult>> nodes;
-  /// The large constants that several kernels use, by hash. Their IR has
-  /// "@HASH" for such a string.
+  /// The constants and helpers that several kernels use, by hash. Their IR has
+  /// "@HASH" in place of each, as docs/limits.md describes.
   std::optional<std::map<std::string, std::string>> constants;
   /// Set by the `suite` command, whose kernels have pipelines of their own.
   std::optional<SuiteRecord> suite;
