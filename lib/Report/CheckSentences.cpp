@@ -59,7 +59,7 @@ static bool hasFailed(const KernelResult &kernel) {
   return kernel.error.has_value();
 }
 
-const KernelResult *bench::findFailure(const Report &report) {
+const KernelResult *bench::findFailedKernel(const Report &report) {
   return findKernel(report, hasFailed);
 }
 
@@ -185,7 +185,7 @@ void bench::sayWhatFailed(const Report &report, ArrayRef<GateFinding> findings,
     sentences.push_back(
         {"WRONG RESULTS from the model as a whole.", "WRONG RESULTS."});
 
-  if (const KernelResult *failed = findFailure(report))
+  if (const KernelResult *failed = findFailedKernel(report))
     sentences.push_back(sayFault("PIPELINE FAILED", "on", report, *failed,
                                  hasFailed, explainFailure));
   if (int64_t lost = countLostCases(report))
@@ -238,7 +238,7 @@ static Sentence sayNothingWasChecked(const Report &report) {
 std::string bench::choosePostscript(const Report &report) {
   const KernelResult *kernel = findMismatch(report);
   if (!kernel)
-    kernel = findFailure(report);
+    kernel = findFailedKernel(report);
   if (kernel)
     return kernel->reproducer && kernel->reproducerFails != false
                ? "Reproducer: " + printable(*kernel->reproducer)

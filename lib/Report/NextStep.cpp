@@ -144,7 +144,7 @@ Advisor::afterFailure(ArrayRef<GateFinding> findings) const {
     return check(nullptr).offer("to test a fix");
   if (report.summary.interrupted == true)
     return repeat().offer("to run it to its end");
-  if (const KernelResult *failed = findFailure(report))
+  if (const KernelResult *failed = findFailedKernel(report))
     return afterFailedPipeline(*failed);
   if (report.summary.error || countLostCases(report) > 0)
     return repeat().offer("once that is fixed");

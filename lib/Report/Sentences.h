@@ -35,7 +35,7 @@ findKernel(const Report &report,
 /// The mismatch to look at first, or null.
 const KernelResult *findMismatch(const Report &report);
 /// One on which a pipeline failed, or null.
-const KernelResult *findFailure(const Report &report);
+const KernelResult *findFailedKernel(const Report &report);
 /// One whose pipelines ran, and whose check was skipped or inconclusive.
 const KernelResult *findUnchecked(const Report &report);
 /// The kernel with the most of the candidate's `time`, weighted by count.

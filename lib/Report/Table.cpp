@@ -75,8 +75,9 @@ ColumnFitter::ColumnFitter(const Table &table, size_t room)
 
 SmallVector<size_t> ColumnFitter::groupOf(size_t column) const {
   SmallVector<size_t> group{column};
-  while (++column < table.columns.size() && needOf(column) == Need::Paired)
-    group.push_back(column);
+  for (size_t next = column + 1;
+       next < table.columns.size() && needOf(next) == Need::Paired; ++next)
+    group.push_back(next);
   return group;
 }
 
@@ -154,7 +155,8 @@ static std::string layOutRow(const Table &table, ArrayRef<Table::Cell> cells,
 }
 
 std::string Table::renderText(TextStyle style) const {
-  std::vector<Cell> titles;
+  SmallVector<Cell> titles;
+  titles.reserve(columns.size());
   for (const Column &column : columns)
     titles.push_back({column.title, Tone::Heading});
   ColumnFitter fitter(*this, style.width);
