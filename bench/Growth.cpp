@@ -2,8 +2,8 @@
 //
 // How scheduling and both arms grow with the graph. `time_growth` and
 // `memory_growth` compare each size with a tenth of it, in the same iterations.
-// The second takes the place of the first if libRewriteBenchPreload.so is
-// preloaded, which replaces malloc.
+// Memory is measured in place of time if libRewriteBenchPreload.so, which
+// replaces malloc, is preloaded.
 //
 //===----------------------------------------------------------------------===//
 
@@ -122,7 +122,8 @@ static void grow(benchmark::State &state, Family family, StringRef stage) {
 int main(int argc, char **argv) {
   benchmark::Initialize(&argc, argv);
   uop::registerPassesAndPipelines();
-  // By default, only the larger sizes would get fresh pages in every run.
+  // Keep freed memory in the process. By default, large blocks go back to the
+  // system, and only the larger sizes would pay for page faults in every run.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
   constexpr std::array<std::pair<const char *, Family>, 4> families{

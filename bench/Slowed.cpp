@@ -1,7 +1,7 @@
 //===- Slowed.cpp ---------------------------------------------------------===//
 //
 // Linked into a second rewrite-bench, this makes every pipeline take 10%
-// longer. It stands for a commit that slows code which both arms share.
+// longer. It simulates a commit that slows down code which both arms share.
 //
 //===----------------------------------------------------------------------===//
 

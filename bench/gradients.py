@@ -106,7 +106,8 @@ def distances(folder: Path, expected: Arrays) -> dict[str, float]:
         sys.exit(f"only one side has {sorted(files.keys() ^ expected.keys())}")
 
     def size(key: str) -> float:
-        # A key's bias changes no softmax, so its gradient is only rounding.
+        # A key's bias does not change the softmax, so its true gradient is 0, and what is computed
+        # is rounding error.
         return float(np.linalg.norm(expected[key.replace("key.bias", "query.bias")]))
 
     return {

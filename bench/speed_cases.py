@@ -111,7 +111,7 @@ SUITES: dict[str, list[Case]] = {
         *map(light, ["squeezenet", "shufflenet", "inception_v1", "inception_v2", "densenet121"]),
         *map(vision, ["efficientnet_b0", "mobilenet_v3_large", "regnet_y_400mf", "convnext_tiny"]),
     ],
-    # These had no part in choosing the default actions.
+    # These networks were not used to choose the default actions.
     "held-back": [
         *map(light, ["bvlc_alexnet", "zfnet512"]),
         *map(vision, ["mnasnet1_0", "shufflenet_v2_x1_0", "resnext50_32x4d"]),

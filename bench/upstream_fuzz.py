@@ -122,7 +122,7 @@ def main() -> None:
     deadline = time.monotonic() + 60 * options.minutes
 
     def run(index: int) -> str:
-        # Shrinking a finding may overrun a share, and the later passes make up for that.
+        # Shrinking may overrun a pass's share of the time, so each takes its share of what is left.
         rounds_left = -((index - len(runs)) // options.jobs)
         return fuzz(options, *runs[index], max(1, (deadline - time.monotonic()) / rounds_left))
 

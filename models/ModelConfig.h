@@ -12,8 +12,8 @@
 
 namespace mlir::bench {
 
-/// A key that is missing or null has its default, so it is passed over. In a
-/// key, a dot leads into an object. Problems are gathered for `check`.
+/// A key that is missing or null is taken to have its default. A dot in a key
+/// selects a member of an object. Problems are gathered for `check`.
 class ModelConfig {
 public:
   /// It is empty if the checkpoint has no such file, or if that file describes

@@ -19,14 +19,14 @@ namespace mlir::bench {
 /// `bert.`.
 using Naming = std::vector<std::string> (*)(StringRef own);
 
-/// Starts the name of a head, which is beside the last part of that prefix
-/// rather than under it: `classifier.weight` goes with `vit.layernorm.weight`.
+/// Marks the name of a head, which is a sibling of the prefix's last part
+/// rather than its child: `classifier.weight` goes with `vit.layernorm.weight`.
 constexpr StringLiteral besidePrefix = "../";
 
 std::vector<std::string> ownNames(StringRef own);
 std::vector<std::string> huggingFaceResNetNames(StringRef own);
 std::vector<std::string> huggingFaceViTNames(StringRef own);
-/// Those that its modules have in memory, since Transformers 5.
+/// The names that Transformers' ViT modules have in memory, since version 5.
 std::vector<std::string> huggingFaceViTModuleNames(StringRef own);
 std::vector<std::string> timmViTNames(StringRef own);
 

@@ -39,7 +39,7 @@ Expected<WeightNames> WeightNames::match(const Checkpoint &checkpoint,
       }
     }
   }
-  // A few names, such as `conv1.weight`, are in many layers of any network.
+  // A few names, such as `conv1.weight`, occur in many layers of any network.
   int64_t weights = 0;
   model.walk([&](uop::ParamOp) { ++weights; });
   if (rival && !best.prefix.empty() && 2 * most > weights)

@@ -21,7 +21,8 @@ static void addRulesAndFamilies(const Arms &arms, const Report &report,
                      .pipeline = arms.candidateWithout(rule)});
     families[rule.family].push_back(rule);
   }
-  // Rules that never fire go too, since they may step in for the others.
+  // A family is left out whole, with the rules that never fire, since those may
+  // fire in place of the others.
   for (const auto &[name, rules] : families) {
     parts.push_back({.rule = name.str(),
                      .kind = "family",
@@ -82,8 +83,8 @@ selectParts(ArrayRef<Ablation> parts, ArrayRef<std::string> globs) {
   return selected;
 }
 
-/// A kernel that cannot be timed must not cost the others their run time, so it
-/// is left out of that.
+/// A kernel that cannot be timed is left out of the total run time, so that the
+/// other kernels still give one.
 static void recordTrial(Report trial, Ablation &part,
                         function_ref<void(const std::string &)> warn) {
   part.totals = trial.summary.totals;
@@ -132,7 +133,7 @@ Error bench::ablate(const Workload &workload, CompareOptions options,
                 .groups = std::vector<size_t>(),
                 .setup = std::move(setup),
                 .blames = false};
-  // What the whole candidate fails on says nothing of its parts.
+  // Skip the kernels on which even the whole candidate fails.
   for (const KernelResult &kernel : report.kernels)
     if (!kernel.error)
       phases.groups->push_back(kernel.index);
@@ -148,8 +149,8 @@ Error bench::ablate(const Workload &workload, CompareOptions options,
   for (auto [index, part] : llvm::enumerate(parts)) {
     observer.onProgress("ablating", double(index) / double(parts.size()));
     options.arms = {.baseline = part.pipeline, .candidate = candidate};
-    // There are many rules, and timing code generation forgoes the compile
-    // cache.
+    // Timing code generation bypasses the compile cache, which would be too
+    // slow for each of the many rules. So only families and passes get it.
     phases.timesCodegen = options.timesKernels && part.kind;
     RB_TRY_ASSIGN(Report trial,
                   runComparison(workload, options, phases, warnings));

@@ -63,7 +63,7 @@ std::string Arms::candidateWithout(ArrayRef<RuleInfo> rules) const {
   return choice.applyTo(plainCandidate);
 }
 
-/// The candidate has no options on rules yet.
+/// `choice` has not yet been applied to the candidate's pipeline.
 Error Arms::tryRule(StringRef tried, RuleChoice choice) {
   RuleChoice without = choice;
   bool isFile = tried.ends_with_insensitive(".pdll") ||
@@ -160,7 +160,7 @@ Expected<Arms> Arms::create(const LoadOptions &loading,
         "the options on rules need uop's passes",
         arms.compiler(Arm::Candidate).validate(arms.pipelines.candidate)));
   arms.functionCheck = {trialOptionsOf(loading), loading.lowerWith};
-  // Another build is never asked to run that.
+  // An --against build never runs --lower-with, so it need not parse it.
   for (Arm arm : bothArms)
     if (loading.lowerWith && (arm == Arm::Candidate || !arms.against))
       RB_TRY(

@@ -27,10 +27,10 @@ public:
   /// An error names the arm.
   Expected<Lowered> lower(Arm arm, const Group &group,
                           bool recordSteps = false) const;
-  /// Whatever is asked next runs in fresh processes.
+  /// Stops the compilers, so that the next request starts fresh processes.
   void stop() const;
 
-  /// This build judges, whichever compilers the arms have.
+  /// The judge always runs in this build, whichever compilers the arms have.
   Judge judge(const Tolerance &tolerance = {}) const;
 
   /// The candidate's pipeline, with these of `knownRules` turned off too.
@@ -54,7 +54,7 @@ private:
   Error tryRule(StringRef tried, RuleChoice choice);
   void applyRules(std::vector<RuleInfo> known, RuleChoice choice);
 
-  /// What the candidate's pipeline is made of.
+  /// The candidate's pipeline before `ruleChoice` was applied to it.
   std::string plainCandidate;
   RuleChoice ruleChoice;
   std::shared_ptr<LoweringWorker> own;

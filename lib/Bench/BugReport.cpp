@@ -34,7 +34,8 @@ static Expected<Transcript> runPipe(ArrayRef<Words> commands, StringRef input,
         "{0} failed: {1}", llvm::sys::path::filename(command.front()),
         outcome.death ? outcome.death->message
                       : firstLineOf(StringRef(outcome.errors).trim()));
-    // The runner gives a plain exit code when it cannot start the program.
+    // mlir-runner exits with a code if it cannot start the program, so only a
+    // signal shows that the program ran.
     transcript.isCompiled =
         &command == &commands.back() && outcome.exitCode < 0;
     break;

@@ -35,7 +35,7 @@ static Error checkMetrics(const CompareOptions &options) {
   }
   if (options.gates.maxGrowthPercent)
     for (const auto &[name, limit] : *options.gates.maxGrowthPercent)
-      // A gate on one of these two has it measured.
+      // A gate on instructions or memory turns on their measurement.
       if (!llvm::is_contained(measured, name) &&
           name != instructionsMetric.name && name != peakBytesMetric.name)
         return makeError(

@@ -53,7 +53,7 @@ static bool exportsSymbol(StringRef path, StringRef name) {
                       });
 }
 
-/// `setup` with the plugins of `arm` among those of both.
+/// `setup` with the plugins of `arm` added to those that both arms load.
 static Setup withPluginsOf(Setup setup, Arm arm) {
   for (const std::string &given : setup.armPlugins[arm]) {
     std::string path = anchorPath(given);

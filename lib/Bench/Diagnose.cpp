@@ -37,8 +37,8 @@ Group Diagnoser::blame(KernelResult &kernel, const Group &group) {
     kernel.blame->arm = arm;
     // An edit may well make a loop endless.
     judge.timeout = std::min(judge.timeout, Seconds(1 + stopwatch.seconds()));
-    // A wrong value must not turn into poison or a stray access, which other
-    // tools may not show.
+    // While shrinking, a wrong value must not turn into poison or an access out
+    // of bounds, which upstream's tools may not show.
     bool needsWrongValue = workload.family().runsAlone() &&
                            judge(group, kernel.blame->after).firstBad;
     auto hasSameCulprit = [&](const Group &smaller) {
@@ -81,13 +81,14 @@ static std::string gistOf(StringRef message) {
 Group Diagnoser::shrinkFailure(const KernelResult &kernel, const Group &group) {
   const Failure &failure = *kernel.failure;
   bool hangs = failure.kind == FailureKind::Timeout;
-  // Each try at a leak would take as long as the first, and a uop kernel is
-  // small already.
+  // Running out of memory is too slow to repeat for each edit. A uop kernel
+  // that hangs is not shrunk either, since it is small already.
   if (failure.kind == FailureKind::OutOfMemory || !failure.arm ||
       (hangs && !workload.family().runsAlone()))
     return group;
-  // The reproducer is tried with the whole timeout, and if this has only found
-  // something slow, it gets the whole kernel.
+  // With a short timeout, shrinking may end at a kernel that is merely slow.
+  // The reproducer is then tried with the full timeout, and falls back to the
+  // whole kernel.
   constexpr Seconds briefTimeout(0.5);
   Compiler &compiler = arms.compiler(*failure.arm);
   Seconds timeout(workload.options.setup.timeoutSeconds);
@@ -124,7 +125,8 @@ void Diagnoser::diagnose(KernelResult &kernel, const Group &group) {
                   reproducers.writeForKernel(kernel, smallest, group));
   if (isCutShort())
     return kernel.reproducerFails.reset();
-  // The tools at hand are not those of another build or compiler.
+  // A bug report uses the local mlir-opt, which cannot show the fault of
+  // another build or compiler.
   if (workload.family().runsAlone() && kernel.reproducer && kernel.blame &&
       !arms.judge().compilers &&
       (!arms.against || kernel.blame->arm == Arm::Candidate))

@@ -102,7 +102,8 @@ Error FunctionFamily::openInputs(Workload &workload, size_t number) const {
   return Error::success();
 }
 
-/// Only launches run on the device that was asked for.
+/// Only a function's GPU launches run on the device that was asked for. If
+/// there were none, the report names the CPU.
 static void recordHostUnlessLaunched(Comparison &comparison) {
   Report &report = comparison.report;
   if (report.device->kind != DeviceKind::Cpu &&
@@ -163,7 +164,7 @@ void FunctionFamily::time(Comparison &comparison) const {
         else
           kernel.whyUntimed = message;
       });
-  // Timing has changed how the worker's heap behaves.
+  // Timing has changed the worker's malloc settings, so replace the worker.
   judge.worker.stop();
   recordHostUnlessLaunched(comparison);
 }

@@ -81,7 +81,7 @@ static Culprit culpritOf(const KernelResult &kernel) {
   return {};
 }
 
-/// The blame alone, which is much quicker than a diagnosis.
+/// Finds only the blame, which is much quicker than shrinking the kernel too.
 static std::optional<Blame> bisectArms(const Arms &arms, Judge judge,
                                        const Group &group,
                                        const CheckResult &check) {
@@ -219,7 +219,7 @@ Error Campaign::compileAll(const Workload &workload, const Arms &arms,
 
 /// Returns how many kernels it got to.
 Expected<size_t> Campaign::check(const Workload &workload, StringRef origin) {
-  // Contexts never forget a type, so each workload gets fresh workers.
+  // An MLIRContext never frees a type, so each workload gets fresh workers.
   RB_TRY_ASSIGN(Arms arms, Arms::create(workload.options, workload.family(),
                                         options.comparing.arms));
   listRules(arms);
@@ -247,7 +247,8 @@ Error Campaign::checkRuleCases() {
     std::string origin = formatStr("the cases of {0}", rule.name);
     Expected<RuleCases> cases =
         buildRuleCases(arms.judge().worker, rule, options.dialect, loading);
-    // A rule that crashes here will be reported if it does so in a pipeline.
+    // Only warn: a rule that crashes here is reported if it also crashes in a
+    // pipeline.
     if (!cases) {
       observer.onWarning(formatStr("cannot build {0}: {1}", origin,
                                    toString(cases.takeError())));
@@ -288,8 +289,8 @@ Error Campaign::checkRandomCases() {
                                       ? formatStr("seed {0}", first)
                                       : formatStr("seeds {0} to {1}", first,
                                                   first + count - 1)));
-    // A function is one kernel. Graphs share theirs, so only a whole batch of
-    // them counts.
+    // A function is one kernel, so each finished kernel is a case. Graphs share
+    // kernels, so they count only once their whole batch is finished.
     if (done == workload.groups.size())
       result.cases += count;
     else if (isUpstream())
@@ -345,7 +346,7 @@ Expected<FuzzResult> bench::fuzz(const FuzzOptions &given, Observer &observer) {
       return makeError("--dialect is for random cases, and not for a file");
     // The judge compiles functions in any case.
     options.compiles = false;
-    // The default passes would take a rule's cases apart before it saw them.
+    // The default passes would rewrite a rule's cases before the rule ran.
     ArmOptions &arms = options.comparing.arms;
     if (!arms.candidate && (!arms.ruleFiles.empty() || arms.triedRule))
       arms.candidate = "";

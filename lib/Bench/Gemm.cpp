@@ -58,12 +58,13 @@ static Expected<GemmCell> measureShape(const GemmShape &shape,
                                        const Arms &arms, Observer &observer,
                                        GemmOutcome &outcome) {
   const Setup &setup = options.loading.setup;
-  // The options on shapes and data were for the model that the rows came from.
+  // Drop the options on shapes and data, which were for the model that the rows
+  // came from.
   LoadOptions plain{.setup = setup,
                     .seed = options.loading.seed,
                     .precision = options.loading.precision,
                     .tuned = options.loading.tuned};
-  // A warning about --tuned thus says what to tune.
+  // With this name, a warning about --tuned gives the arguments for `tune`.
   std::string name =
       formatStr("'matmul-nt --batch {0} --dim m={1} --dim n={2} --dim k={3}'",
                 shape.b, shape.m, shape.n, shape.k);

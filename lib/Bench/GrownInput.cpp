@@ -63,7 +63,8 @@ static Expected<GrownInput> growInWorker(const DialectRegistry &dialects,
   std::unique_ptr<MLIRContext> context = createContext(dialects);
   Expected<OwningOpRef<ModuleOp>> group =
       parseModule(*context, request.ir, "<group>");
-  // Where the ops are known, so is what they do to memory.
+  // Prefer registered ops, whose memory effects are known. Otherwise grow the
+  // generic form.
   if (request.isGeneric && !(group && isFullyKnown(request.ir, **group))) {
     llvm::consumeError(group.takeError());
     return growOpaque(request);

@@ -38,7 +38,8 @@ private:
   Observer &observer;
   Report report;
   Stopwatch stopwatch;
-  /// The report gets these at the end, since analysis reorders its own.
+  /// Kept apart from the report until the end, since analysis reorders the
+  /// report's kernels.
   std::vector<KernelResult> kernels;
   std::vector<GrowthSeries> series;
 };
@@ -77,7 +78,8 @@ void GrowthRun::start(KernelResult &kernel, double seconds) {
 }
 
 void GrowthRun::measure() {
-  // Each phase ends by a fraction of the time, and gets what the others left.
+  // Each phase must end by this fraction of the time budget, and may use what
+  // the earlier ones left.
   constexpr double forGrowing = 0.65, forEarlierPasses = 0.85;
   constexpr int repeats = 2;
   share(forGrowing, kernels.size(),

@@ -73,8 +73,9 @@ void GrowthSeries::stopAt(int64_t copies, Error error) {
   if (isCutShort())
     message = toString(checkNotCutShort());
   stopReason = formatStr("growing stopped {0}: {1}", place, message);
-  // A pass may rightly refuse the copies, as does a script that expects one op
-  // of a kind. But no size is tried that should come near the timeout.
+  // A pass may rightly reject the copies, as does a script that expects one op
+  // of a kind. A time-out is a real failure, since sizes are chosen to stay
+  // well below the limit.
   if (!failure.arm ||
       !llvm::is_contained({FailureKind::Crash, FailureKind::Timeout,
                            FailureKind::OutOfMemory,
@@ -99,11 +100,11 @@ std::optional<int64_t> GrowthSeries::chooseCopies(double seconds) const {
     const Size &before = sizes.end()[-2];
     slope = std::log(last.runSeconds / before.runSeconds) /
             std::log(double(last.copies) / double(before.copies));
-    // The slope rises as the leading term takes over.
+    // Expect the next slope to be steeper, as the leading term takes over.
     slope = std::clamp(slope * 1.15, 1.0, 20.0);
   }
-  // The rest of a size's cost, such as printing and parsing, is linear. Both
-  // figures leave room for a busy machine.
+  // Measuring a size costs some runs of the pipeline, and linear work such as
+  // printing and parsing. Both constants leave room for a busy machine.
   constexpr double runsOfSize = 20, shareOfTimeout = 0.125;
   double inRuns = std::min(last.costSeconds, runsOfSize * last.runSeconds);
   auto fits = [&](double factor) {
@@ -111,7 +112,8 @@ std::optional<int64_t> GrowthSeries::chooseCopies(double seconds) const {
     return (last.costSeconds - inRuns) * factor + inRuns * growth <= seconds &&
            last.runSeconds * growth <= shareOfTimeout * timer->timeoutSeconds();
   };
-  // A step that does not double the time says too little.
+  // A step must be large enough to double the time of a steep pass, or noise
+  // would swamp its slope.
   double leastFactor = std::exp2(1 / std::max(slope, 2.0));
   for (int64_t copies = std::min(2 * last.copies, mostCopies);
        double(copies) >= leastFactor * double(last.copies);
@@ -161,7 +163,8 @@ GrowthSeries::splitOffEarlierPasses(double seconds) {
   if (earlier.sizes.empty() ||
       (earlier.sizes.back().copies <= last.copies && !earlier.hasFailed()))
     return std::nullopt;
-  // A registered pipeline after the cut may run one of these passes again.
+  // A registered pipeline later on may run one of the earlier passes again.
+  // Such a pass stays with the whole pipeline's series.
   for (const auto &[pass, runs] : earlier.sizes.front().runs)
     if (auto own = sizes.front().runs.find(pass);
         own != sizes.front().runs.end() && own->second != runs)
@@ -195,7 +198,7 @@ StringRef GrowthSeries::remedy() const {
 std::optional<std::string> GrowthSeries::note() const {
   if (stopReason)
     return stopReason;
-  // By either of these, a steep term has had room to show.
+  // Past these sizes or this time, a superlinear term would have shown.
   constexpr int64_t enoughOps = 2000, enoughCopies = 16;
   constexpr double enoughSeconds = 0.02;
   const Size &last = sizes.back();

@@ -44,8 +44,9 @@ public:
   bool canExtend() const;
 
   /// A slow pass keeps the inputs small, and so hides the growth of the others.
-  /// Those before it can do without it. This grows them for up to `seconds`,
-  /// and if they get further, returns their series and hands them over to it.
+  /// This grows the passes before it on their own, for up to `seconds`. If they
+  /// reach a larger size, it returns their series, which then reports them in
+  /// place of this one.
   std::optional<GrowthSeries> splitOffEarlierPasses(double seconds);
 
   /// Times the sizes again, for up to `seconds`. The least time counts, since
@@ -66,7 +67,8 @@ public:
 private:
   struct Size {
     int64_t copies;
-    /// What one run of the pipeline takes, and what measuring the size did.
+    /// The time of one run of the pipeline, and the whole cost of measuring
+    /// this size.
     double runSeconds = HUGE_VAL, costSeconds = 0;
     std::map<LedgerKey, double> times;
     /// How often each pass ran, where the compiler tells.
@@ -77,7 +79,7 @@ private:
   void stopAt(int64_t copies, Error error);
   /// The next size, unless even a small step would take over `seconds`.
   std::optional<int64_t> chooseCopies(double seconds) const;
-  /// What would have let it grow further.
+  /// What stopped the growth, as advice such as "raise --grow-to".
   StringRef remedy() const;
   std::optional<std::string> note() const;
 

@@ -11,7 +11,7 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// Each takes a process.
+/// The limit on runs of pipeline prefixes, each of which starts a process.
 static constexpr size_t maxPrefixRuns = 2000;
 
 /// For a compiler that does not say which passes change the IR, runs each
@@ -34,7 +34,7 @@ static std::vector<PassRun> comparePrefixes(Compiler &compiler,
     std::optional<std::string> after = irAfter(position + 1);
     PassRun &run = runs.emplace_back(
         PassRun{name, int64_t(position), !after || after != before});
-    // Its times are by name.
+    // The ledger has times by pass name, so a pass that occurs twice gets none.
     for (const LedgerRow &row : ledger.rows)
       if (row.pass == name && !row.rule && llvm::count(names, name) == 1)
         run.ns = row.rewriteNs;

@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// A measurer of the caller's may have the metric's name, and then has its
-/// gate.
+/// Whether a gate refers to the built-in `metric`. If the caller has a measurer
+/// of that name, the gate refers to that instead.
 static bool gatesOn(const CompareOptions &options, const Metric &metric) {
   const auto &limits = options.gates.maxGrowthPercent;
   return limits && limits->contains(metric.name) &&

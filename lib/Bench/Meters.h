@@ -45,8 +45,8 @@ private:
   /// Null if instructions are not counted.
   std::optional<InstructionCounter> counter;
   bool readsMemory = false;
-  /// By whether they allow unregistered dialects, the one thing in which the
-  /// comparisons of a suite differ.
+  /// The running meters, by whether they allow unregistered dialects. Nothing
+  /// else differs between the comparisons of a suite.
   std::map<bool, PerArm<std::shared_ptr<Meter>>> started;
 };
 

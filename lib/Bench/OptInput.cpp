@@ -72,7 +72,8 @@ static Error restoreGroups(const OptProgram &program,
     for (size_t bytes = 0; count < groups.size() && bytes < mostBatchBytes;) {
       std::string &ir = groups[count++].ir;
       hasSharedOps |= expandSharedOps(ir, shared) != ir;
-      // In one context, resources would be renamed.
+      // Each kernel gets its own context, since MLIR renames a resource whose
+      // name is already taken.
       std::unique_ptr<MLIRContext> own = createOpaqueContext();
       RB_TRY_ASSIGN(OwningOpRef<ModuleOp> kernel,
                     parseOpaque(*own, expandConstants(ir, shared)));
@@ -136,7 +137,7 @@ Group bench::shrinkWithOpt(const Group &group, LoweringWorker &worker,
     best = std::move(smaller);
     return true;
   };
-  // Each try takes several processes.
+  // Allow more time, since each edit takes several runs of the program.
   constexpr int patience = 3;
   shrinkFunction(worker, generic, isValidAndFails, patience * limit,
                  {keepsArguments, /*isOpaque=*/true});

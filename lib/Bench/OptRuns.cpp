@@ -119,10 +119,10 @@ public:
   OptRunBuilder(StringRef test, ArrayRef<std::string> optArguments)
       : test(test), optArguments(optArguments) {}
 
-  /// `isFed` says whether its standard input is the test, as the earlier
-  /// commands left it.
+  /// `isFed` says whether its standard input is the test, or the output of
+  /// earlier commands on the test.
   void addCommand(const LitCommand &command, bool isFed);
-  /// The first obstacle stays.
+  /// Records why the run cannot be measured. Only the first reason is kept.
   void obstruct(OmissionReason reason, const Twine &detail = "") {
     if (!run.obstacle)
       run.obstacle = {reason, detail.str()};

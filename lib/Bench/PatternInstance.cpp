@@ -23,7 +23,8 @@ static Type withElement(Type type, Type element) {
                                                  : element;
 }
 
-/// In such a type, a rule that confuses two axes still gives valid IR.
+/// `type` with every extent 2. A rule that confuses two axes then gives valid
+/// IR, and so shows as a wrong result.
 static Type withEqualExtents(Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
   if (!shaped || !shaped.hasRank())
@@ -66,7 +67,7 @@ private:
   Dice &dice;
   func::FuncOp function;
   OpBuilder builder;
-  /// What most guesses are.
+  /// The type that most guesses use.
   Type usualType;
   /// Out of 4, how many ops take their types from their sample.
   int64_t copiedShare = 0;
@@ -114,8 +115,9 @@ Operation *Instantiator::pickSample(pdl::OperationOp node, Type wanted) {
   return named[start];
 }
 
-/// A number that a native constraint takes along with the value is likely to be
-/// the value's bound, or the value itself.
+/// A constant for `handle`. A number that is passed to a native constraint
+/// along with it is a good guess, since it is likely to be its bound or its
+/// value.
 TypedAttr Instantiator::constantFor(Value handle, Type type) {
   SmallVector<double> hints;
   if (handle)
@@ -137,7 +139,8 @@ TypedAttr Instantiator::constantFor(Value handle, Type type) {
 /// An argument or a constant. `sample` is the sample's operand in this place.
 Value Instantiator::buildLeaf(Value handle, Type type, Value sample) {
   Location loc = function.getLoc();
-  // Such as an index, which must be in bounds.
+  // Often reuse the sample's constant, which may be an index that must stay in
+  // bounds.
   if (TypedAttr value; sample && sample.getType() == type &&
                        matchPattern(sample, m_Constant(&value)) &&
                        canBeConstant(type) && dice.oneIn(2))
@@ -209,7 +212,8 @@ LogicalResult Instantiator::addOperands(pdl::OperationOp node,
   if (sample && spare != 0 && llvm::none_of(node.getOperandValues(), isRange))
     return failure();
   Type near = state.types.empty() ? usualType : state.types.front();
-  // An op that gives an i1 is likely to compare something else.
+  // An op with an i1 result is likely a comparison, whose operands have another
+  // type.
   if (getElementTypeOrSelf(near).isInteger(1) && !dice.oneIn(4))
     near = withElement(near, getElementTypeOrSelf(usualType));
   else
@@ -277,7 +281,8 @@ Operation *Instantiator::buildOp(pdl::OperationOp node, Type wanted) {
       mapping.map(value, buildLeaf(nullptr, value.getType(), value));
     for (Region &region : sample->getRegions())
       region.cloneInto(state.addRegion(), mapping);
-    // Samples have few of all the types that an op takes.
+    // The samples cover few of the types that an op takes, so often guess the
+    // types instead.
     if (sample->getNumRegions() == 0 && sample->getNumResults() > 0 &&
         dice.between(1, 4) > copiedShare) {
       if (!wanted && dice.oneIn(3))

@@ -30,8 +30,9 @@ public:
   /// The present step of sampling is going to take `stepSeconds` in all.
   void expect(double stepSeconds, function_ref<std::string()> explain) {
     double total = spent + stepSeconds;
-    // A batch takes some time to start its workers, and some for each kernel.
-    // So the rest take at least the lesser of these two extrapolations.
+    // A batch has a fixed cost to start its workers, and a cost for each
+    // kernel. Extrapolate by batches and by kernels, and take the lesser as a
+    // lower bound.
     if (laterBatches > 0)
       total *=
           std::min(1 + double(laterBatches) / double(begun), 1 / begunShare);
@@ -51,7 +52,7 @@ private:
   static constexpr double leastOverrun = 1;
 
   Observer &observer;
-  /// Nothing is said until the estimate passes `promised`.
+  /// No overrun is announced until the estimate exceeds `promised`.
   double promised, spent = 0;
   size_t begun = 0, laterBatches = 0;
   double begunShare = 0;

@@ -1,7 +1,7 @@
 //===- Stability.h ----------------------------------------------*- C++ -*-===//
 //
-// Lowering each kernel a second time. A pass that iterates over pointers gives
-// itself away in another process.
+// Lowering each kernel a second time, in another process, to detect
+// nondeterminism such as iterating over a set of pointers.
 //
 //===----------------------------------------------------------------------===//
 

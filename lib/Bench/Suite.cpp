@@ -22,7 +22,8 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// A worker keeps every kernel that it is sent, and a report has their steps.
+/// Bounds the memory: a worker keeps every kernel that it is sent, and a report
+/// keeps their steps.
 static constexpr size_t maxBatchSize = 500;
 
 static Expected<Arms> createArmsWithoutPasses(const LoadOptions &loading,
@@ -60,7 +61,7 @@ public:
       : arms(arms), sharesPipelines(sharesPipelines) {}
 
   /// Why `kernel`, on which a pipeline failed, should be left out. Null if the
-  /// failure stands.
+  /// failure is the pipeline's fault.
   std::optional<OmissionReason> excuse(KernelResult &kernel, const Group &group,
                                        const TestPart &part);
 
@@ -106,7 +107,8 @@ private:
 };
 } // namespace
 
-/// A wrong result stands, even if a later run of the pipeline failed.
+/// A wrong result is always reported, even if a later run of the pipeline
+/// failed.
 static bool mayHaveExcuse(const KernelResult &kernel) {
   return kernel.error && kernel.check.status != CheckStatus::Mismatch;
 }
@@ -125,11 +127,13 @@ std::optional<OmissionReason> FailureTriage::excuse(KernelResult &kernel,
                                                     const TestPart &part) {
   if (!mayHaveExcuse(kernel))
     return std::nullopt;
-  // The baseline runs first, so it has shown that the pipeline can do this.
+  // Where the arms share the pipeline, the baseline runs first. If only the
+  // candidate failed, the pipeline can work on this kernel, and the failure is
+  // real.
   if (sharesPipelines ? kernel.failure->arm != Arm::Baseline
                       : kernel.failure->kind == FailureKind::Timeout)
     return std::nullopt;
-  // Under lit, a pass runs once, in a process that has seen no other test.
+  // Try again in a fresh process, which is how lit runs the test.
   arms.stop();
   bool hasBaseline = !errorToBool(arms.lower(Arm::Baseline, group).takeError());
   if (Error error = arms.lower(Arm::Candidate, group).takeError()) {
@@ -160,7 +164,7 @@ Expected<Workload> SuiteRun::loadBatch(ArrayRef<size_t> batch) const {
   loading.kernelGlobs.clear();
   loading.setup.allowsUnregisteredDialects |=
       treatment.allowsUnregisteredDialects;
-  // That waits until it is known which failures stand.
+  // Blame comes later, once it is known which failures are real.
   loading.setup.blames = false;
   std::vector<Group> groups;
   for (size_t index : batch)
@@ -169,7 +173,8 @@ Expected<Workload> SuiteRun::loadBatch(ArrayRef<size_t> batch) const {
                     whole.constants, loading);
 }
 
-/// Leaves out the kernels whose failure has an excuse, and blames the others.
+/// Leaves out the kernels that failed only because of how we run their test,
+/// and blames the others.
 void SuiteRun::explainFaults(const Workload &workload, const Arms &arms,
                              const CompareOptions &comparing,
                              ArrayRef<size_t> batch, Report &part) {
@@ -245,8 +250,9 @@ Error SuiteRun::measureBatch(ArrayRef<size_t> batch, double share) {
     comparing.arms.baseline = options.arms.baseline.value_or("");
   comparing.samplingSeconds *= share;
   comparing.shard.reset();
-  // Steps, and a second run that finds unstable output, each cost as much as
-  // the counts do. Only a comparison of two compilers depends on the latter.
+  // Recording steps, and the second run that finds unstable output, each cost
+  // as much as counting does. So a large suite under --counts skips them,
+  // unless it compares two compilers, which depends on stable output.
   Phases phases{.takesSamples = !options.countsOnly,
                 .sharedBudget = &budget,
                 .meters = &meters};
@@ -323,7 +329,8 @@ Expected<Report> bench::compareSuite(ArrayRef<std::string> paths,
   RB_TRY(checkOptions(options));
   RB_TRY(checkCanProve(options, loading.setup));
   RB_TRY_ASSIGN(Meters meters, Meters::create(loading.setup, options));
-  // Whatever is wrong with the options must not pass for a fault of each test.
+  // Check the options once, so that a bad one is not reported as a fault of
+  // each test.
   RB_TRY_ASSIGN(Arms arms, createArmsWithoutPasses(loading, options.arms));
   bool shares = sharesPipeline(loading.setup, options.arms);
   RB_TRY_ASSIGN(SuiteKernels suite,

@@ -195,8 +195,8 @@ void SuiteReader::addTest(StringRef path) {
   if (script->mayFail)
     return leaveOut(std::nullopt, OmissionReason::ExpectedFailure);
 
-  // RUN lines tend to read the test in the same way, and may differ only in how
-  // they check the output.
+  // Cut the test once for each way of reading it. RUN lines often differ only
+  // in how they check the output.
   using Reading = std::array<bool, 3>;
   std::map<Reading, std::vector<CutPart>> readings;
   std::set<std::tuple<std::string, bool, int64_t>> seen;

@@ -189,8 +189,9 @@ Expected<std::map<std::string, Tuning>> Tuner::run() {
     RB_TRY_ASSIGN(entries, cache.list());
   }
   RB_TRY(unlessCutShort(findPending()));
-  // Each kernel gets its share of the time that is left, less what the
-  // finalists and the check have been taking after a deadline.
+  // Each kernel gets its share of the remaining time. Some is reserved for
+  // timing the finalists and checking them, which come after a search's
+  // deadline.
   double weightLeft = llvm::sum_of(
              llvm::map_range(pending, std::mem_fn(&Pending::weight))),
          overrun = 0;

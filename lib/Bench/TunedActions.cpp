@@ -51,7 +51,8 @@ Error bench::findTunedActions(Workload &workload, Observer &observer) {
   RB_TRY_ASSIGN(std::vector<size_t> selected, workload.select());
   RB_TRY_ASSIGN(std::optional<DeviceKind> kind,
                 workload.family().deviceFor(setup.device));
-  // Only CUDA can be passed over. What else is wrong is found if kernels run.
+  // Only an automatic choice of CUDA can fall back to the CPU. Any other
+  // problem is reported when kernels run.
   auto canRun = [&](const DeviceInfo &info) {
     return kind || info.kind != DeviceKind::Cuda
                ? Error::success()

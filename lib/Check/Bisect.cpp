@@ -1,7 +1,7 @@
 //===- Bisect.cpp ---------------------------------------------------------===//
 //
-// A step of a uop kernel can always be judged, since the direct passes finish
-// it. A step of a function may be beyond the judge, as IR is in the middle of a
+// Each step of a uop kernel can be checked, since the direct passes finish its
+// lowering. A step of a function may not be runnable, as in the middle of a
 // conversion, or in a dialect that only a later pass lowers.
 //
 //===----------------------------------------------------------------------===//
@@ -42,7 +42,8 @@ public:
   std::optional<Blame> run(const History &history);
 
 private:
-  /// The kernel is right after the one step, and wrong after the other.
+  /// The kernel is right after the step `right`, and wrong after the step
+  /// `wrong`.
   struct Range {
     size_t right, wrong;
   };
@@ -67,10 +68,10 @@ CheckResult Bisection::judgeAfter(const History &history, size_t step) {
   return entry->second;
 }
 
-/// Gives up once it has met `patience` steps that are beyond the judge.
+/// Gives up once it has met `patience` steps that cannot be run.
 Bisection::Range Bisection::narrow(const History &history, size_t patience) {
   Range range{0, history.steps.size() - 1};
-  // The steps between those two, less any found to be beyond the judge.
+  // The steps between those two, less any that cannot be run.
   auto open = llvm::to_vector(llvm::seq<size_t>(1, range.wrong));
   while (!open.empty() && patience > 0 && !isCutShort()) {
     size_t middle = open[open.size() / 2];
@@ -104,8 +105,8 @@ std::optional<Blame> Bisection::blameRange(const History &history,
 }
 
 std::optional<Blame> Bisection::run(const History &history) {
-  // Each of such a history's steps takes a process, and a conversion cannot be
-  // stopped at any of its thousands.
+  // With an `*-opt` program, each step tried costs a process, and none of a
+  // conversion's thousands of steps can be run. So give up early.
   constexpr size_t passPatience = 64, rewritePatience = 6;
   size_t count = history.steps.size();
   if (count < 2 ||

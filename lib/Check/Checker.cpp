@@ -162,8 +162,9 @@ Expected<CheckResult> Checker::compare(size_t group,
   return result;
 }
 
-/// Signed inputs go with the model's own weights. Positive ones replace those
-/// too, and get past a ReLU or a square root that killed the first try.
+/// Compares on seeded inputs of both signs, with the model's own weights. With
+/// `allPositive`, inputs and weights are positive, so that a ReLU or a square
+/// root does not make the output all zeros or NaNs.
 Expected<CheckResult> Checker::compareOnSeeded(size_t group, bool allPositive) {
   auto contents = [&](const Buffer &buffer,
                       size_t position) -> Expected<HostTensor> {
@@ -192,8 +193,9 @@ Error Checker::checkOnSeeded(size_t group) {
   return Error::success();
 }
 
-/// On the CPU, recording only sharpens the time of a short pass, and it keeps a
-/// packed copy of the weights.
+/// Whether to run the model again as one recorded program. On the CPU that only
+/// makes the time of a short pass more exact, and costs a packed copy of the
+/// weights.
 bool Checker::isWorthRecording(double passSeconds) const {
   DeviceInfo info = device.info();
   if (kernels.empty() || info.kind != DeviceKind::Cpu)
@@ -211,7 +213,7 @@ Expected<double> Checker::runAsGraph(const ModelRunner &runner, Arm arm) {
                   return *kernels.at(group).programs[arm];
                 }));
   RB_TRY(graph->run({}));
-  // Otherwise a graph that does nothing would leave the right results.
+  // Overwrite the earlier results, or a graph that does nothing would pass.
   RB_TRY(runner.fillComputed(poison[arm]));
   constexpr size_t mostPasses = 15;
   constexpr double budgetSeconds = 0.3;
@@ -244,7 +246,8 @@ Expected<CheckResult> Checker::checkModel(const ModelData &data,
           } else {
             RB_TRY_ASSIGN(CheckResult result, compare(node.group, tensors));
             result.inputs = inputs;
-            // An inconclusive kernel gets its next use, and then seeded inputs.
+            // An inconclusive kernel is compared again at its next use, and
+            // last on seeded inputs.
             if (result.status != CheckStatus::Inconclusive)
               finish(node.group, result);
           }
@@ -279,8 +282,8 @@ Expected<CheckReply> Checker::run(const CheckJob &request) {
     RB_TRY_ASSIGN(model,
                   checkModel(job.data, "activations", request.compareModel));
   }
-  // Inputs such as all ones were judged, but they prove little. Like a kernel,
-  // the model then gets seeded ones.
+  // The user's inputs, such as all ones, may have given outputs that show
+  // little. The model is then run on seeded inputs too.
   if (DataOptions options = request.job.data;
       model.status == CheckStatus::Inconclusive && !options.inputs.empty()) {
     options.inputs.clear();

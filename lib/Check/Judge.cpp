@@ -80,9 +80,9 @@ bool bench::restoreCustomForm(Compiler &compiler, std::string &text) {
   return printed.has_value();
 }
 
-/// Has the arms' compilers do what `FunctionJudge` does with pipelines. The
-/// reference is the baseline compiler's for both arms, so a fault in the
-/// candidate's `--lower-with` cannot hide by being on both sides.
+/// Like `FunctionJudge`, but the arms' own compilers run the lowering
+/// pipelines. The baseline's compiler makes the reference for both arms, so a
+/// fault in the candidate's `--lower-with` cannot hide by being on both sides.
 static Expected<CheckResult> judgeTranslated(const Judge &judge,
                                              const Group &group, StringRef ir,
                                              bool lowersOriginal,
@@ -101,7 +101,8 @@ static Expected<CheckResult> judgeTranslated(const Judge &judge,
     request.genericReference = request.reference;
   }
   Expected<CheckResult> result = ask<CheckResult>(judge, "judge", request);
-  // How an op stores an attribute changes more often than its syntax does.
+  // Try the custom form, which changes less between MLIR versions than the way
+  // in which an op stores its attributes.
   if (!result && judge.readsGenericForm &&
       restoreCustomForm(trusted, *request.reference) &&
       restoreCustomForm(own, request.lowered)) {
@@ -113,8 +114,8 @@ static Expected<CheckResult> judgeTranslated(const Judge &judge,
   return result;
 }
 
-// A function's own crashes and hangs are caught as it runs, so a worker that
-// dies says nothing of it.
+// The function's own crashes and hangs are caught as it runs. So if the worker
+// dies, that is not evidence against the function.
 CheckResult Judge::operator()(const Group &group, StringRef ir,
                               std::optional<int64_t> suspect) const {
   Expected<CheckResult> result =
@@ -156,14 +157,16 @@ CheckResult Judge::both(const Group &group,
     own.arm = from;
     return own(group, ir);
   };
-  // In this order, a baseline that changes nothing needs no trials of its own.
+  // Judge the candidate first, so that a baseline which changes nothing needs
+  // no trials of its own.
   CheckResult candidate = judgeArm(Arm::Candidate, arms.candidate);
   bool isSame =
       arms.candidate == arms.baseline && !(compilers && functions.lowerWith);
   CheckResult baseline =
       isSame ? candidate : judgeArm(Arm::Baseline, arms.baseline);
   CheckResult worse = baseline.status > candidate.status ? baseline : candidate;
-  // Then the reference is in doubt, and neither pipeline need be at fault.
+  // If the two compilers already disagree on the original, the fault is in
+  // --lower-with, and neither pipeline need be wrong.
   CheckResult original;
   if (worse.status == CheckStatus::Mismatch && compilers && functions.lowerWith)
     original = judgeArm(Arm::Candidate, group.ir);
@@ -257,7 +260,8 @@ JudgeService::prepare(const JudgeRequest &request) {
   if (request.reference) {
     RB_TRY_ASSIGN(reference, parseWhole(*request.reference, "<reference>",
                                         request.genericReference));
-    // The original only lends its signature, and may be beyond this build.
+    // Only the original's signature is needed. If this build cannot parse it,
+    // use the reference's.
     if (errorToBool(parse(request.group, "<group>").moveInto(group)) ||
         !kernelOf(*group))
       group = reference->clone();

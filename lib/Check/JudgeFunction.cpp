@@ -132,7 +132,8 @@ CheckResult FunctionJudge::judge(OwningOpRef<ModuleOp> lowered,
     return *result;
   std::string reason =
       "it cannot be run after the pipeline: " + summaryOf(result.takeError());
-  // What the baseline can lower, it can lower at any step of a pipeline.
+  // Try the baseline's pipeline, which may lower what upstream's conversions
+  // cannot.
   std::optional<CheckResult> again;
   if (options.baseline)
     again = expectedToOptional(attempt(/*addsBaseline=*/true));

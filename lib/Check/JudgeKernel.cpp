@@ -21,8 +21,8 @@ using namespace mlir::bench;
 /// One value in `odds` is special, or none if that is 0.
 static HostTensor seedInput(const TensorSpec &spec, uint64_t seed,
                             unsigned argument, unsigned odds) {
-  // A large input repeats a prime number of values, which no stride lines up
-  // with.
+  // A large input repeats with a prime period, so that no stride lines up with
+  // it.
   constexpr int64_t period = 65521;
   HostTensor pattern = seededTensor(
       {spec.dtype, {std::min(spec.elements(), period)}},

@@ -94,7 +94,8 @@ static Value newArgumentFor(Operation *op, Type type) {
 // Edits
 //===----------------------------------------------------------------------===//
 
-/// If an unknown op matters after all, the edit that erases it is refused.
+/// An unknown op without uses counts as dead. If it matters to the fault after
+/// all, the edit that erases it is rejected.
 static bool looksDead(Operation *op) {
   return op->isRegistered() ? isOpTriviallyDead(op) : op->use_empty();
 }
@@ -108,8 +109,8 @@ static DenseSet<Operation *> findDeadOps(Operation *root) {
   return dead;
 }
 
-/// Also erases the ops that `edit` leaves dead. One that was dead before may be
-/// what a pass trips over, so it takes an edit of its own.
+/// Applies `edit`, and erases the ops that it leaves dead. Ops that were dead
+/// before are kept, since they may be what triggers the fault.
 static LogicalResult editAndSweep(ModuleOp group, const Reduction &edit) {
   DenseSet<Operation *> spared = findDeadOps(group);
   if (failed(edit()))
@@ -240,7 +241,8 @@ static LogicalResult changeExtent(ModuleOp group, int64_t from, int64_t to) {
                                      values.value_begin<Attribute>() +
                                          type.getNumElements()));
   });
-  // A reshape spells out its extents. A small number may be an axis instead.
+  // A reshape has its extents in an attribute. Leave small numbers alone, since
+  // they may be axes.
   replacer.addReplacement([&](DenseI64ArrayAttr numbers) {
     SmallVector<int64_t> changed(numbers.asArrayRef());
     if (from > 8)
@@ -422,7 +424,8 @@ std::vector<Reduction> bench::listReductions(ModuleOp group,
           [&](Block *block) { blocks.push_back(block); });
     return WalkResult::skip();
   });
-  // Each try at a large kernel takes seconds, until its extents have shrunk.
+  // Checking an edit of a large kernel takes seconds, so its extents are shrunk
+  // first.
   bool isLarge = false;
   forEachValue(lister.kernel, [&](Value value) {
     ArrayRef<int64_t> extents = extentsOfValue(value);

@@ -12,10 +12,11 @@
 
 namespace mlir::bench {
 
-/// Edits the group that it was listed for. After a failure, that is of no use.
+/// Edits the group that it was listed for. After a failure, that group must be
+/// discarded.
 using Reduction = std::function<LogicalResult()>;
 
-/// The boldest come first. Only one of them may be applied. With
+/// The edits that remove most come first. Only one of them may be applied. With
 /// `keepsArguments`, the kernel's arguments keep their places and types.
 std::vector<Reduction> listReductions(ModuleOp group, bool keepsArguments);
 

@@ -43,7 +43,7 @@ static void resize(Block &body, int64_t from, int64_t to) {
   }
 }
 
-/// The boldest come first.
+/// The edits that remove most come first.
 static std::vector<Edit> listEdits(Block &body) {
   std::vector<Edit> edits;
   std::set<int64_t, std::greater<>> extents;

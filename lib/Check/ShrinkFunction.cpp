@@ -71,7 +71,7 @@ Group bench::shrinkFunction(LoweringWorker &worker, Group group,
 }
 
 namespace {
-/// Keeps the last group parsed, since most edits of it come to nothing.
+/// Caches the last group parsed, since most edits of it are rejected.
 class Reducer {
 public:
   explicit Reducer(std::shared_ptr<const DialectRegistry> dialects)
@@ -80,7 +80,8 @@ public:
   Expected<ReduceReply> reduce(const ReduceRequest &request) {
     bool isOpaque = request.options.isOpaque;
     if (!group || text != request.ir) {
-      // In the old context, resources would be renamed.
+      // Use a new context, since MLIR renames a resource whose name is already
+      // taken.
       group = nullptr;
       context = isOpaque ? createOpaqueContext() : createContext(*dialects);
       text = request.ir;

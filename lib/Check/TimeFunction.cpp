@@ -139,7 +139,8 @@ timeInWorker(WorkerServer &server, MLIRContext &context,
              const FunctionTimingRequest &request) {
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> reference,
                 parseToTime(context, request.reference));
-  // The original only lends its signature, and may be beyond this build.
+  // Only the original's signature is needed, and this build may be unable to
+  // parse it.
   OwningOpRef<ModuleOp> group;
   bool hasOriginal =
       !errorToBool(

@@ -139,7 +139,7 @@ Bounds BoundsAnalysis::get(Value value) {
       continue;
     stack.pop_back();
     Bounds narrowed = bounds.intersect(assumed.lookup(top));
-    // An assumption that cannot hold teaches nothing.
+    // Ignore an assumption that contradicts the computed bounds.
     known[top] = result = narrowed.min <= narrowed.max ? narrowed : bounds;
   }
   return result;

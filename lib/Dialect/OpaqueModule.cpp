@@ -126,7 +126,7 @@ Expected<int64_t> bench::countOpaqueOps(StringRef text) {
 }
 
 Error bench::checkKeepsProperties(StringRef text, ModuleOp parsed) {
-  // Without func, so that its ops are looked at too.
+  // Leave func unloaded, so that its ops also keep their properties as written.
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.allowUnregisteredDialects();
   RB_TRY_ASSIGN(OwningOpRef<ModuleOp> written, parseUnverified(context, text));

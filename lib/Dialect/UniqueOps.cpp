@@ -9,7 +9,8 @@ UniqueOps::Key::Key(Block *block, TypedAttr constant)
     : parts{block, TypeID::get<ConstOp>().getAsOpaquePointer(),
             constant.getAsOpaquePointer()} {}
 
-// Only a cast's operands do not settle its type.
+// The result type is part of the key only for a cast. Any other op's follows
+// from its operands.
 UniqueOps::Key::Key(Block *block, TypeID kind, Type type, ValueRange operands)
     : parts{block, kind.getAsOpaquePointer(), nullptr,
             kind == TypeID::get<CastOp>() ? type.getAsOpaquePointer()

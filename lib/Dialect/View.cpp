@@ -69,7 +69,8 @@ bool uop::isMasked(ArrayRef<View> views) {
 // Merging
 //===----------------------------------------------------------------------===//
 
-/// The view of the same shape that holds no data. Rank 0 has no mask to say so.
+/// The view of the same shape that holds no data. Null for rank 0, which has no
+/// mask.
 static std::optional<View> emptyLike(View view) {
   if (view.axes.empty())
     return std::nullopt;

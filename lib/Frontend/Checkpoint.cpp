@@ -52,8 +52,8 @@ Error Checkpoint::checkNames(ArrayRef<StoredWeight> weights) const {
   if (missing.empty())
     return Error::success();
 
-  // The same weight of the next layer is one character away, so a similar name
-  // that the model has no use for comes first.
+  // Suggest a name that the model does not use, if there is a similar one. The
+  // nearest name of all is often just the same weight of the next layer.
   StringRef name = missing.front();
   std::vector<std::string> spare = names();
   std::erase_if(spare, [&](StringRef other) {

@@ -83,8 +83,8 @@ static Tensor selectAmong(ArrayRef<Tensor> parts, int64_t axis) {
 }
 
 // Each element of a concat tests every part, so many parts are joined as a
-// tree. Its top is nearly as wide as a kernel, which leaves no room to fuse the
-// levels into one.
+// tree. Its root has nearly the most inputs that a kernel may have, so that the
+// scheduler does not fuse the levels back into one.
 Tensor bench::concat(ArrayRef<Tensor> parts, int64_t axis) {
   constexpr size_t widest = 56;
   if (parts.size() <= widest)

@@ -85,7 +85,8 @@ static Expected<std::vector<GemmResult>> measure(WorkerServer &server,
         buffers.slots.emplace_back(std::move(slot)).tensor(buffer.spec));
   }
 
-  // They do not take turns, since a library's threads spin on after its call.
+  // Time the implementations one after the other, not interleaved, since a
+  // library's threads keep spinning after its call.
   std::vector<GemmResult> results;
   for (auto &[program, name] : implementations) {
     const DeviceTensor &output = buffers.tensors.front();

@@ -32,7 +32,7 @@ struct Layout {
   }
 
   Side perBatch, perSample;
-  /// A number past this many columns shows that the row is out of line.
+  /// A row with a number past this many columns is misaligned.
   size_t width;
 };
 } // namespace

@@ -1,10 +1,10 @@
 //===- Exponent.cpp -------------------------------------------------------===//
 //
-// A line through all the points, on log axes, would be too flat where fixed
-// costs and lower powers rule, and too steep across the size at which the IR
-// outgrows a cache. But those costs fade, and a cache is outgrown only once,
-// whereas a higher power steepens every step. So the exponent is the median of
-// the slopes from each size to the next, after the lower terms are taken off.
+// A least-squares line on log axes would be too flat where fixed costs and
+// lower powers dominate, and too steep across the size at which the IR outgrows
+// a cache. But those costs fade, and a cache is outgrown only once, whereas a
+// higher power steepens every step. So the exponent is the median of the slopes
+// from each size to the next, after the lower terms are subtracted.
 //
 //===----------------------------------------------------------------------===//
 
@@ -75,14 +75,15 @@ static double interceptOf(double x0, double y0, double x1, double y1) {
   return std::clamp(y0 - x0 * (y1 - y0) / (x1 - x0), 0.0, y0);
 }
 
-/// Takes off the cost that does not depend on the size, and drops the points
-/// that were mostly that. A curve that has too little else stays as it is.
+/// Subtracts the cost that does not depend on the size, and drops the points
+/// that it dominated. If too few points would be left, the curve is unchanged.
 static Curve withoutFixedCost(const Curve &curve) {
   double fixedNs =
       interceptOf(curve[0].ops, curve[0].ns, curve[1].ops, curve[1].ns);
   for (const Cost &cost : curve)
     fixedNs = std::min(fixedNs, cost.ns);
-  // The less of a time is fixed, the less an error in that estimate matters.
+  // Prefer points well above the fixed cost, where an error in its estimate
+  // matters less.
   for (double multiple : {4, 2}) {
     Curve rest;
     for (const Cost &cost : curve) {
@@ -97,8 +98,9 @@ static Curve withoutFixedCost(const Curve &curve) {
   return curve;
 }
 
-/// The most that an op can cost in a linear pass, among `ops` ops, if it costs
-/// `leastNs` in the fastest cache. One that does little else pays for a miss.
+/// The most that one of `ops` ops can cost in a linear pass, if it costs
+/// `leastNs` while the IR fits the fastest cache. That is a multiple of
+/// `leastNs`, plus a cache miss.
 static double linearAllowance(double leastNs, double ops) {
   constexpr double factor = 4, opsThatMiss = 20'000;
   return factor * leastNs + missNs * std::clamp(ops / opsThatMiss, 0.1, 1.0);
@@ -110,8 +112,8 @@ static Exponent withMargin(double value, Interval interval, double margin) {
            std::max(interval.high, value + margin)}};
 }
 
-/// For a curve that a higher power has taken over. Only its end counts.
-/// `cheapest` is the point with the least cost for an op, and not the last.
+/// Fits only the end of a curve in which a higher power dominates. `cheapest`
+/// is the point with the least cost per op, and is not the last.
 static Exponent fitSteep(const Curve &curve, const Cost *cheapest) {
   constexpr size_t mostSteps = 5;
   // Caches bend a steep curve by about this much, however steady it is.
@@ -124,20 +126,22 @@ static Exponent fitSteep(const Curve &curve, const Cost *cheapest) {
     ++steps;
   ArrayRef<Cost> end = ArrayRef(curve).take_back(steps + 1);
   Curve excess(end);
-  // A small difference of two times would be mostly noise.
+  // Subtract the linear term only if enough is left to stand out from noise.
   if (llvm::all_of(end,
                    [&](Cost cost) { return cost.perOp() > 1.2 * linearNs; }))
     for (Cost &cost : excess)
       cost.ns -= linearNs * cost.ops;
 
-  // While the slopes still climb, some lower power has a share in them.
+  // Drop early slopes that are still climbing, since a lower power affects
+  // them.
   constexpr double leastClimb = 0.1;
   std::vector<double> measured = slopesOf(end), slopes = slopesOf(excess);
   while (slopes.size() > leastSteps && slopes[0] + leastClimb < slopes[1])
     slopes.erase(slopes.begin());
 
-  // The low end rests on the slopes as they were measured. Lower terms can only
-  // have flattened those, and the earlier ones more than the last.
+  // The interval's low end uses the slopes as measured, without the
+  // subtraction. Lower terms can only have flattened those, so they give a
+  // lower bound.
   double low =
       std::max(spreadOf(measured).low,
                *llvm::min_element(ArrayRef(measured).take_back(leastSteps)));
@@ -145,7 +149,7 @@ static Exponent fitSteep(const Curve &curve, const Cost *cheapest) {
 }
 
 std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
-  // Below these, a row is about what timing it costs.
+  // Below these, a row's time is mostly the overhead of timing it.
   constexpr double leastNs = 5000, leastNsPerOp = 2;
   Curve curve = keepReadable(points);
   if (curve.size() <= leastSteps || curve.back().ns < leastNs ||
@@ -164,7 +168,8 @@ std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
     return fitSteep(curve, cheapest);
 
   Interval interval = spreadOf(slopes);
-  // The time of a cheap row is mostly where its few reads happen to be cached.
+  // A cheap row's time depends mostly on cache hits, so fit it only if its
+  // slopes agree.
   constexpr double widestIfCheap = 0.5;
   if (curve.back().perOp() < missNs &&
       interval.high - interval.low > widestIfCheap)
@@ -175,7 +180,9 @@ std::optional<Exponent> bench::fitExponent(ArrayRef<GrowthPoint> points) {
   if (curve.back().perOp() > cheapest->perOp() + missNs)
     interval.high =
         std::max(interval.high, std::min(slopes.back(), slopes.end()[-2]));
-  // A machine's drift can raise the one, and a cache the other.
+  // The machine's drift can raise the median of neighbouring slopes, and a
+  // cache can raise the Theil-Sen slope. So take the lower, for a row that may
+  // be linear.
   double value = median(slopes);
   if (mayBeLinear)
     value = std::min(value, std::max(theilSenSlope(curve), 1.0));

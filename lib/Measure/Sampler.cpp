@@ -45,7 +45,7 @@ private:
   struct FirstRound {
     double start;
     size_t samples = 0;
-    /// When both arms had a sample, and so had started.
+    /// When both arms had given a sample, so that both compilers were running.
     double warmAt = 0;
     /// When the first subject had all of its samples.
     double firstSubjectAt = 0;
@@ -76,7 +76,8 @@ double SamplingRun::estimateWorkerCost() {
   if (!current)
     return options.roundSeconds;
   double seconds = elapsed() - current->start;
-  // The first samples may have been taken together with many of the later ones.
+  // Extrapolate without the first subject, since an `*-opt` program takes many
+  // later samples along with the first.
   if (current->samples > 2 * samplesPerSubject) {
     double each = (elapsed() - current->firstSubjectAt) /
                   double(current->samples - samplesPerSubject);
@@ -108,7 +109,8 @@ Error SamplingRun::sampleOnce(size_t subject, bool baselineFirst) {
       current->warmAt = elapsed();
     if (current->samples == samplesPerSubject)
       current->firstSubjectAt = elapsed();
-    // Part of a round is a poor guide, so this waits as long as it safely can.
+    // Part of a round gives a poor forecast, so wait until half of the expected
+    // time has passed.
     constexpr double leastSeconds = 0.5;
     if (elapsed() > std::max(expectedEnd / 2, leastSeconds))
       forecast();
@@ -130,7 +132,7 @@ Error SamplingRun::sampleInRound(size_t subject) {
   constexpr double mostDisagreement = 0.1;
   if (std::abs(std::log(ratioOf(0) / ratioOf(1))) <= mostDisagreement)
     return Error::success();
-  // These are no progress through the round.
+  // These extra samples do not count as progress through the round.
   llvm::SaveAndRestore aside(current, std::optional<FirstRound>());
   return sampleOnce(subject, !baselineFirst);
 }

@@ -82,9 +82,9 @@ std::vector<double> bench::pullInDisturbed(ArrayRef<double> perWorker) {
   return values;
 }
 
-/// The variance of normal data, judged with the `tail` values at each end
-/// pulled in, so that one disturbed worker cannot widen an interval without
-/// limit.
+/// The winsorized variance: the `tail` values at each end are clamped, so that
+/// one disturbed worker cannot widen an interval without limit. It is rescaled
+/// to be right for normal data.
 static double robustVariance(std::vector<double> values, size_t tail) {
   if (tail == 0)
     return statistics::sample_variance(values);
@@ -92,7 +92,7 @@ static double robustVariance(std::vector<double> values, size_t tail) {
   double low = values[tail], high = values.rbegin()[int64_t(tail)];
   for (double &value : values)
     value = std::clamp(value, low, high);
-  // What the same treatment leaves of a standard normal's variance.
+  // The variance of a standard normal after the same clamping.
   boost::math::normal normal;
   double share = double(tail) / double(values.size()),
          z = quantile(normal, 1 - share);

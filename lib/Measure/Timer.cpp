@@ -19,7 +19,7 @@ static Expected<std::vector<Timing>> timeRepeat(LaunchClock &clock,
       RB_TRY_ASSIGN(timings[index].samplesNs.emplace_back(),
                     clock.time(subjects[index].launch));
     }
-    // A query takes longer than most launches.
+    // Ask only now and then, since the query takes longer than most launches.
     if (std::optional<bool> now = launch % 16 == 0 || launch + 1 == number
                                       ? clock.isThrottled()
                                       : std::nullopt)

@@ -33,7 +33,7 @@ Tensor elementary::expm1(const Tensor &x) {
 
 Tensor elementary::log1p(const Tensor &x) {
   Tensor sum = x + 1, logarithm = sum.apply<LogOp>(), size = absolute(x);
-  // Near 1, what the sum lost is put back by the logarithm's slope.
+  // A first-order correction for the rounding error of x + 1.
   Tensor mended = logarithm + (x - (sum - 1)) / sum;
   return (size < 1).select((size > 0).select(mended, x), logarithm);
 }
@@ -135,7 +135,7 @@ static Tensor logSumBelow(const Tensor &x, const Tensor &top,
                           ArrayRef<int64_t> axes) {
   Tensor spread = keepAxes(top, x, axes);
   Tensor gap = x - spread;
-  // A finite maximum adds its gap, which is 0 but has the right slope.
+  // A finite maximum adds its gap, which is 0 but gives the right gradient.
   Tensor others = (gap < 0)
                       .select(gap.apply<ExpOp>(),
                               (gap <= gap.full(0)).select(gap, gap.full(0)))

@@ -156,8 +156,8 @@ static Tensor convert(OnnxNode &node, DType dtype) {
   if (byteWidth(dtypeOf(node[0])) >= 4 &&
       (isFloat(dtype) || dtype == DType::I1))
     node.values.limit(node[0], {0, 2}, /*isGuess=*/true);
-  // The importer's own folding would miss a CastLike, whose second input
-  // varies.
+  // Fold here: the importer folds only nodes whose inputs are all constant, and
+  // a CastLike's second input need not be.
   Tensor converted = node[0].cast(dtype);
   return Values::isSmallConstant(node[0]) ? node.values.fold(converted)
                                           : converted;

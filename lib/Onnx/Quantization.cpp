@@ -37,8 +37,9 @@ Quantized Quantized::dynamically(const Tensor &x) {
   Shape axes = axisRange(0, x.rank());
   Tensor above = x.reduce(ReduceKind::Max, axes),
          below = (-x).reduce(ReduceKind::Max, axes);
-  // The scale and the zero point each start from those two. No kernel then
-  // gives 0 on positive inputs, which would leave its check inconclusive.
+  // Compute the scale and the zero point separately from those two. With a
+  // shared intermediate, one kernel would give all zeros on positive inputs,
+  // and its check would be inconclusive.
   auto findScale = [&] {
     Tensor range = relu(above);
     range = range + relu(below);
@@ -62,8 +63,9 @@ Tensor Quantized::dequantized() const {
          spreadAs(scale, values.shape(), DType::F32);
 }
 
-// The reference judges no element that rounding could take across a jump. So
-// this jumps only at halves, and does all that follows in integers.
+// The reference cannot check an element that rounding error could move across a
+// discontinuity. So this has one only at the ties, and does the rest in
+// integers.
 Tensor bench::roundToQuantized(const Tensor &steps, const Tensor &zeroPoint) {
   Tensor bounded = clamp(steps, -0x1p20, 0x1p20);
   Tensor halfUp = (bounded + 0.5).apply<FloorOp>();

@@ -136,8 +136,9 @@ static Tensor unrollSteps(const Recurrence &r, const CellKind &kind,
   };
   SmallVector<Tensor> outputs;
   for (int64_t count = 0; count < steps; ++count) {
-    // A constant of unequal elements is a buffer. A single number would become
-    // part of the kernels, and each step would need its own.
+    // Keep the step's number in a buffer, by pairing it with another value. A
+    // uniform constant would be inlined, and each step would then need its own
+    // kernels.
     std::array<int64_t, 2> stored{isReversed ? steps - 1 - count : count, -1};
     Tensor step = slice(x.constant({{DType::I64, {2}},
                                     reinterpret_cast<const char *>(&stored)}),

@@ -15,7 +15,8 @@ static Tensor integerConstant(const OnnxNode &node, ArrayRef<int64_t> numbers,
                               reinterpret_cast<const char *>(numbers.data())});
 }
 
-/// The graph has already taken those with a tensor for initializers.
+/// Handles only scalars and lists. A `Constant` that holds a tensor has already
+/// become an initializer.
 static Expected<Tensor> importConstant(OnnxNode &node) {
   if (std::optional<int64_t> number = node.integer("value_int"))
     return integerConstant(node, *number, {});

@@ -90,7 +90,8 @@ bool Values::dependsOnInputs(const Tensor &tensor) {
 /// The result of `op` on `operands`, rounded to its type.
 static Expected<HostTensor> evaluateOp(Operation *op,
                                        ArrayRef<TensorRef> operands) {
-  // The interpreter takes only arguments for leaves.
+  // Run a copy of the op on block arguments, since the interpreter cannot bind
+  // data to the results of arbitrary ops.
   Interpreter interpreter;
   Block scratch;
   Operation *copy = op->clone();

@@ -47,7 +47,8 @@ public:
   static bool isSmallConstant(const Tensor &tensor);
 
   /// If `tensor` is an integer input, however rearranged, keeps its seeded
-  /// values in `range`. A mere guess holds only while no limit is known.
+  /// values in `range`. With `isGuess`, that applies only if no certain limit
+  /// is given.
   void limit(const Tensor &tensor, Uniform range, bool isGuess = false);
   /// If `tensor` is an input of floats, seeds it from `range`.
   void limitFloats(const Tensor &tensor, Uniform range);
@@ -69,8 +70,8 @@ private:
   DenseMap<Value, Uniform> limits;
 };
 
-/// Gives each weight a range from how it is used, so that seeded activations
-/// stay alive.
+/// Chooses each weight's seeded range from how it is used, so that activations
+/// neither vanish nor overflow.
 void chooseWeightRanges(Block &body);
 
 } // namespace mlir::bench

@@ -35,7 +35,8 @@ static double meanLoss(ArrayRef<float> terms, double unit, Round round) {
 }
 
 double bench::estimateDrift(ArrayRef<float> terms, Summation summation) {
-  // A sum may be smaller than it is taken to be, so the loss never falls.
+  // The real running sum may be smaller than assumed, so each exponent gets the
+  // largest loss of any up to it.
   double drift = 0, loss = 0;
   for (auto [exponent, steps] : countStepsByExponent(terms)) {
     double ulp = std::ldexp(1, exponent - 23);

@@ -59,7 +59,8 @@ static DType workingType(DType dtype) {
   return dtype == DType::F64 ? dtype : DType::F32;
 }
 
-/// In f64 the reference rounds as much as a kernel does, and so do its bounds.
+/// The unit roundoff, raised for f64, where the reference and its bounds have
+/// as much rounding error as a kernel.
 static double unitOf(DType dtype) {
   return (dtype == DType::F64 ? 4 : 1) * unitRoundoff(dtype);
 }
@@ -360,10 +361,10 @@ Exact ExactReduction::finish() const {
     if (magnitude > (dtype == DType::F64 ? std::numeric_limits<double>::max()
                                          : std::numeric_limits<float>::max()))
       return unknown;
-    // Roundings add up like a random walk, on top of any drift. The worst case,
-    // with K for its root, would be as large as one dropped term in a few
-    // thousand. The last addend admits a zero of either sign, which depends on
-    // the order.
+    // Roundings add up like a random walk, on top of any drift. The worst-case
+    // bound, with the number of terms in place of its square root, would hide
+    // one dropped term in a few thousand. The tiny constant admits a zero of
+    // either sign, which depends on the order of the terms.
     double walk = std::sqrt(terms) * unitOf(workingType(dtype)) * magnitude;
     result.error +=
         walk + std::max(walk, estimateDrift(addends, summation)) + 0x1p-1000;

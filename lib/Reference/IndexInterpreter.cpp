@@ -39,7 +39,8 @@ void IndexInterpreter::add(Operation *op, size_t count) {
   code.push_back(std::move(instruction));
 }
 
-/// The instructions so far that need only `bound` ranges, and some `changing`.
+/// The instructions so far that depend only on `bound` ranges and, if
+/// `changing` is given, on at least one of those.
 std::vector<size_t>
 IndexInterpreter::select(const llvm::SmallBitVector &bound,
                          const llvm::SmallBitVector *changing) const {

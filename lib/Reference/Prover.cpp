@@ -12,8 +12,8 @@ using namespace mlir::uop;
 struct Prover::State {
   z3::context context;
   unsigned millisecondsEach;
-  /// The claims that were proved, by their terms' ids, which holding them
-  /// keeps.
+  /// The claims that were proved, by their terms' ids. Holding a term keeps Z3
+  /// from reusing its id.
   DenseMap<unsigned, z3::expr> proved;
 };
 

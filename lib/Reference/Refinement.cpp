@@ -91,9 +91,9 @@ z3::check_result FunctionProof::canHold(const expr &claim, double share) {
   return result;
 }
 
-/// Once an operand is shown to refine what it was, it is taken for that. All
-/// that is computed from it is then the same term as before, and needs no
-/// proof.
+/// Once an operand is proved to refine its counterpart in the source, it takes
+/// the source's term. Everything computed from it is then the same term as in
+/// the source, and needs no proof.
 void FunctionProof::reuseSourceTerm(Operation *origin, OpOperand &operand,
                                     const expr &isReached, Term &term) {
   unsigned place = operand.getOperandNumber();
@@ -154,7 +154,8 @@ FunctionProof::spellCounterExample(func::FuncOp before,
                    point.empty() ? "" : " at ", llvm::join(point, ", "));
 }
 
-/// Only a counter-example that owes nothing to an abstraction counts.
+/// Looks for a counter-example. One that depends on an abstracted op may be
+/// spurious, and does not count.
 Proof FunctionProof::refute(func::FuncOp before, const SymbolicRun &target) {
   z3::context &context = vocabulary.context;
   if (!before.isPublic())
@@ -221,13 +222,14 @@ Proof FunctionProof::prove(func::FuncOp before, func::FuncOp after,
     if (result == z3::unknown && !source.events.empty())
       return gaveUpOn(before);
   }
-  // The source's terms may have more poison than those that they stood for.
+  // Refute only on an exact run, since the reused source terms may be poison
+  // where the target's own are not.
   if (failed(exact.run(after)))
     return notAttempted(exact.obstacle);
   return refute(before, exact);
 }
 
-/// Whether some of its runs are not those of a call that we follow.
+/// Whether `function` can be entered other than by a call that we follow.
 static bool isEntryPoint(func::FuncOp function, Operation *root) {
   auto uses = function.getSymbolUses(root);
   return function.isPublic() || !uses ||

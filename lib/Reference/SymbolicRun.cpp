@@ -337,7 +337,7 @@ LogicalResult SymbolicRun::run(func::FuncOp function) {
     std::optional<std::string> origin;
     if (countLanes(argument.getType()) == 0)
       origin = formatStr("a value of type {0}", argument.getType());
-    // One may promise that the argument has only some values.
+    // An attribute may restrict the argument's values.
     else if (!function_interface_impl::getArgAttrs(function,
                                                    argument.getArgNumber())
                   .empty())

@@ -3,9 +3,9 @@
 // Running a function in upstream's dialects on unknown arguments.
 //
 // Integer ops, branches and calls are followed exactly. Any other op is
-// abstracted, which keeps a proof true and makes a counter-example doubtful: a
-// pure op is an unknown function of its operands, and the rest are events, such
-// as a store or a loop, whose results can be anything.
+// abstracted: a pure op is an unknown function of its operands, and the rest
+// are events, such as a store or a loop, whose results can be anything. A proof
+// still holds under abstraction, but a counter-example may be spurious.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +19,8 @@
 
 namespace mlir::bench {
 
-/// A lane for each element of a small value of integers. Any other value has
-/// one lane, which only tells it from others.
+/// A small value of integers has a lane for each element. Any other value is
+/// one opaque lane, which can only be compared for equality.
 using Term = std::vector<Lane>;
 
 /// 0 if values of `type` are not followed element by element.

@@ -13,7 +13,8 @@
 
 namespace mlir::bench {
 
-/// Names go by the order of discovery, so that equal claims become one term.
+/// Names are assigned in the order of discovery, so that equal claims become
+/// the same term.
 class TermBuilder {
 public:
   explicit TermBuilder(z3::context &context)
@@ -27,7 +28,7 @@ public:
   z3::expr_vector assumptions;
   /// The ranges, loads and other values that were met and can be anything.
   SmallVector<Value> unknowns;
-  /// Whether every model of the terms is something that can happen.
+  /// Whether nothing was abstracted, so that any counter-example is real.
   bool isExact = true;
 
 private:

@@ -42,7 +42,8 @@ BoundsAnalysis &GatedIndex::analysis() {
   return *underGate;
 }
 
-// The gate bounds sums such as y + ky, whose terms `form` may have apart.
+// The gate may bound a sum such as y + ky. `form` has those as separate terms,
+// so look for each such sum in it.
 Bounds GatedIndex::boundsOfForm(LinearForm form) {
   Bounds total = Bounds::exactly(0);
   for (Value condition : consequencesOf(gate)) {

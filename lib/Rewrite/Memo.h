@@ -1,6 +1,7 @@
 //===- Memo.h ---------------------------------------------------*- C++ -*-===//
 //
-// What a sweep remembers for its rules. They work without it too, more slowly.
+// The bounds and ops that the sweep driver caches for its rules. Rules also
+// work without this cache, more slowly.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,8 @@ public:
       ops.reserve(90);
   }
 
-  /// Null unless `rewriter` belongs to a sweep that takes operands first.
+  /// Null unless `rewriter` belongs to a sweep that visits operands before
+  /// their users.
   static MemoRewriter *of(PatternRewriter &rewriter) {
     auto *memo = dynamic_cast<MemoRewriter *>(&rewriter);
     return memo && memo->isEnabled ? memo : nullptr;
@@ -59,7 +61,7 @@ public:
   }
 
   BoundsAnalysis bounds;
-  /// None of these comes after the op that is being rewritten.
+  /// The ops visited so far. None comes after the op that is being rewritten.
   UniqueOps ops;
 
 private:

@@ -48,7 +48,8 @@ public:
   using Listener::notifyOperationReplaced;
   void notifyOperationReplaced(Operation *op, ValueRange replacement) override {
     announce(op, op->getOperands(), replacement);
-    // Its users are about to be modified, and will compute what they did.
+    // Do not announce the modification of its users, whose values do not
+    // change.
     root = nullptr;
   }
 

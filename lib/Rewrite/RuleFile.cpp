@@ -90,7 +90,7 @@ public:
 
   template <typename Root>
   PdlRule(Root root, pdl::PatternOp pattern)
-      // A user's rule gets its turn before the built-in ones, which have 1.
+      // A user's rule is tried before the built-in ones, whose benefit is 1.
       : RewritePattern(root,
                        std::min<unsigned>(pattern.getBenefit(), 30000) + 2,
                        pattern.getContext()),

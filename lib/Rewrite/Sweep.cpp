@@ -1,9 +1,10 @@
 //===- Sweep.cpp ----------------------------------------------------------===//
 //
 // A rule builds its new ops just before its root, so after a rewrite the sweep
-// simply goes on from the last op that it had finished. Operands first, one
-// sweep is enough unless a rule changes what is already finished. Users first,
-// every replacement does that, so a last sweep confirms the fixed point.
+// simply resumes after the last op that it had finished. When operands are
+// visited first, one sweep is enough, unless a rule changes a finished op. When
+// users are visited first, every replacement changes one, so a last sweep
+// confirms the fixed point.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,7 +39,7 @@ private:
   bool rewriteObserved(Operation *op);
   bool isOverBudget();
   void tidy(Block &block);
-  /// The op on the finished side of the gap before `next`.
+  /// The already visited op next to the insertion point `next`.
   Operation *neighbourAt(Block &block, Block::iterator next) const {
     if (isForward)
       return next == block.begin() ? nullptr : &*std::prev(next);
@@ -81,7 +82,7 @@ private:
   bool isForward, hasActionHandler;
   Listener *observer;
   MemoRewriter rewriter;
-  /// The op being rewritten, and its neighbour on the side that is done.
+  /// The op being rewritten, and its already visited neighbour.
   Operation *root = nullptr, *finished = nullptr;
   bool isReplacingRoot = false, needsAnotherSweep = false;
   int64_t rewrites = 0, budget = maxRewrites;
@@ -97,7 +98,7 @@ static bool isDead(Operation *op) {
           isOpTriviallyDead(op));
 }
 
-/// Erases `op` if it is dead, or is a constant that there already is.
+/// Erases `op` if it is dead, or duplicates an earlier constant.
 bool Sweep::cleanUp(Operation *op) {
   if (isForward && isa<ConstOp>(op) && !op->getResult(0).use_empty())
     if (Operation *first = rewriter.ops.insert(op); first != op)
@@ -154,8 +155,9 @@ bool Sweep::isOverBudget() {
   return rewrites > budget;
 }
 
-/// Ops that died behind the sweep were kept, in case a rule built them again.
-/// Constants go to the front, where the greedy driver has them.
+/// Erases the ops that died after they were visited, which were kept in case a
+/// rule could reuse them. Moves constants to the front, as the greedy driver
+/// does.
 void Sweep::tidy(Block &block) {
   SmallVector<Operation *, 32> constants;
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {

@@ -12,8 +12,8 @@
 using namespace mlir;
 using namespace mlir::uop;
 
-/// A view right after its input is met only once all the input's users have
-/// been.
+/// Places a view right after its input, so that the backward sweep reaches it
+/// only after all the input's other users.
 static Block::iterator placeAfter(Value input, PatternRewriter &rewriter) {
   Block *block = rewriter.getInsertionBlock();
   if (input.getParentBlock() != block)
@@ -69,8 +69,8 @@ static bool changesNothing(ViewOp view) {
          isIdentity(view.asViews(), view.getType().getShape());
 }
 
-/// As `pushThrough`, for an elementwise op that only `view` uses, if that
-/// changes nothing. The op then need not be built again.
+/// As `pushThrough`, for an elementwise op that only `view` uses, where the
+/// view changes nothing. The op is then updated in place.
 static void pushInPlace(ViewOp view, Operation *op, PatternRewriter &rewriter) {
   rewriter.modifyOpInPlace(op, [&] {
     for (OpOperand &use : op->getOpOperands())

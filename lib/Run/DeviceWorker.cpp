@@ -105,7 +105,8 @@ bench::runModel(StringRef program, const RunJob &job, Seconds timeout) {
   return formatStr("{0}: {1}", *kernel, message);
 }
 
-/// Each event names the kernel that any failure would now be the fault of.
+/// Each event names the kernel that is about to run, so that a failure can be
+/// attributed to it.
 static Expected<bool> runInWorker(WorkerServer &server, const RunJob &request) {
   RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));
   std::vector<GroupSource> sources;

@@ -88,7 +88,8 @@ build(WorkerServer &server, const TimingJob &request, const OpenJob &job) {
         std::ranges::reverse(again.arms);
       for (auto [arm, samples] : llvm::zip_equal(again.arms, group.compileNs))
         samples.push_back(arm.codegenNs);
-      // Whichever arm comes first warms the compiler for the other.
+      // Alternate the order, since the first arm warms up the compiler for the
+      // second.
       std::ranges::reverse(source.arms);
     }
   }
@@ -164,7 +165,7 @@ static Expected<KernelTimes> timeGroup(WorkerServer &server, OpenJob &job,
 void bench::serveTiming(WorkerServer &server) {
   server.on<TimingJob>(
       "time-kernels", [&server](const TimingJob &request) -> Expected<bool> {
-        // The driver has a cache of its own, which would hide its compiling.
+        // Disable the driver's own cache, which would hide its compile time.
         if (request.timesCodegen)
           setenv("CUDA_CACHE_DISABLE", "1", /*overwrite=*/1);
         RB_TRY_ASSIGN(OpenJob job, OpenJob::open(request.job));

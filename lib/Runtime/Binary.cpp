@@ -33,7 +33,8 @@ Target Target::host(DeviceKind kind) {
 }
 
 Target Target::cuda(int major, int minor) {
-  // A driver compiles PTX for any later card, so two baselines cover them all.
+  // A driver can compile PTX for any later card, so a few targets cover them
+  // all.
   int capability = major * 10 + minor;
   return {.kind = DeviceKind::Cuda,
           .processor = formatStr(

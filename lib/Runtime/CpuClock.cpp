@@ -17,8 +17,9 @@ static double readThreadClock() {
 
 ThreadWatch::ThreadWatch() : start(readThreadClock()) {}
 
-// Reading the thread's clock is a system call, which would count. The steady
-// clock is read inside those calls, and is the lesser unless the thread waited.
+// Reading the thread's clock is a system call, whose cost would be included.
+// The steady clock is read between those calls, so it is the more exact one,
+// and the lesser, unless the thread waited for a core.
 double ThreadWatch::nanoseconds() const {
   double elapsed = wall.seconds() * 1e9;
   return std::min(elapsed, readThreadClock() - start);

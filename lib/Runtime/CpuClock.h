@@ -25,7 +25,7 @@ private:
   Stopwatch wall;
 };
 
-/// Work that several threads share is counted as it would end if each had a
+/// Computes how long work that several threads share would take if each had a
 /// core to itself, whichever threads happened to do it.
 class SharedWork {
 public:

@@ -28,15 +28,17 @@ private:
   struct Path {
     /// The most movement ops on any way there.
     int64_t movements = 0;
-    /// Lowering copies the op for each distinct sequence of those. This counts
-    /// them, by the one nearest to the op, which is null for none.
+    /// Lowering copies the op for each distinct sequence of movement ops. This
+    /// counts the sequences, by their movement op nearest to this op, or null
+    /// for the empty one.
     llvm::SmallDenseMap<Operation *, int64_t, 2> views;
 
     int64_t copies() const;
   };
   struct Size {
     DenseSet<Value> operands;
-    /// Both count each copy. An input is an operand that it does not compute.
+    /// Both include every copy that lowering makes. An input is an operand that
+    /// the group does not compute.
     int64_t inputs = 0, ops = 0;
   };
 

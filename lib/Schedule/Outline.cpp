@@ -140,8 +140,9 @@ OutlinedGroup Outliner::run() {
   Value output = addBuffer(root->getResult(0));
   copyCone();
 
-  // The stored shape gives both arms their output axes. The reduction's own
-  // shape keeps apart the axes that each of its operands depends on.
+  // The stored shape decides the kernel's output axes in both arms. Use the
+  // reduction's shape, which keeps separate the axes that only one of its
+  // operands depends on.
   Value stored = copies.lookup(root->getResult(0));
   if (reduction && shapeOf(reduction) != shapeOf(stored)) {
     auto type =

@@ -64,7 +64,8 @@ private:
   /// those that its branches test or pass on.
   DenseMap<Operation *, Arguments> sources;
   Arguments branchSources = none;
-  /// Those that reach a result or an effect, and what is done to buffers.
+  /// The arguments that reach a result or a side effect, and the buffers that
+  /// are read, written and freed.
   Arguments useful = none, read = none, written = none, freed = none;
   /// Those whose value or contents differ from one copy to the next.
   Arguments varying = none;
@@ -80,7 +81,8 @@ WiringPlanner::Arguments WiringPlanner::sourcesOf(Value value) const {
     return sources.at(value.getDefiningOp());
   if (!argument.getOwner()->isEntryBlock())
     return branchSources;
-  // Those past the signature's are such as a GPU function's shared memory.
+  // The entry block may have more arguments than the signature, such as a GPU
+  // function's shared memory.
   Arguments own = none;
   if (argument.getArgNumber() < own.size())
     own.set(argument.getArgNumber());
@@ -154,14 +156,14 @@ int WiringPlanner::findFree(const Arguments &candidates, Type type) const {
 
 bool WiringPlanner::chainResults() {
   for (auto [index, result] : llvm::enumerate(returns.front()->getOperands())) {
-    // An argument that is handed back is no work of the copy's.
+    // Do not chain an argument that is returned unchanged.
     if (returns.size() == 1 && llvm::is_contained(body.getArguments(), result))
       continue;
     Arguments own = returns.size() > 1 ? branchSources : none;
     for (Operation *exit : returns)
       own |= sourcesOf(exit->getOperand(index));
     int argument = findFree(own, result.getType());
-    // A constant would make all later copies equal.
+    // Do not chain a constant result, which would make all later copies equal.
     if (argument < 0 && own.any())
       argument = findFree(useful, result.getType());
     if (argument >= 0)
@@ -188,14 +190,16 @@ bool WiringPlanner::chainBuffers() {
       feed(input, Kind::Argument, output);
       feed(output, Kind::Argument, input);
     } else {
-      // In one buffer, all stores but the last copy's would be dead.
+      // Give each copy its own output. In a shared one, all stores but the last
+      // copy's would be dead.
       feed(output, Kind::Fresh);
     }
   }
   return isChained;
 }
 
-/// An op on values that all the copies share would be a common subexpression.
+/// Gives a fresh argument to each op that uses only values which all the copies
+/// share, since CSE would merge its copies.
 void WiringPlanner::keepDistinct() {
   for (Operation &op : body.getOps())
     if (const Arguments &own = sources[&op]; own.any() &&

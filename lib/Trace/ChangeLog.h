@@ -1,8 +1,7 @@
 //===- ChangeLog.h ----------------------------------------------*- C++ -*-===//
 //
-// What a rewrite tells its rewriter that it has done. This costs nothing for
-// the ops that it leaves alone, and misses what it does behind the rewriter's
-// back.
+// The changes that a rewrite reports to its rewriter. This costs nothing for
+// the ops that it leaves alone, but misses changes that bypass the rewriter.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +14,8 @@ namespace mlir::bench {
 
 class ChangeLog {
 public:
-  /// For as long as it lives, the log hears what `rewriter` tells its listener.
+  /// Forwards the notifications of `rewriter` to the log, for as long as it
+  /// lives.
   class Tap {
   public:
     Tap(ChangeLog &log, RewriterBase &rewriter);
@@ -34,8 +34,8 @@ public:
   /// Forgets all, before a rewrite of `op`, which may be null.
   void begin(Operation *op);
 
-  /// Whether anything is different, changes within the root aside. What was
-  /// built and erased again is no difference.
+  /// Whether anything changed outside the root op. An op that was built and
+  /// erased again does not count.
   bool changedAroundRoot() const { return changedOld || !built.empty(); }
   bool claimsRootModified() const { return modifiedRoot; }
   /// Less those that were added.
@@ -49,8 +49,9 @@ private:
   DenseSet<const void *> built;
   bool changedOld = false, modifiedRoot = false;
   int64_t removed = 0;
-  /// By the listener that each forwards to, and whether that is a rewriter's. A
-  /// builder that is copied from a rewriter may outlive the tap.
+  /// By the listener that each forwards to, and whether that is a rewriter's.
+  /// They live as long as the log, since a builder that is copied from a
+  /// rewriter may outlive the tap.
   DenseMap<llvm::PointerIntPair<OpBuilder::Listener *, 1, bool>,
            std::unique_ptr<Listener>>
       listeners;

@@ -15,8 +15,8 @@ bool CycleGuard::isExceededBy(size_t row) {
   rows[count % rememberedRewrites] = row;
   if (++count < limit)
     return false;
-  // Unrolling makes many rewrites of few ops, and has ops to show for them. The
-  // limit must double, so that they are seldom counted.
+  // Unrolling makes many rewrites, but also many new ops, so raise the limit if
+  // the IR has grown. It must at least double, so that ops are seldom counted.
   if (int64_t raised = limitFor(survey(root).ops);
       mayGrow && raised >= 2 * limit)
     limit = std::min(raised, firstLimit + maxRewritesForGrowth);

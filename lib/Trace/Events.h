@@ -3,9 +3,9 @@
 // An event is what a ledger has a row for: the run of a pass, the attempt of a
 // pattern, a fold, or the simplification of a region. Events nest.
 //
-// Finding out what an event is costs more than most events do. So one run under
-// a `Tracer` names them, and other runs, which go through the same events in
-// the same order, only measure them.
+// Identifying an event costs more than most events do. So one run under a
+// `Tracer` identifies them. Later runs go through the same events in the same
+// order, and only measure them.
 //
 //===----------------------------------------------------------------------===//
 

@@ -106,8 +106,8 @@ public:
     return *module;
   }
 
-  /// Whether the group keeps its text here. MLIR renames a resource whose name
-  /// the context already has.
+  /// Whether the group can be parsed in this context without changing its text.
+  /// MLIR renames a resource whose name the context already has.
   bool admits(StringRef key, StringRef ir) const {
     return !hasResources || groups.contains(key) || !definesResources(ir);
   }
@@ -173,7 +173,8 @@ private:
   DialectRegistry registry;
   llvm::StringMap<std::string> texts;
   std::unique_ptr<Workspace> workspace;
-  /// Null if the main process is of an older build, or out of sight.
+  /// Null if the main process is of an older build, or its page cannot be
+  /// opened.
   std::unique_ptr<Whereabouts> whereabouts;
 };
 } // namespace

@@ -101,8 +101,8 @@ Expected<History> LoweringWorker::trace(StringRef pipeline,
                                                  group));
   if (!lowered.timeline)
     return historyOfSteps(std::move(lowered));
-  // There were too many steps to print, so a run is stopped at each that is
-  // asked for.
+  // There were too many steps to record, so each one that is asked for comes
+  // from a run that stops there.
   History history{.steps = {Step()}};
   for (int64_t index : lowered.timeline->rows) {
     const LedgerRow &row = lowered.ledger->rows[index];

@@ -100,7 +100,8 @@ static ActionLog readActionLog(StringRef events,
   ActionLog log;
   llvm::StringMap<size_t> places;
   size_t passRuns = 0, attempts = 0;
-  // For each run that has not ended, the pipeline's run that it is part of.
+  // A stack with an entry for each unfinished pass run: the index in `log.runs`
+  // of the pipeline's pass that it is part of.
   std::vector<std::optional<size_t>> owners{std::nullopt};
   for (StringRef line : llvm::split(events, '\n')) {
     StringRef description = line.split("\"desc\": \"").second.rsplit('"').first;

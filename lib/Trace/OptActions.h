@@ -20,9 +20,8 @@ struct LoggedPass {
 
   /// As in a pipeline, and as in the program's timing report.
   std::string pass, className;
-  /// The debug counters when it began. They count more than the passes of the
-  /// pipeline: also the runs of a pass manager's own, and of one that compiles
-  /// PDL.
+  /// The debug counters when it began. Besides the pipeline's passes, they
+  /// count the pass manager's adaptors and the pass that compiles PDL.
   size_t passRunsBefore = 0, attemptsBefore = 0;
   std::vector<Attempt> attempts;
 };

@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// How many times the timeout a run may take that has no pipeline to blame, or
-/// that is slowed by a log.
+/// A multiple of the timeout, for a run that has no pipeline, or that is slowed
+/// down by logging.
 static constexpr double untimedPatience = 10;
 
 OptCompiler::OptCompiler(OptProgram program, SharedConstants constants,
@@ -100,7 +100,8 @@ Expected<History> OptCompiler::trace(StringRef pipeline, const Group &group) {
     History within{.steps = {Step(), {run.pass}}};
     std::vector<size_t> allowed{0, run.attemptsBefore};
     for (auto [pattern, number] : run.attempts) {
-      // Its own attempts have other numbers once a pass within it is skipped.
+      // Stop at a nested pass: once that is skipped, the later attempts have
+      // other numbers.
       if (step < log->runs.size() && number >= log->runs[step].attemptsBefore)
         break;
       within.steps.push_back({run.pass, log->patterns[pattern]});
@@ -147,7 +148,7 @@ Expected<Ledger> OptCompiler::profile(StringRef pipeline, const Group &group,
   RB_TRY(prepareTimer(pipeline, group));
   OptTimer::Times times = timer->firstTimes(pipeline, group.key);
   RB_TRY_ASSIGN(std::string flag, program.pipelineFlag(pipeline));
-  // A kernel is not at fault if its log takes too long, and has no rows then.
+  // If logging takes too long, the kernel only loses its rows for patterns.
   ActionLog log =
       expectedToOptional(
           logActions(program, flag, expandConstants(group.ir, constants), 1))

@@ -97,7 +97,8 @@ static std::string flagOfPasses(std::string passes, int depth) {
   return "--pass-pipeline=" + passes;
 }
 
-// The passes are set up, and have no inner module to run on.
+// Parses and initialises `passes` without running them, by nesting them in a
+// module that the input lacks.
 Expected<CommandOutcome> OptProgram::tryPipeline(StringRef passes) const {
   return tryRun({flagOfPasses(passes.str(), 1)}, "module {}\n",
                 startTimeout / *limits.timeout);

@@ -67,7 +67,8 @@ static int64_t addPassTimes(const TimingEntry &entry, double copies,
   return timers;
 }
 
-/// The passes that a pass runs are also listed at the top, further down.
+/// Takes only the first, since a pipeline that a pass runs itself is listed
+/// again at the top level.
 static ArrayRef<TimingEntry> firstPipeline(ArrayRef<TimingEntry> entries) {
   return entries.drop_until(std::mem_fn(&TimingEntry::isPipeline))
       .take_front(1);
@@ -76,7 +77,8 @@ static ArrayRef<TimingEntry> firstPipeline(ArrayRef<TimingEntry> entries) {
 static OptTimer::Times timesOf(ArrayRef<TimingEntry> report, bool isNested,
                                int64_t count) {
   auto copies = double(count);
-  // Only two timers lie between the pipelines of the two modules around a copy.
+  // Estimate the cost of one timer. The two nested pipelines around a copy
+  // differ by exactly two timers.
   double timerNs = 0;
   if (ArrayRef<TimingEntry> outer = firstPipeline(report);
       isNested && !outer.empty()) {
@@ -88,8 +90,8 @@ static OptTimer::Times timesOf(ArrayRef<TimingEntry> report, bool isNested,
     if (!llvm::is_contained({"Parser", "Output", "Rest", "Total"}, entry.name))
       times.total += entry.ns - timerNs * double(addPassTimes(entry, copies,
                                                               times.passes));
-  // The passes' own times leave out most of what the timers cost. In a long
-  // pipeline, though, many of them are rounded to 0.
+  // The sum of the passes' own times is a lower bound. It excludes most of the
+  // timers' cost, but in a long pipeline many of them are rounded to 0.
   double inPasses = 0;
   for (const auto &pass : times.passes)
     inPasses += pass.second;
@@ -172,8 +174,8 @@ Error OptTimer::add(StringRef pipeline, StringRef key, std::string generic,
     wanted = std::min(std::ceil(wantedNs / subject.first.total), most);
   } while (wanted > 4 * double(subject.copies));
 
-  // The first copies are slower than the rest, so two arms that are close must
-  // have the same number.
+  // The first copies are slower than the rest, so two arms of similar speed
+  // must use the same number of copies.
   double other = double(counts->try_emplace(key, wanted).first->second);
   bool isClose = subject.isNested && other < 3 * wanted && wanted < 3 * other;
   subject.copies = int64_t(isClose ? other : wanted);
@@ -207,7 +209,8 @@ Expected<double> OptTimer::sample(StringRef pipeline, StringRef key) {
     if (!batch.empty())
       times = expectedToOptional(run(pipeline, batch));
     if (!times) {
-      // Only the kernel that is at fault may fail.
+      // If the batch fails, time its kernels alone, so that only the faulty one
+      // fails.
       for (Subject *member : std::exchange(batch, {&subject}))
         member->batch.clear();
       RB_TRY_ASSIGN(times, run(pipeline, batch));

@@ -146,8 +146,9 @@ Ledger Pipeline::takeLedger(Tracer &tracer, ModuleOp group,
   Ledger ledger{std::move(tracer.rows)};
   if (tracer.doubts.empty())
     return ledger;
-  // A pattern may have worked behind the rewriter's back. One look at the whole
-  // module, around the first attempt in doubt, decides for all of them.
+  // A pattern may have changed the IR without the rewriter. Run again, and
+  // compare the whole module around each pattern's first doubtful attempt. That
+  // decides for all its doubtful attempts.
   OwningOpRef<ModuleOp> module = prepareRun(group);
   TraceOptions options{.whereabouts = whereabouts};
   Tracer again(*module, options);

@@ -201,7 +201,7 @@ Expected<Ledger> Pipeline::profile(ModuleOp group, double seconds,
     ledger.unprofiledNs = median(unprofiled);
     if (times.finish(detail))
       break;
-    // The attempts differ from run to run, but the passes may not.
+    // The attempts differ from run to run, so time only the passes.
     llvm::erase_if(events, [&](const Tracer::Event &event) {
       return ledger.rows[event.row].rule.has_value();
     });

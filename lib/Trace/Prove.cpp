@@ -1,9 +1,9 @@
 //===- Prove.cpp ----------------------------------------------------------===//
 //
-// Holding each integer rewrite of a pipeline against Z3.
+// Proving each integer rewrite of a pipeline with Z3.
 //
 // On a uop kernel, our drivers announce each value that a rule replaces. On
-// other IR, the module after each step is held against the module before it.
+// other IR, the module after each step must refine the module before it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -112,7 +112,8 @@ void StepProver::onStep(StringRef pass,
   Prover &prover = session.prover();
   Proof proof = prover.proveRefines(*last->module, module,
                                     last->mapping.getOperationMap());
-  // A pass may rely on what it learned from its input, and has since erased.
+  // A rewrite may rely on facts that the pass learned from ops which it has
+  // since erased. So also try the proof from the pass's input.
   if (proof.status == Proof::Status::Refuted && passInput != last) {
     session.onProof();
     if (prover.proveRefines(*passInput->module, module).status ==

@@ -12,7 +12,8 @@ using namespace mlir::bench;
 static constexpr int64_t opsForRewrites = 50'000, opsForPasses = 200'000;
 /// A module with more has no steps at all.
 static constexpr int64_t maxPrintedOps = 10'000;
-/// In a larger one, only passes have steps, and calls of `onStep`.
+/// In a module with more ops, steps and calls of `onStep` come only after whole
+/// passes.
 static constexpr int64_t maxObservedOps = 2'000;
 static constexpr StringLiteral remainingPasses = "(remaining passes)";
 

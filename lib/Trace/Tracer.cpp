@@ -12,8 +12,8 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-/// In ops that are looked at around events, which take about 10 ns each. Proofs
-/// take far longer anyway.
+/// Budgets for inspecting the module around events, in ops visited, at about 10
+/// ns each. Proofs get more, since they take far longer anyway.
 static constexpr int64_t usualBudget = 4'000'000, budgetForProofs = 500'000'000;
 /// MLIR keeps this action's class to itself.
 static constexpr StringLiteral greedyIterationTag =
@@ -65,7 +65,7 @@ size_t Tracer::rowOf(const std::optional<std::string> &rule) {
 // Looking at the module
 //===----------------------------------------------------------------------===//
 
-/// Our own work is neither timed nor traced.
+/// Runs the tracer's own work, which is neither timed nor traced.
 void Tracer::aside(function_ref<void()> work) {
   Whereabouts::Clock clock(options.whereabouts, Whereabouts::Clock::Stopped);
   llvm::SaveAndRestore mute(isMuted, true);
@@ -118,7 +118,7 @@ void Tracer::beginAttempt(size_t row, Operation *root, bool isWatched) {
     if (steps.wantsRewrites() && !pass.isInOurDriver &&
         !steps.isCurrent(attempt.before->fingerprint)) {
       recordStep(std::nullopt);
-      // A step gives names to ops.
+      // Take the fingerprint again, since recording a step names the ops.
       attempt.before = look(event);
     }
     changes.begin(root);
@@ -168,7 +168,8 @@ void Tracer::checkHonesty(const Attempt &attempt, std::optional<bool> changed) {
       provenLies.insert(attempt.event);
     return;
   }
-  // A pattern that succeeds in silence may have erased its root.
+  // A pattern that succeeded without notifying the rewriter may have erased its
+  // root.
   bool hasRoot = !succeeded || changes.claimsRootModified();
   bool seemsChanged =
       changes.changedAroundRoot() ||
@@ -178,7 +179,7 @@ void Tracer::checkHonesty(const Attempt &attempt, std::optional<bool> changed) {
           .first->second.count;
 }
 
-/// Books the attempt of a pattern, or a simplification of regions.
+/// Records the outcome of a pattern's attempt, or of a region simplification.
 void Tracer::settleRewrite(const Attempt &attempt) {
   size_t row = events[attempt.event].row;
   std::optional<Survey> after =
@@ -237,7 +238,8 @@ LogicalResult Tracer::onApplyPatterns(
     offer = &own;
     return true;
   };
-  // A conversion takes a success back if it cannot convert the new ops.
+  // A conversion rolls back a successful pattern if it cannot convert the new
+  // ops.
   auto onSuccess = [&](const Pattern &pattern) {
     own.succeeded =
         !callbacks.onSuccess || succeeded(callbacks.onSuccess(pattern));
@@ -307,7 +309,8 @@ LogicalResult Tracer::onFold(Operation *op,
                              Work fold) {
   if (isMuted || !isInPass)
     return fold();
-  // Any other caller may do what it likes with the results, or nothing.
+  // Only the greedy driver is known to replace the op with the fold's results.
+  // Any other caller may ignore them.
   bool isDriven = pass.isInGreedyDriver && attempts.empty();
   if (problem)
     return isDriven || op == lastFoldedInPlace ? failure() : fold();
@@ -331,7 +334,7 @@ LogicalResult Tracer::onFold(Operation *op,
     guardAgainstCycle(row);
   if (!isDriven)
     return result;
-  // The op makes way for a constant for each attribute.
+  // The op is erased, and a constant is created for each attribute result.
   int64_t removed =
       isInPlace ? 0 : 1 - llvm::count_if(results, llvm::IsaPred<Attribute>);
   *rows[row].opsRemoved += removed;
@@ -341,7 +344,8 @@ LogicalResult Tracer::onFold(Operation *op,
   return result;
 }
 
-/// By the next event, the driver has put in the last fold's results.
+/// Records the last fold. The driver has replaced the folded op by the time of
+/// the next event.
 void Tracer::settleFold() {
   std::optional<size_t> event = std::exchange(unsettledFold, std::nullopt);
   if (!event)
@@ -423,7 +427,7 @@ void Tracer::runPass(function_ref<void()> transform,
     Survey after = survey(root);
     int64_t own = before.ops - after.ops - (opsAccountedFor - accountedBefore);
     *rows[row].opsRemoved += own;
-    // To a pass that ran this one, all of it was done by others.
+    // An enclosing pass must not count these ops as its own work.
     opsAccountedFor += own;
     if (isStillIdle && hashStructure(root) != structure)
       places->runs[*place].changed = 1;

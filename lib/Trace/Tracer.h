@@ -38,7 +38,7 @@ public:
     std::optional<uint32_t> place;
   };
 
-  /// Attempts of one pattern that seem to have lied about their outcome, going
+  /// Attempts of one pattern that seem to have misreported their outcome, going
   /// only by what they told the rewriter.
   struct Doubt {
     size_t firstEvent;
@@ -63,7 +63,7 @@ public:
   std::vector<Event> events;
   /// By row, and by whether the attempts reported success.
   std::map<std::pair<size_t, bool>, Doubt> doubts;
-  /// Those of `doubtedEvents` that did lie.
+  /// Those of `doubtedEvents` that did misreport their outcome.
   DenseSet<size_t> provenLies;
   static Lie lieOf(bool reportedSuccess);
   /// Of the rules of our driver.
@@ -88,15 +88,15 @@ private:
     Operation *root;
     /// Whether it is within no other attempt, and may get a step.
     bool isOutermost;
-    /// The module as it began, if the budget allowed a look.
+    /// The module as the attempt began, if the budget allowed inspecting it.
     std::optional<Survey> before;
     /// What the driver says of it.
     std::optional<bool> succeeded;
-    /// Whether `changes` hears it.
+    /// Whether `changes` receives its notifications.
     bool isLogged = false;
     /// A conversion keeps its changes aside, and may take them back.
     bool converts = false;
-    /// Whether its result must say if the module has changed.
+    /// Whether it must report success exactly if it changes the module.
     bool mustBeHonest = false;
     uint64_t rootBefore = 0;
   };
@@ -153,7 +153,7 @@ private:
   SmallVector<Attempt> attempts;
   Offer *offer = nullptr;
   ChangeLog changes;
-  /// The event of a fold whose results the greedy driver has yet to put in.
+  /// The event of a fold whose op the greedy driver has yet to replace.
   std::optional<size_t> unsettledFold;
   Operation *lastFoldedInPlace = nullptr;
 };

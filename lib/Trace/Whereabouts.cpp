@@ -61,7 +61,8 @@ Expected<std::unique_ptr<Whereabouts>> Whereabouts::create() {
 }
 
 std::unique_ptr<Whereabouts> Whereabouts::open(const std::string &path) {
-  // In a container of its own, that path may lead to any other file.
+  // If the worker is in a container of its own, the path may name an unrelated
+  // file.
   std::error_code code;
   if (!StringRef(std::filesystem::read_symlink(path, code).native())
            .starts_with(formatStr("/memfd:{0}", fileName)))

@@ -73,7 +73,8 @@ struct Outcome {
   std::optional<Fault> fault;
   /// What was printed and called, in order; then what was left at the end.
   std::vector<Observation> events, outputs;
-  /// Loop iterations and calls, and as many more as its copies are worth.
+  /// The work done: loop iterations and calls, plus an equivalent for memory
+  /// copies.
   int64_t steps = 0;
 };
 

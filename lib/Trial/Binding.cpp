@@ -64,7 +64,8 @@ SmallVector<Binding> trial::findBindings(const Signature &original,
           return arguments.consume(port, isBare);
         }))
       bindResults(original, {isBare}, arguments, results, found, triesLeft);
-    // Returning everything fits in one way only, and comes first.
+    // If every result is simply returned, that binding is found first, and is
+    // the only one needed.
     bool isPlain =
         !found.empty() &&
         llvm::all_of(found.front().results, [](Binding::Result result) {
@@ -72,7 +73,8 @@ SmallVector<Binding> trial::findBindings(const Signature &original,
         });
     if (isPlain)
       found.truncate(1);
-    // With some left untried, the right one might be missing.
+    // If the search was cut short, the right binding might be missing, so give
+    // none.
     else if (triesLeft <= 0)
       found.clear();
     if (!found.empty())

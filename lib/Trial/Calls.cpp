@@ -115,8 +115,8 @@ void Calls::noteWrites(std::vector<Snapshot> variables) {
 }
 
 Error Calls::prepare(LaunchClock &clock) {
-  // A launch should last long enough to hide the clock, and stay in the caches
-  // that one call does.
+  // A launch should be long enough to hide the clock's overhead, and its calls'
+  // data small enough to stay in the cache.
   constexpr double leastLaunchNs = 20'000, mostBriefNs = 1e6;
   constexpr size_t mostCalls = 256, mostBytes = 32 << 10;
   RB_TRY(addBuffers().takeError());
@@ -142,7 +142,8 @@ Error Calls::prepare(LaunchClock &clock) {
     reset();
     slowestNs = std::max(slowestNs, ns);
   }
-  // A variable has no copies.
+  // Globals cannot be copied for each call, so a function that writes one is
+  // called once in a launch.
   for (size_t bytes = 0; writtenVariables.empty() && size() < mostCalls &&
                          double(size()) * slowestNs < leastLaunchNs;) {
     RB_TRY_ASSIGN(size_t more, addBuffers());

@@ -1,6 +1,6 @@
 //===- Calls.h --------------------------------------------------*- C++ -*-===//
 //
-// Calling native code over and over, each time as if it were the first.
+// Calling native code repeatedly, and restoring its state between calls.
 //
 // The arms share their buffers, so that neither is luckier in its addresses. A
 // function that is too brief for a clock is called several times in a row, and

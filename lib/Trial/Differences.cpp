@@ -117,7 +117,8 @@ bool Differences::excuse(const Outcome &noisy, double reach) {
       --judged;
       return true;
     }
-    // A jump of the result is allowed in full, with room for its own noise.
+    // The extra 1% admits a result that jumps by the whole deviation, plus its
+    // own rounding.
     return !hasTolerance && !got->undefined[i] &&
            std::abs(got->real(i) - want.real(i)) <= 1.01 * reach * deviation;
   };

@@ -31,18 +31,18 @@ public:
 
   bool empty() const { return !overall && elements.empty(); }
 
-  /// Drops the differences that a run of the reference with noise explains.
-  /// `reach` times its deviation is allowed. Returns false if the noise has
-  /// changed the course of the run, so that nothing can be told.
+  /// Drops the differences that a run of the reference with noise explains:
+  /// those up to `reach` times that run's deviation. Returns false if the noise
+  /// changed the run's control flow, so that the trial shows nothing.
   bool excuse(const Outcome &noisy, double reach);
 
-  /// The most telling one that is left.
+  /// The most informative difference that is left.
   Finding describe() const;
 
   /// Of the floats that are finite on both sides.
   double maxError = 0;
-  /// How many elements the reference defines, less those that have proved to
-  /// have no one right value.
+  /// How many elements the reference defines, less those that noise showed to
+  /// have no single right value.
   int64_t judged = 0;
 
 private:

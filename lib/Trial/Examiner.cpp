@@ -45,8 +45,9 @@ private:
     const Tolerance &tolerance;
   };
 
-  /// Runs the subject on one trial, in each way of calling it. A way that gives
-  /// a wrong result was not the one meant, and is dropped, unless all do.
+  /// Runs the subject on one trial with each possible binding of its signature.
+  /// A binding that gives a wrong result is dropped as a wrong guess. If all
+  /// do, the subject is wrong.
   Expected<std::optional<Finding>>
   compare(const Attempt &attempt, SmallVector<Binding> &bindings, Tally &tally);
 
@@ -125,7 +126,9 @@ static std::string formatArguments(const Trial &trial) {
   return text;
 }
 
-/// Bufferization changes a signature for good reason. A new shape does not.
+/// Judges a signature that no binding fits. If only a result's shape or width
+/// has changed, that is a mismatch. Any other change may be intended, as in
+/// bufferization.
 static Expected<CheckResult> judgeNewType(FunctionOpInterface before,
                                           FunctionOpInterface after) {
   auto isSameKind = [](Type a, Type b) {
@@ -201,7 +204,8 @@ Expected<CheckResult> TrialExaminer::examine(FunctionOpInterface subject,
           problem = toString(finding.takeError());
         if (!finding || !*finding)
           return !problem;
-        // A wrong value shows more than poison does, so the search goes on.
+        // If the only difference is poison, keep looking for a trial with a
+        // wrong value, which is better evidence.
         bool isOnlyPoison = (*finding)->isOnlyPoison;
         if (!counterexample || !isOnlyPoison)
           counterexample = {trial, std::move(**finding)};
@@ -232,7 +236,8 @@ CheckResult TrialExaminer::examineUnchanged() {
     std::optional<Fault> whyNoneIsValid =
         reference->forEachTrial([&](const Trial &, const Outcome &expected) {
           tally.add(expected, countDefined(expected));
-          // One long trial is enough to show that it runs.
+          // For a costly function, one informative trial is enough, since it is
+          // compared only with itself.
           return !tally.isInformative || !reference->isHeavy() ||
                  reference->options.trials;
         });

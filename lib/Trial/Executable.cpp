@@ -173,7 +173,8 @@ bool Executable::initialiseVariables(const Trial &trial) const {
                 variable.isConstant ? Memory::Readable : Memory::ordinary,
                 variable.size);
   }
-  // Some other function is there to write to these.
+  // Seed the globals that have no initial value, since some other function
+  // would have written them.
   forEachGlobal([&](const Global &global, const Variable &variable) {
     if (!variable.isInitialised)
       scatter(seedGlobal(global, trial), global.port,

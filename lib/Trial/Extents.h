@@ -1,7 +1,8 @@
 //===- Extents.h ------------------------------------------------*- C++ -*-===//
 //
-// How a function's dynamic extents depend on each other. This is a guess, which
-// makes valid trials likelier; the guards have the last word.
+// How a function's dynamic extents depend on each other. This is only a guess,
+// which makes valid trials likelier. The guards decide whether a trial is
+// valid.
 //
 //===----------------------------------------------------------------------===//
 

@@ -103,7 +103,8 @@ Error Externals::link(llvm::Function &function, Links &links) const {
   if (address) {
     links.isOpen = true;
     links.addresses[symbol] = address;
-    // What a lowering has brought in is no part of the original's behaviour.
+    // Do not record calls that only a lowering has introduced, since the
+    // original does not make them.
     if (known == declared.end())
       return Error::success();
     stub.kind = Stub::Kind::Library;

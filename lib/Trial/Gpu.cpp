@@ -105,7 +105,8 @@ Error GpuCode::run(const PtxLaunch &launch) {
     if (!hasCudaFailed)
       return Error::success();
   }
-  // The simulator says what the fault is, or that it was the device's own.
+  // Run it again in the simulator, which either explains the fault or shows
+  // that the device caused it.
   if (isOnCuda)
     RB_TRY(load(cantFail(open(DeviceKind::Sim))));
   return module->run(launch);
@@ -178,7 +179,8 @@ void GpuLaunch::run(Machine &machine, const Frame &frame,
       continue;
     uint64_t size = machine.memory.reachOf(pointer);
     launch.buffers.emplace_back(llvm::bit_cast<char *>(pointer), size);
-    // What the kernel leaves unwritten shows in the runs with noise.
+    // GPU code has no shadows, so mark the buffer as defined. Bytes that the
+    // kernel leaves unwritten differ in the runs with noise.
     for (uint8_t &state : MutableArrayRef(Memory::shadowOf(pointer), size))
       state &= ~Memory::Undefined;
   }

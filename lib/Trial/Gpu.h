@@ -1,8 +1,8 @@
 //===- Gpu.h ----------------------------------------------------*- C++ -*-===//
 //
-// GPU kernels in a function on trial. They are compiled to PTX and run on CUDA
-// or in the simulator, on copies of the machine's buffers. They have no
-// shadows, so they get only tame inputs.
+// GPU kernels in a function that is being checked. They are compiled to PTX and
+// run on CUDA or in the simulator, on copies of the machine's buffers. They
+// have no shadows, so they get only small, finite inputs.
 //
 //===----------------------------------------------------------------------===//
 

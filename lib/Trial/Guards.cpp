@@ -150,7 +150,7 @@ void Guard::checkLoopRanges(linalg::LinalgOp structured) {
     checkUpstreams();
 }
 
-/// Upstream's affine and loop passes reason as if an index could not overflow.
+/// Upstream's affine and loop passes assume that an index does not overflow.
 void Guard::checkIsModest(OpFoldResult value) {
   constexpr int64_t limit = int64_t(1) << 31;
   if (getConstantIntValue(value))

@@ -13,8 +13,8 @@ int64_t Trial::elements() const {
   return llvm::sum_of(llvm::map_range(arguments, std::mem_fn(&Array::size)));
 }
 
-/// Upstream's passes on these ops take different memrefs to be different
-/// buffers, and so do those who write them.
+/// Upstream's passes on these ops assume that different memrefs do not alias,
+/// and so do the ops' users.
 static bool assumesNoAliases(FunctionOpInterface function) {
   return function->getParentOp()
       ->walk([](Operation *op) {
@@ -146,7 +146,8 @@ void TrialSource::fill(unsigned argument, Style style, Trial &trial,
     style = port.element.isFloat() ? Style::Signed : Style::Plain;
   bool isWild = style > Style::Whole;
   trial.isTame &= !isWild;
-  // One NaN in each sum would hide the rest, so wild values are often sparse.
+  // One NaN in a sum would hide its other terms, so special values are often
+  // sparse.
   uint64_t rarity = isWild && array.size() > 2 && random.oneIn(2)
                         ? std::clamp<int64_t>(array.size() / 3, 2, 4096)
                         : 1;
@@ -258,10 +259,11 @@ Trial TrialSource::draw(int64_t number, const Trial *valid) const {
         !random.oneIn(number < 8 ? 1'000'000 : 8)) {
       array.set(0, APInt(64, drawn[extents.classes[argument][0]]));
     } else if (isScalarIndex && (number == 1 || number == 4)) {
-      // These suit most offsets and most steps.
+      // 0 is valid for most offsets, and 1 for most steps.
       array.set(0, APInt(64, number == 4));
     } else if (takesCorners) {
-      // Over cornerCount^2 turns, any two arguments meet in every way.
+      // Within cornerCount^2 trials, any two arguments take every pair of
+      // corner values.
       uint64_t round = number / 4 / (cornerCount * cornerCount);
       uint64_t shift = Random{seed, round, argument}.next() % cornerCount;
       auto corners =

@@ -34,13 +34,15 @@ public:
                                       const Signature &signature, uint64_t seed,
                                       const TrialOptions &options);
 
-  /// Trial `number` depends only on the seed, and on `valid`: a trial to stay
-  /// near, for a function that few inputs suit.
+  /// Trial `number` depends only on the seed and on `valid`. If few inputs suit
+  /// the function, `valid` is a trial known to be valid, and the new one stays
+  /// near it.
   Trial draw(int64_t number, const Trial *valid = nullptr) const;
 
-  /// A trial with small values, of style `floats` where they are floats. Each
-  /// extent that nothing fixes is `extent`. `scalars` may have a value for each
-  /// integer argument, which holds unless that is given, or is an extent.
+  /// A trial with small values, with floats of the style `floats`. Each
+  /// unconstrained extent is `extent`. `scalars` may give a value for each
+  /// integer argument, which is used unless the user fixed that argument, or it
+  /// is an extent.
   Trial drawOrdinary(int64_t extent, Style floats,
                      ArrayRef<std::optional<int64_t>> scalars) const;
   /// How many elements each argument of such a trial has.

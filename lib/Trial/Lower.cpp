@@ -102,7 +102,7 @@ static bool isTriggered(const Stage &stage, const llvm::StringSet<> &contents) {
 Error trial::runPasses(ModuleOp module, const Twine &text) {
   DiagnosticCollector diagnostics(module.getContext());
   PassManager passes(module->getName());
-  // The marks would not pass.
+  // The unregistered ops that `Marks` inserts would not verify.
   passes.enableVerifier(false);
   if (succeeded(parsePassPipeline(text.str(), passes)) &&
       succeeded(passes.run(module)))

@@ -3,9 +3,9 @@
 // From a function in upstream's dialects to the LLVM dialect, by upstream's
 // conversions.
 //
-// The passes that are under test come from the same library as this lowering.
-// So it keeps their folds and analyses out where it can: a fault that both
-// sides shared would hide.
+// The passes under test come from the same library as this lowering. So it
+// avoids their folds and analyses where it can, since a fault on both sides of
+// the comparison would go unseen.
 //
 //===----------------------------------------------------------------------===//
 

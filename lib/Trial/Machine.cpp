@@ -15,7 +15,8 @@ int64_t Machine::stepsLeft = 0;
 
 Machine::Machine(Memory &memory, Role role, int64_t budget, const Noise &noise)
     : memory(memory), noise(noise), budget(budget) {
-  // As a float of any width, 0x7B... is huge and finite.
+  // Fill fresh memory with 0x7B, which is huge and finite as a float of any
+  // width. Runs with noise use another byte, so that reading it shows.
   memory.reset(noise.isOn() ? 0x3C : 0x7B,
                Memory::ordinary |
                    (role == Role::Reference ? Memory::Undefined : 0));

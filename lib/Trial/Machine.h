@@ -1,6 +1,7 @@
 //===- Machine.h ------------------------------------------------*- C++ -*-===//
 //
-// One run of a function on trial, and the routines that its code calls.
+// One run of a function that is being checked, and the routines that its code
+// calls.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,9 +14,9 @@
 
 namespace mlir::bench::trial {
 
-/// Whose code it is. What the reference leaves undefined is not judged, so it
-/// is held to every rule. The subject is given the benefit of the doubt where
-/// a real machine would give it.
+/// Whose code is running. The reference is checked strictly for undefined
+/// behaviour, since such trials are only discarded. The subject is allowed what
+/// would be harmless on a real machine.
 enum class Role { Reference, Subject };
 
 class Machine {

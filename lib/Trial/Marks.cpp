@@ -33,7 +33,8 @@ static bool isInReduction(Operation *op) {
 void Marks::markExactOps() {
   auto name = StringAttr::get(module.getContext(), exactName);
   module.walk([&](Operation *op) {
-    // LLVM's narrowing has no flags, so this one's must go by the mark.
+    // LLVM's fptrunc has no fast-math flags here, so leave one that has flags
+    // unmarked, and thus inexact.
     if (auto narrowing = dyn_cast<arith::TruncFOp>(op);
         narrowing &&
         narrowing.getFastmath().value_or(arith::FastMathFlags::none) !=
@@ -83,7 +84,8 @@ static void loosen(Operation *op, OpBuilder &builder) {
   if (auto name = dyn_cast<NameLoc>(op->getLoc());
       name && name.getName() == exactName)
     return;
-  // Only a memref's address has both flags, and the access is checked anyway.
+  // Only a memref's address arithmetic has both flags. Drop them, since the
+  // access itself is checked.
   if (auto sum = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op);
       sum && sum.hasNoSignedWrap() && sum.hasNoUnsignedWrap())
     sum.setOverflowFlags(LLVM::IntegerOverflowFlags::none);

@@ -1,7 +1,7 @@
 //===- Marks.h --------------------------------------------------*- C++ -*-===//
 //
-// What the lowering carries through upstream's passes, which know nothing of
-// it.
+// Marks that the lowering puts into the IR, to carry information through
+// upstream's passes and to keep them from folding.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,9 +23,9 @@ public:
   /// order is fixed.
   void markExactOps();
 
-  /// Puts an unknown op before each operand that a fold could look through, and
-  /// after each op that may be undefined. No fold then fires, and no such op is
-  /// dropped.
+  /// Puts an unregistered op before each operand that a fold could look
+  /// through, and after each op that may be undefined. Then no fold fires, and
+  /// no such op is erased as dead.
   void hideOperands();
 
   /// Once the module is in the LLVM dialect: removes the unknown ops, and gives

@@ -12,7 +12,8 @@ using namespace mlir::bench::trial;
 
 static constexpr uint64_t mebibyte = 1 << 20, fullCapacity = 2048 * mebibyte,
                           redZone = 256;
-/// Up to here no address is used twice, so that any use of a freed block shows.
+/// Until this much is allocated, no address is reused, so that any use after
+/// free is detected.
 static constexpr uint64_t quarantineBytes = 64 * mebibyte;
 
 // With the shadow, this is at most half of the address space.

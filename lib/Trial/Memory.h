@@ -1,7 +1,7 @@
 //===- Memory.h -------------------------------------------------*- C++ -*-===//
 //
-// The memory of a function on trial. Each byte has a shadow byte, which says
-// what may be done with it.
+// The memory of a function that is being checked. Each byte has a shadow byte,
+// which says what may be done with it.
 //
 // A process has one such memory, at one address, so a run's addresses depend
 // only on what it allocates.

@@ -68,8 +68,9 @@ static bool isAtRisk(Noise::Site site, std::initializer_list<double> values) {
 }
 
 double Noise::disturb(Site site, double a, double b, double c, double result) {
-  // Most of a long run is the sums and products of reductions, on values that
-  // are far from zero and from overflow. This is what they come to in general.
+  // A fast path for the sums and products of reductions, on values far from
+  // zero and from overflow, which are most of a long run. It gives what
+  // `disturbInGeneral` would.
   int ofA = exponentOf(a), ofB = exponentOf(b), ofResult = exponentOf(result);
   int least = std::min(std::min(ofA, ofB), ofResult),
       most = std::max(std::max(ofA, ofB), ofResult);
@@ -110,7 +111,7 @@ double Noise::disturbInGeneral(Site site, double a, double b, double c,
                    ? 0
                    : ulpOf(result);
   } else if (site.op == NoisyOp::Function) {
-    // Expansions such as exp(x) - 1 are off by a rounding of 1.
+    // An expansion such as exp(x) - 1 has the absolute error of rounding 1.
     distance = result == 0 && a == 0 ? 0 : 2 * ulpOf(result) + ulpOf(0.5);
   } else if (site.op == NoisyOp::Narrow) {
     distance = site.isLoose && a != result ? ulpOf(result) : 0;

@@ -40,7 +40,8 @@ public:
       Other
     };
     Op op;
-    /// Whether it may be fused or reordered, and whether algebra applies too.
+    /// Whether it may be fused or reordered, whether it may also be rewritten
+    /// algebraically, and whether the sign of a zero is free.
     bool isLoose, isAlgebraic, ignoresZeroSign;
     int16_t precision, maxExponent;
   };

@@ -8,8 +8,8 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::trial;
 
-/// No argument is given more elements than this, unless its free extents would
-/// then be under the least.
+/// The most elements that an argument gets, unless that would make an
+/// unconstrained extent smaller than `leastOrdinaryExtent`.
 static constexpr int64_t mostOrdinaryElements = 1 << 16,
                          leastOrdinaryExtent = 8;
 
@@ -169,7 +169,8 @@ Expected<OrdinaryTrial> OrdinarySearch::run() {
       return std::move(*found);
     }
   }
-  // Few inputs suit it, and the check's trials may have some.
+  // No ordinary inputs were valid, so fall back to the longest of the check's
+  // trials with small values.
   std::optional<OrdinaryTrial> longest;
   std::optional<Fault> fault =
       reference.forEachTrial([&](const Trial &trial, const Outcome &outcome) {

@@ -67,7 +67,8 @@ void PoisonFinder::addShift() {
               llvm::Intrinsic::umin, operand(1),
               llvm::ConstantInt::get(type, type->getScalarSizeInBits() - 1)));
   auto addUnlessUndone = [&](llvm::Instruction::BinaryOps inverse) {
-    // The flags that are being tested must not simplify the test.
+    // Bypass the folding builder, which would use the flags under test to fold
+    // the test away.
     add(builder.CreateICmpNE(builder.Insert(llvm::BinaryOperator::Create(
                                  inverse, &instruction, operand(1))),
                              operand(0)));
@@ -120,7 +121,7 @@ void PoisonFinder::addFastMath() {
   SmallVector<llvm::Value *> values{&instruction};
   if (!isa<llvm::SelectInst>(instruction))
     llvm::append_range(values, instruction.operand_values());
-  // With its flags, the instruction would be known to pass the test.
+  // Drop the flags, or the builder would use them to fold the test away.
   instruction.setHasNoNaNs(false);
   instruction.setHasNoInfs(false);
   for (llvm::Value *value : values)

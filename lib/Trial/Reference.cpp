@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace mlir::bench;
 using namespace mlir::bench::trial;
 
-/// The steps that any trial may take, and that the slowest function may.
+/// The least and the greatest budget of steps for a trial.
 static constexpr int64_t leastBudget = 10'000, mostBudget = 1'000'000'000;
 
 SmallVector<Binding> trial::findBindings(const Signature &signature,
@@ -20,7 +20,8 @@ SmallVector<Binding> trial::findBindings(const Signature &signature,
                   : SmallVector<Binding>();
 }
 
-// The original's types say more than those of a lowering, where they still fit.
+// Prefer the original's types, which say more than a lowering's, if they still
+// fit.
 Error Reference::bind(FunctionOpInterface original,
                       FunctionOpInterface function) {
   auto needsExtents = [&](const Binding &way) {
@@ -111,7 +112,8 @@ Reference::create(FunctionOpInterface original, FunctionOpInterface function,
                                     seed, options));
   reference->options = options;
   reference->source.staysTame = !reference->launches().empty();
-  // With so much work, the estimate is right, and a spare run is costly.
+  // Skip calibration for a large estimate, which is reliable, and where an
+  // extra run is costly.
   if (work < 1e7)
     RB_TRY(reference->calibrate());
   else
@@ -131,7 +133,7 @@ Outcome Reference::runOrRecall(const Executable &code,
   for (const Observation &seen :
        llvm::concat<Observation>(outcome.events, outcome.outputs))
     bytes += sizeof(seen) + seen.value.bytes.size();
-  // A library may have a state of its own.
+  // Do not cache a run that calls a library, which may have state of its own.
   if (outcome.steps >= leastSteps && keptBytes + bytes <= mostBytes &&
       !code.links.isOpen) {
     keptBytes += bytes;
@@ -167,7 +169,8 @@ std::optional<Fault> Reference::forEachTrial(
     if ((wasValid && !visit(trial, outcome)) ||
         (source.isFixed() && !plain.hasSeededState()))
       break;
-    // Staying near an empty trial would prove nothing.
+    // A trial with an empty argument is a useless starting point for later
+    // ones.
     if (wasValid && llvm::all_of(trial.arguments, std::mem_fn(&Array::size)))
       lastValid = std::move(trial);
   }

@@ -1,6 +1,6 @@
 //===- Reference.h ----------------------------------------------*- C++ -*-===//
 //
-// The function that others are held against, and the trials in which it is
+// The function that others are compared with, and the trials in which it is
 // defined.
 //
 //===----------------------------------------------------------------------===//

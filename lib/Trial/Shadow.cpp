@@ -203,7 +203,7 @@ void Instrumenter::visitBinaryOperator(llvm::BinaryOperator &operation) {
           operation.getOperand(0),
           llvm::ConstantInt::get(
               type, APInt::getSignedMinValue(type->getScalarSizeInBits())));
-      // An undefined dividend may be that value too.
+      // An undefined dividend could be the least integer too.
       if (role == Role::Reference)
         isLeast = builder.CreateOr(isLeast, inputs[0]);
       checks.forbid(

@@ -115,7 +115,7 @@ static Error lowerIntrinsic(llvm::IntrinsicInst *call) {
                        {call->getArgOperand(0),
                         builder.getInt64(internText("breaks an assumption"))});
   } else if (call->getIntrinsicID() == llvm::Intrinsic::arithmetic_fence) {
-    // This is how the lowering marks a narrowing as loose.
+    // The lowering uses this fence to mark an fptrunc as inexact.
     result = call->getArgOperand(0);
     for (llvm::User *user : call->users())
       if (auto *narrowing = dyn_cast<llvm::FPTruncInst>(user))

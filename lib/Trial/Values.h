@@ -1,6 +1,6 @@
 //===- Values.h -------------------------------------------------*- C++ -*-===//
 //
-// The numbers that trials are made of, from tame to wild.
+// The numbers that trials are made of, from small ones to edge cases.
 //
 //===----------------------------------------------------------------------===//
 

@@ -42,7 +42,8 @@ function(rewrite_bench_export target name)
   set_property(GLOBAL APPEND PROPERTY REWRITE_BENCH_EXPORTS ${target})
 endfunction()
 
-# The released targets that some code has left, and the libraries that they link to make up for it.
+# For each released target that code has moved out of, the libraries that it links to keep providing
+# that code.
 set(moved_from_Check Gemm)
 set(moved_from_Execute Gemm)
 set(moved_from_Frontend Gemm)

@@ -100,15 +100,16 @@ struct FuzzFinding {
 /// How often a rule of the user's fired.
 struct RuleFirings {
   std::string name;
-  /// In all, and in kernels that were a match or went wrong.
+  /// How often it fired: in all kernels, and in those that matched or went
+  /// wrong.
   int64_t hits = 0, checkedHits = 0;
   /// How many cases were built from its left-hand side.
   int64_t cases = 0;
 };
 
 struct FuzzResult {
-  /// Of the kernels that did not go wrong. The skipped ones are inconclusive
-  /// too.
+  /// Counts of the kernels that did not go wrong. A skipped check counts as
+  /// inconclusive.
   int64_t matches = 0, inconclusive = 0;
   Proofs proofs;
   /// The first kernel to go wrong, shrunk and blamed.
@@ -129,10 +130,10 @@ Expected<FuzzResult> fuzz(const FuzzOptions &options,
                           Observer &observer = Observer::none());
 
 struct TuneOptions {
-  /// The timer takes only the finalists.
+  /// These timer options apply only to the search's finalists.
   CompareOptions comparing{.launches = {.timer = {.warmup = 1, .number = 8}}};
   SearchOptions search;
-  /// Takes the place of that in `search`. Without it, the backend chooses.
+  /// Overrides the limit in `search`. By default, the backend chooses it.
   std::optional<int64_t> maxOps;
   std::optional<double> timeLimit;
   bool pads = false, ignoresCache = false;
@@ -143,7 +144,7 @@ struct TuneOptions {
 Expected<Report> tune(Workload &workload, const TuneOptions &options = {},
                       Observer &observer = Observer::none());
 
-/// Warns if it had to set a damaged one aside.
+/// Warns if the cache was damaged, and had to be renamed.
 Expected<TuningCache> openTuningCache(const Setup &setup,
                                       Observer &observer = Observer::none());
 

@@ -18,7 +18,7 @@ namespace mlir::bench {
 /// sorted.
 Expected<std::vector<std::string>> expandFolders(ArrayRef<std::string> names);
 
-/// What `splitInput` makes of a file. Fails if that is nothing.
+/// The parts of a file, as from `splitInput`. Fails if there are none.
 Expected<std::vector<std::string>> readParts(StringRef path);
 
 /// Loads each part of these files and folders as a model. One that cannot be
@@ -82,7 +82,7 @@ struct Agreement {
 
 struct RunOutcome {
   struct Output {
-    /// Each is empty if the output has none.
+    /// Empty if the output has no name, or was not written to a file.
     std::string name, path;
     TensorSpec spec;
     std::optional<Agreement> agreement;

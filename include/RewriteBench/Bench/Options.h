@@ -38,8 +38,8 @@ struct Setup {
   std::vector<std::string> includeDirs;
   /// Whether a broken kernel is blamed, shrunk and written as a test.
   bool blames = true;
-  /// An `*-opt` program that runs the pipelines in place of `program`. That of
-  /// an arm comes before that of both.
+  /// An `*-opt` program that runs the pipelines in place of `program`. An arm's
+  /// own, in `armOpts`, takes precedence.
   std::optional<std::string> opt;
   PerArm<std::optional<std::string>> armOpts;
   std::vector<std::string> optArguments;

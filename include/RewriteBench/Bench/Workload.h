@@ -18,7 +18,7 @@ struct LoadedModel;
 /// Made by `load`. Callers may read `options` and `groups`, and the rest is the
 /// library's own.
 struct Workload {
-  /// With several models, each layer's name follows its model's and a colon.
+  /// With several models, each layer's name gets the prefix "MODEL: ".
   Workload(std::vector<LoadedModel> models, LoadOptions options);
   Workload(Workload &&) noexcept;
   Workload &operator=(Workload &&) noexcept;
@@ -28,7 +28,8 @@ struct Workload {
   const KernelFamily &family() const;
   /// The groups that `options.kernelGlobs` select.
   Expected<std::vector<size_t>> select() const;
-  /// Those of `selected` that a model has, numbered as there.
+  /// The groups among `selected` that `model` has, as indices into its own
+  /// groups.
   std::vector<size_t> narrow(ArrayRef<size_t> selected, size_t model) const;
 
   /// A report that says what is run, and has no kernels yet.
@@ -38,7 +39,7 @@ struct Workload {
   LoadOptions options;
   std::vector<Group> groups;
   std::vector<LoadedModel> models;
-  /// For each model, the place in `groups` of each of its own.
+  /// For each model, the index in `groups` of each of its own groups.
   std::vector<std::vector<size_t>> places;
   /// As in `Report`. The groups' IR refers to them.
   std::map<std::string, std::string> constants;

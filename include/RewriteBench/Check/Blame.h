@@ -17,9 +17,9 @@ std::optional<Blame> bisect(const Judge &judge, Compiler &compiler,
                             StringRef pipeline, const Group &group,
                             std::optional<int64_t> suspect);
 
-/// Likewise, but finds nothing unless that is the step that `known` names. It
-/// is quick where that step is not taken, and a kernel that runs into the
-/// judge's timeout does not count as wrong.
+/// Like `bisect`, but finds nothing unless the culprit is the step that `known`
+/// names. It returns early if that step does not occur. A kernel that times out
+/// does not count as wrong.
 std::optional<Blame> bisectAgain(const Judge &judge, Compiler &compiler,
                                  StringRef pipeline, const Group &group,
                                  const Blame &known);

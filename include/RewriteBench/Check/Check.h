@@ -61,7 +61,7 @@ struct KernelCheck {
 /// Seconds spent on each part of a check.
 struct CheckTimes {
   double compile = 0, compare = 0;
-  /// In kernels, on all the runs.
+  /// The time spent within kernels, over all the runs.
   double run = 0;
   /// Of that, what the launches of one pass through the model took.
   PerArm<std::optional<double>> model;

@@ -2,9 +2,9 @@
 //
 // Asking whether one lowering of a group is still right, with no device.
 //
-// A uop kernel is interpreted and held against the reference, on seeded inputs
+// A uop kernel is interpreted and compared with the reference, on seeded inputs
 // with and without special values. A function in other dialects is run on the
-// CPU and held against the same function before any pipeline.
+// CPU and compared with the same function before any pipeline.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +22,8 @@ struct FunctionCheck {
   TrialOptions trials;
   /// A pipeline that is run on both sides first.
   std::optional<std::string> lowerWith;
-  /// A pipeline that is trusted to lower a side that cannot be run as it is.
+  /// The baseline's pipeline. It is trusted to lower IR that cannot be run as
+  /// it is.
   std::optional<std::string> baseline;
 
   bool operator==(const FunctionCheck &) const = default;
@@ -70,7 +71,8 @@ struct Judge {
   /// pipelines of `functions`. `arm` is the one that the judged IR came from.
   std::optional<PerArm<Compiler *>> compilers = {};
   Arm arm = Arm::Candidate;
-  /// Whether they give the generic form of some other MLIR.
+  /// Whether those compilers are `*-opt` programs, which print the generic form
+  /// of their own version of MLIR.
   bool readsGenericForm = false;
 };
 

@@ -1,8 +1,8 @@
 //===- TimeFunction.h -------------------------------------------*- C++ -*-===//
 //
-// Timing the arms of a function in other dialects, in a judge's worker. They
-// get there as they do to be checked, and the judge's reference says which
-// inputs are valid.
+// Timing the arms of a function in other dialects, in a judge's worker. The
+// arms are lowered as they are for the check, and the judge's reference says
+// which inputs are valid.
 //
 //===----------------------------------------------------------------------===//
 

@@ -42,11 +42,13 @@ Bounds boundsFromOperands(Value value, function_ref<Bounds(Value)> boundsOf);
 /// The dialect does this as it is loaded.
 void attachIntRangeInterface(MLIRContext &context);
 
-/// Computes and remembers bounds, for as long as each value keeps its meaning.
+/// Computes and caches bounds. The cache is valid as long as rewrites preserve
+/// what each value computes.
 class BoundsAnalysis {
 public:
   BoundsAnalysis() = default;
-  /// Looks only so far from its queries, and asks `distant` about the rest.
+  /// Analyses only the values near each query, and asks `distant` for the
+  /// bounds of those further away.
   explicit BoundsAnalysis(BoundsAnalysis *distant) : distant(distant) {}
   /// Takes `value` to lie in `bounds`. This must precede every query.
   void assume(Value value, Bounds bounds);

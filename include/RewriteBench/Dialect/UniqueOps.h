@@ -37,7 +37,7 @@ public:
   void reserve(size_t count) { entries.reserve(count); }
 
 private:
-  /// Keeping no key makes the table a third of the size.
+  /// An entry does not store its key, which would triple the table's size.
   struct Entry {
     Operation *op;
     unsigned hash;

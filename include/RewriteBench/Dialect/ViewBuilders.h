@@ -14,7 +14,8 @@ namespace mlir::uop {
 /// Whether `buildViewed` can rebuild `op`.
 bool isViewable(Operation *op);
 
-/// The views of its tensor operands that `op`, seen through `views`, reads.
+/// The views through which `op` reads its tensor operands, when its result is
+/// seen through `views`.
 ViewStack getOperandViews(Operation *op, ArrayRef<View> views);
 
 /// Takes `views` through `op`, and on through the movement ops that nothing

@@ -22,10 +22,11 @@ Tensor gelu(const Tensor &x);
 /// The approximation by tanh.
 Tensor approximateGelu(const Tensor &x);
 
-/// `reduced`, which is `x` less `axes`, with those back as unit axes.
+/// `reduced`, a reduction of `x` over `axes`, with those axes restored at
+/// extent 1.
 Tensor keepAxes(const Tensor &reduced, const Tensor &x, ArrayRef<int64_t> axes);
 Tensor mean(const Tensor &x, ArrayRef<int64_t> axes);
-/// `x` less its maximum over `axes`, whose exponential cannot overflow.
+/// `x` minus its maximum over `axes`, so that its exponential cannot overflow.
 Tensor belowMaximum(const Tensor &x, ArrayRef<int64_t> axes);
 Tensor softmax(const Tensor &x, ArrayRef<int64_t> axes);
 

@@ -14,8 +14,8 @@ namespace mlir::bench {
 
 using Shape = SmallVector<int64_t, 8>;
 
-/// A value of the graph under construction. Ops made from it take its location,
-/// which is how they come to know their layer.
+/// A value of the graph under construction. Ops made from it inherit its
+/// location, which names their layer.
 class Tensor {
 public:
   Tensor(OpBuilder &builder, Value value, Location loc)

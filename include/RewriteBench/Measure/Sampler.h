@@ -14,8 +14,8 @@ namespace mlir::bench {
 /// How long a call of `samplePairs` is going to take.
 struct SamplingForecast {
   double seconds;
-  /// The fewest workers that it takes, and how long each needs to start and to
-  /// go round the subjects once.
+  /// The minimum number of workers, and how long each needs to start and to
+  /// time every subject once.
   int workers;
   double secondsEach;
 };
@@ -35,12 +35,13 @@ public:
 };
 
 struct SamplingOptions {
-  /// Exceeded only so that each of enough workers goes round the subjects once.
+  /// The time budget. It is exceeded only if the minimum number of workers need
+  /// longer to time every subject once.
   double seconds = 10;
   uint64_t seed = 0;
-  /// How much of `seconds` has gone on preparations.
+  /// How much of `seconds` was used before sampling began.
   double spentSeconds = 0;
-  /// What going round the subjects once is known to take, at least.
+  /// A lower bound on the time to sample every subject once.
   double roundSeconds = 0;
 };
 

@@ -25,8 +25,9 @@ std::vector<double> workerRatios(const Samples &samples);
 /// Each worker's time for `arm`. The two arms' times have that worker's ratio.
 std::vector<double> pairedWorkerTimes(const Samples &samples, Arm arm);
 
-/// Positive numbers, one from each worker. If there are five or more, and one
-/// lies far from all the others, that one is moved closer to them.
+/// Clamps an outlier. `perWorker` has a positive number from each worker. If
+/// there are five or more, and one lies far from all the others, it is moved
+/// closer to them.
 std::vector<double> pullInDisturbed(ArrayRef<double> perWorker);
 
 /// How figures are derived from samples. A stored report keeps its method, so
@@ -43,8 +44,8 @@ class Estimate {
 public:
   explicit Estimate(ArrayRef<double> perWorker, Method method = Method::Latest);
 
-  /// Takes `value`, which estimates the same thing in another way. The error
-  /// grows by how much the two disagree.
+  /// This estimate, moved to `value`, which estimates the same quantity in
+  /// another way. The error grows by the distance moved.
   Estimate movedTo(double value) const;
 
   /// The quotient of two estimates from unrelated runs.

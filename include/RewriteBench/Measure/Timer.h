@@ -26,7 +26,8 @@ Expected<std::vector<Timing>> timeLaunches(LaunchClock &clock,
                                            ArrayRef<Timeable> subjects,
                                            const TimerOptions &options);
 
-/// Cuts samples into 2 to 10 rounds of neighbours, which stand in for workers.
+/// Cuts samples into 2 to 10 rounds of consecutive ones. The statistics treat
+/// each round like a worker.
 std::vector<std::vector<double>> cutIntoRounds(ArrayRef<double> samples);
 
 } // namespace mlir::bench

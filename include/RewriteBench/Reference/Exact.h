@@ -41,7 +41,7 @@ Exact applyAlu(uop::AluKind kind, ArrayRef<Exact> operands, DType from,
 
 /// How a kernel may add up floats that it computes in f32.
 enum class Summation {
-  /// Its roundings do not pile up, since it has a wider accumulator.
+  /// With a wider accumulator, so that its roundings do not pile up.
   Unbiased,
   /// One term at a time, each rounded to nearest.
   Rounding,

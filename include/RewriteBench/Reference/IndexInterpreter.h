@@ -35,9 +35,10 @@ private:
     SmallVector<size_t, 3> operands;
     DType from, to;
     std::optional<uop::AluKind> alu;
-    /// The ranges that it depends on, by their instructions' numbers.
+    /// The ranges that the instruction depends on, by their instruction
+    /// numbers.
     llvm::SmallBitVector ranges;
-    /// Of a reduction, what runs at each of its points.
+    /// For a reduction, the instructions that run in each of its iterations.
     std::vector<size_t> body;
   };
 

@@ -46,10 +46,10 @@ public:
   /// For some ops of the IR after a rewrite, the ops that they were before it.
   using Origins = DenseMap<Operation *, Operation *>;
 
-  /// Whether `after` may stand for `before`: wherever that is defined it is
-  /// too, and it gives the same values except in place of poison. Both are
-  /// valid modules in upstream's dialects, where an `index` has 64 bits.
-  /// `origins` only makes the proof easier, and need not be right.
+  /// Whether `after` refines `before`: wherever `before` is defined, `after` is
+  /// too, and gives the same values except in place of poison. Both are valid
+  /// modules in upstream's dialects, where an `index` has 64 bits. `origins`
+  /// only makes the proof easier, and need not be right.
   Proof proveRefines(Operation *before, Operation *after,
                      const Origins &origins = Origins());
 

@@ -12,7 +12,7 @@
 namespace mlir::bench {
 
 struct GrowthPoint {
-  /// Of the kernel's body, and the ops that they come to.
+  /// How many copies of the kernel's body there are, and their total ops.
   int64_t copies = 0, ops = 0;
   double ns = 0;
 

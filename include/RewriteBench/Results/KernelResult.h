@@ -79,7 +79,7 @@ struct ArmResult {
   std::optional<ArmRun> run;
   /// For one run of the pipeline: what it executes, and the peak of its heap.
   std::optional<int64_t> instructions, peakBytes;
-  /// Of which `codegenNs` is the median.
+  /// The samples of which `codegenNs` is the median.
   std::optional<std::vector<double>> codegenSamplesNs;
 
   static void fields(auto &self, auto field) {
@@ -129,7 +129,7 @@ struct KernelResult {
   int64_t index = 0;
   int64_t count = 0;
   std::vector<std::string> layers, fusedLayers;
-  /// The group, in graph form.
+  /// The kernel's IR before any pipeline.
   std::string ir;
   PerArm<ArmResult> arms;
   std::optional<Samples> samples;
@@ -150,25 +150,27 @@ struct KernelResult {
   /// In a run of several models, its count in each that has it.
   std::optional<std::map<std::string, int64_t>> uses;
   std::optional<RunComparison> run;
-  /// Those that both arms were compiled with, separated by commas.
+  /// The tuning actions that both arms were compiled with, separated by commas.
   std::optional<std::string> actions;
   std::optional<Tuning> tuning;
   /// Of the candidate's integer rewrites, with --prove.
   std::optional<Proofs> proofs;
   /// The kind of its `error`, or of what kept it from being timed.
   std::optional<Failure> failure;
-  /// Those that have no field of their own in `arms`.
+  /// The metrics that have no field of their own in `arms`.
   std::optional<std::vector<Measurement>> metrics;
   /// Whether `reproducer` failed in the same way when it was run.
   std::optional<bool> reproducerFails;
-  /// The path of a file beside it, which shows the fault without this tool.
+  /// The path of a file beside the reproducer, which shows the fault without
+  /// this tool.
   std::optional<std::string> bugReport;
   /// Whether the two commands in that file gave different outputs.
   std::optional<bool> bugReportDiffers;
   /// In a suite: the tests that have it, and what it was measured under.
   std::optional<std::vector<std::string>> tests;
   std::optional<PerArm<std::string>> pipelines;
-  /// Set where instructions are counted, so that a change has a pattern.
+  /// Set where instructions are counted, so that their growth can be attributed
+  /// to a pattern.
   std::optional<Ledger> baselineLedger;
   /// Why a function in other dialects could not be timed.
   std::optional<std::string> whyUntimed;

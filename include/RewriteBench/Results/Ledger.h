@@ -22,19 +22,19 @@ struct LedgerRow {
   /// outside those: its driver's overhead, removing dead ops, and any work of
   /// its own.
   std::optional<std::string> rule;
-  /// Of a rule, or the runs of a pass.
+  /// How often the rule was tried, or the pass was run.
   int64_t attempts = 0;
-  /// Null where the compiler does not tell, and hits for a pass's row.
+  /// Null where the compiler does not report them. A pass's row has no hits.
   std::optional<int64_t> hits, opsRemoved;
-  /// In failed matches, and in rewrites or a pass's own work. The timer's cost
-  /// is taken off. Null if the pipeline does not repeat itself.
+  /// The time in failed matches, and in rewrites or a pass's own work, less the
+  /// timer's cost. Null if the pipeline's attempts differ from run to run.
   std::optional<double> failedNs, rewriteNs;
   /// Why a rule of our driver did not match, and how often.
   std::map<std::string, int64_t> reasons;
   /// How often a pattern reported success and changed nothing, and how often it
   /// changed the IR and reported failure. Null stands for never.
   std::optional<int64_t> falseSuccesses, falseFailures;
-  /// Its own, in one run of the pipeline.
+  /// The instructions in one run of the pipeline, without those of nested rows.
   std::optional<int64_t> instructions;
 
   double totalNs() const {
@@ -77,7 +77,7 @@ struct PassRun {
   int64_t position = 0;
   /// On how many kernels it changed the IR.
   int64_t changed = 0;
-  /// With its patterns and folds.
+  /// Its time, including its patterns and folds.
   std::optional<double> ns;
 
   static void fields(auto &self, auto field) {

@@ -64,7 +64,7 @@ struct ArmTotals {
   std::optional<double> modelRunNs;
   /// Null unless every kernel was timed.
   std::optional<double> runNs, codegenNs;
-  /// The peak is that of the kernel with the highest.
+  /// `instructions` is a sum, and `peakBytes` the highest peak of any kernel.
   std::optional<int64_t> instructions, peakBytes;
 
   static void fields(auto &self, auto field) {
@@ -414,8 +414,8 @@ struct Report {
   std::optional<SuiteRecord> suite;
   /// From the `growth` command, steepest first.
   std::optional<std::vector<GrowthFit>> growth;
-  /// The `Method` by which its figures are derived from its samples. Reports
-  /// from before the second have none.
+  /// The `Method` by which the report's figures are derived from its samples.
+  /// Null in reports that used the first method.
   std::optional<int64_t> method = 2;
   /// The place of `commit` in its history, for dashboards that sort by it.
   std::optional<int64_t> order;

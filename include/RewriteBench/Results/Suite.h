@@ -71,7 +71,7 @@ struct Omission {
 /// What became of a pattern, over all passes and distinct kernels.
 struct PatternTally {
   int64_t attempts = 0, hits = 0;
-  /// The attempts of which the compiler did not say whether they were hits.
+  /// The attempts whose outcome the compiler did not report.
   int64_t uncounted = 0;
 
   PatternTally &operator+=(const PatternTally &other) {

@@ -24,9 +24,11 @@ struct BuiltArm {
   std::optional<Binary> binary;
   /// Why there is no binary.
   std::string problem;
-  /// Whether that problem shows the arm to be wrong, not just beyond codegen.
+  /// Whether that problem shows that the arm is wrong, rather than unsupported
+  /// by code generation.
   bool isWrong = false;
-  /// The processor time that emitting and compiling took, or the cache did.
+  /// The processor time spent on emitting and compiling, or on reading the
+  /// cache.
   double codegenNs = 0;
   /// The ops of the emitted loops, constants aside.
   int64_t emittedOps = 0;
@@ -39,7 +41,7 @@ struct BuiltGroup {
   SmallVector<BuiltArm, 2> arms;
   /// Of the group as the direct passes lower it.
   double flops = 0, bytes = 0;
-  /// Those that made the plan.
+  /// The tuning actions that made the plan.
   std::string actions;
 };
 

@@ -1,6 +1,7 @@
 //===- DeviceWorker.h -------------------------------------------*- C++ -*-===//
 //
-// The worker that owns the device, so that a faulting kernel costs only it.
+// The worker that owns the device, so that a faulting kernel kills only that
+// process.
 //
 //===----------------------------------------------------------------------===//
 
@@ -67,7 +68,7 @@ struct OpenJob {
 /// Opens `kind`, or else CUDA if it works and the CPU if not, in a worker.
 Expected<DeviceChoice> probeDevice(StringRef program,
                                    std::optional<DeviceKind> kind);
-/// Likewise, but a device works only if `canRun` finds nothing against it.
+/// Likewise, but a device is passed over if `canRun` returns an error for it.
 using DeviceTest = function_ref<Error(const DeviceInfo &)>;
 Expected<DeviceChoice> probeDevice(StringRef program,
                                    std::optional<DeviceKind> kind,

@@ -32,7 +32,7 @@ struct TimingJob {
   DeviceJob job;
   std::vector<Kernel> kernels;
   TimerOptions timer;
-  /// Compiles and loads each arm several times, past the caches.
+  /// Whether to compile and load each arm several times, bypassing the caches.
   bool timesCodegen = false;
 
   static void fields(auto &self, auto field) {

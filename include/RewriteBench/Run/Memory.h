@@ -28,7 +28,7 @@ struct MemoryPlan {
 class GuardedSlot {
 public:
   static Expected<GuardedSlot> create(Device &device, size_t capacity);
-  /// A slot that holds a copy of `contents`, with its guards raised.
+  /// A slot that holds a copy of `contents`, with its guard bands filled.
   static Expected<GuardedSlot> upload(Device &device,
                                       const TensorRef &contents);
 

@@ -32,8 +32,8 @@ struct DataOptions {
   /// under its own name.
   std::optional<std::map<std::string, std::vector<std::string>>> sources;
 
-  /// What fills `input` if it has no file and `input_ids` has one: every token
-  /// is attended to, and is in the first segment.
+  /// The value of `input` if it has no file and `input_ids` has one: 1 for the
+  /// attention mask, and 0 for the token types.
   std::optional<int64_t> impliedValue(const Buffer &input) const;
 
   static void fields(auto &self, auto field) {
@@ -62,7 +62,7 @@ public:
 private:
   DataOptions options;
   std::optional<Checkpoint> weights;
-  /// Opened on first use, which the main process never makes.
+  /// Opened on first use, so never in the main process.
   mutable std::optional<OnnxWeights> onnx;
 };
 

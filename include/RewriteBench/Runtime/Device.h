@@ -52,9 +52,9 @@ public:
   virtual Error run(ArrayRef<DeviceTensor> buffers) = 0;
   /// As `run`, but need not wait.
   virtual Error enqueue(ArrayRef<DeviceTensor> buffers) { return run(buffers); }
-  /// Does now the work that depends only on the constant ones of `buffers`,
-  /// such as packing a weight. The result must be given those same ones, and
-  /// must not outlive this program.
+  /// Precomputes what depends only on the constant buffers among `buffers`,
+  /// such as a packed weight. The returned program must be run on those same
+  /// constant buffers, and must not outlive this one.
   virtual Expected<std::unique_ptr<Program>>
   specialize(ArrayRef<DeviceTensor> buffers);
 };

@@ -110,8 +110,8 @@ Expected<Schedule> scheduleSavedGroups(MLIRContext &context,
                                        std::vector<Group> groups);
 
 /// The key that `group` would have if no buffer were stored rounded to tf32.
-/// Tuning caches may hold its actions under that key, and they suit it as well,
-/// since the loops are the same.
+/// Older tuning caches hold its actions under that key. They still apply, since
+/// the loops are the same.
 Expected<std::string> keyWithoutTf32Buffers(MLIRContext &context,
                                             const Group &group);
 

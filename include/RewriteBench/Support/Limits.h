@@ -1,6 +1,6 @@
 //===- Limits.h -------------------------------------------------*- C++ -*-===//
 //
-// The largest input that is taken. docs/models.md states these.
+// The largest input that is accepted. docs/limits.md states these.
 //
 //===----------------------------------------------------------------------===//
 

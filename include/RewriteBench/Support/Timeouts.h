@@ -15,9 +15,9 @@ namespace mlir::bench {
 
 class Channel;
 
-/// While this lives in a worker, the main process knows what that is doing, and
-/// a time-out says so. Its start and its end restart the clock. Outside a
-/// worker it does nothing.
+/// Tells the main process what a worker is doing while this object lives, for
+/// the message of a time-out. Creating and destroying it both restart the
+/// timeout. Outside a worker it does nothing.
 class Activity {
 public:
   /// `what` follows "while", as in "compiling r_8_8".

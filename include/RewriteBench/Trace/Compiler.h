@@ -16,11 +16,11 @@ namespace mlir::bench {
 
 /// The steps by which a pipeline lowers a group. The first gives its input.
 struct History {
-  /// Only their names count.
+  /// Only their passes and rules are used. `textAfter` gives the IR.
   std::vector<Step> steps;
   /// Fails if the pipeline cannot be stopped there.
   std::function<Expected<std::string>(size_t step)> textAfter;
-  /// If set, gives the smaller steps that one is made of.
+  /// If set, splits a step into finer ones, such as a pass into its rewrites.
   std::function<History(size_t step)> lookInto;
 };
 
@@ -35,8 +35,8 @@ public:
 
   /// Fails if `pipeline` does not parse.
   virtual Error validate(StringRef pipeline) = 0;
-  /// An error says what happened, and in which pass. Blame needs the steps, and
-  /// does without a compiler that cannot record them.
+  /// An error says what happened, and in which pass. A compiler that cannot
+  /// record steps may leave them out.
   virtual Expected<Lowered> lower(StringRef pipeline, const Group &group,
                                   bool recordSteps = false) = 0;
   /// One sample, in nanoseconds.
@@ -55,8 +55,8 @@ public:
   /// What `pipeline` makes of `ir`, in the form that another compiler is most
   /// likely to read. It is not measured.
   virtual Expected<std::string> translate(StringRef pipeline, StringRef ir);
-  /// Says that `time` will go round `groups`, for a compiler that can take
-  /// their samples together.
+  /// Announces that `time` will be called on each of `groups` in turn, so that
+  /// a compiler can take their samples together.
   virtual void expectSamples(StringRef, ArrayRef<const Group *>) {}
   /// Changes the limit for one run of a pipeline.
   virtual void setTimeout(Seconds) {}

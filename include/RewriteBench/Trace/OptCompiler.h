@@ -15,7 +15,8 @@ namespace mlir::bench {
 
 class OptTimer;
 
-/// How many copies of each kernel are timed, by its key. Two arms share one.
+/// How many copies of each kernel are timed, by its key. The two arms share
+/// this map.
 using CopyCounts = llvm::StringMap<int64_t>;
 
 class OptCompiler : public Compiler {
@@ -57,9 +58,9 @@ private:
   /// What the texts of `translations` and `outputs` share.
   SharedConstants kept;
   TextSharer sharer;
-  /// What `translate` has given, by a hash of what it took.
+  /// A cache of `translate`, by a hash of its input.
   llvm::StringMap<std::string> translations;
-  /// What `lower` has given, by a hash of the generic form.
+  /// A cache of `lower`, by a hash of the generic form.
   llvm::StringMap<Lowered> outputs;
   /// How many ops it left, by the pipeline and the group's key.
   std::map<std::pair<std::string, std::string>, int64_t> opCounts;

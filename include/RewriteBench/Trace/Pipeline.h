@@ -15,12 +15,12 @@
 
 namespace mlir::bench {
 
-/// The moments of a run between which the IR may have changed. It costs no
-/// printing, and another run can be stopped at any of them.
+/// The points of a run between which the IR may have changed. Recording them
+/// prints no IR, and a later run can be stopped at any of them to get it.
 struct Timeline {
   /// For `TraceOptions::stopAt`.
   std::vector<int64_t> points;
-  /// The row in the run's ledger of what led up to each.
+  /// For each point, the ledger row of the event that led up to it.
   std::vector<int64_t> rows;
 
   static void fields(auto &self, auto field) {
@@ -112,10 +112,11 @@ public:
             function_ref<void(ModuleOp, function_ref<void()> passes)> around);
 
 private:
-  /// A copy of `group`, in a context that has forgotten earlier runs.
+  /// A copy of `group`, with what earlier runs left in the context cleared.
   static OwningOpRef<ModuleOp> prepareRun(ModuleOp group);
 
-  /// The rows of a finished run. Any doubts about its patterns take another.
+  /// The ledger of a finished run. If some pattern seems to have misreported
+  /// its outcome, this runs the pipeline again to confirm that.
   Ledger takeLedger(Tracer &tracer, ModuleOp group, Whereabouts *whereabouts);
 
   std::unique_ptr<PassManager> passes;

@@ -1,6 +1,6 @@
 //===- Examiner.h -----------------------------------------------*- C++ -*-===//
 //
-// Holding a function against what it was before a pipeline, over many trials.
+// Comparing a function with what it was before a pipeline, over many trials.
 // docs/checking-functions.md has the method.
 //
 // The code runs in this process. Its context needs every upstream dialect, and

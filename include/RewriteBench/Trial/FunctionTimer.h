@@ -24,7 +24,8 @@ struct FunctionTimerOptions {
   TimerOptions timer;
   /// How often each subject's code generation is timed.
   int64_t codegenSamples = 0;
-  /// Whether to check the subjects on inputs that are larger than the check's.
+  /// Whether to check the subjects on the inputs for timing too, where those
+  /// are larger than the check's.
   bool verify = false;
   Tolerance tolerance;
 

@@ -143,8 +143,8 @@ Tensor Differentiator::inLayerOf(Value value) {
   return {builder, value, loc};
 }
 
-/// The sum of `terms` over `box`. Adding by halves keeps the terms of many
-/// slices from each being padded to the whole.
+/// The sum of `terms` over `box`. They are added as a balanced tree, so that
+/// each of many small slices is not padded to the whole box.
 static Tensor addByHalves(ArrayRef<const GradientTerm *> terms,
                           const Box &box) {
   Box covered = terms.front()->box;
@@ -234,7 +234,8 @@ Error Differentiator::reverse(Operation *op, ArrayRef<GradientTerm> own) {
     RB_TRY_ASSIGN(Tensor scattered, gatherGradient(gather, gradient));
     addTerm(gather.getSource(), scattered);
   } else {
-    // The parts of a concat need no mask, since each reads only its own box.
+    // The selects of a concat pass the gradient on unmasked, since each part
+    // reads only its own box.
     for (OpOperand &operand : op->getOpOperands())
       if (varying.contains(operand.get()))
         addTerm(operand.get(), joined.contains(result)

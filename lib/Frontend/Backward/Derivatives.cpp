@@ -34,7 +34,7 @@ static Tensor extremumGradient(OpOperand &operand, const Tensor &gradient) {
   Tensor other =
       gradient.sibling(op->getOperand(1 - operand.getOperandNumber()));
   FloatAttr bound = broadcastFloat(other.getValue());
-  // The result of a ReLU tells the same, and is stored anyway.
+  // For a ReLU, test its result, which is stored anyway, rather than its input.
   if (bound && bound.getValue().isZero())
     own = gradient.sibling(op->getResult(0));
   auto [low, high] =

@@ -23,7 +23,8 @@ struct Recomputation {
 };
 } // namespace
 
-/// A math library's function is dear, and two kernels may round it differently.
+/// Math functions are excluded: they are costly, and two kernels may round them
+/// differently.
 static bool isCheapAndExact(Operation *op) {
   return isa<AluOp>(op) &&
          !isa<ExpOp, LogOp, ErfOp, TanhOp, SinOp, CosOp, PowOp, RemOp>(op);

@@ -125,8 +125,8 @@ static Tensor withoutBroadcasts(const Tensor &x, int depth) {
   return x.sibling(x.getBuilder().create(state)->getResult(0));
 }
 
-/// `x`, which broadcasts to the gather's result of `shape`, with the source's
-/// axes and then one for all that was looked up.
+/// `x`, which broadcasts to the gather's result of `shape`, rearranged to have
+/// the source's axes, and then one axis that runs over the lookups.
 static Tensor alignWithSource(const AxisLookup &lookup, const Tensor &x,
                               Shape shape) {
   Shape order, aligned(lookup.sourceShape.size() + 1, 1);
@@ -155,7 +155,8 @@ Expected<Tensor> bench::gatherGradient(GatherOp op, const Tensor &gradient) {
       matched.value_or(AxisLookup{op.getPositions(), {source.elements()}});
   int64_t axis = lookup.axis;
 
-  // Wrapping a negative index, and the cast before that, are three ops deep.
+  // Three ops are enough to look through the wrapping of negative indices, and
+  // the cast before it.
   Tensor index = alignWithSource(
       lookup, withoutBroadcasts(gradient.sibling(lookup.index), /*depth=*/3),
       gradient.shape());
@@ -163,7 +164,8 @@ Expected<Tensor> bench::gatherGradient(GatherOp op, const Tensor &gradient) {
   int64_t last = terms.rank() - 1, count = terms.dim(last),
           extent = lookup.sourceShape[axis];
   auto sumForEach = [&](const Tensor &wanted) {
-    // Expanding before comparing keeps the comparisons out of memory.
+    // Expand before comparing, so that the comparisons are fused and not
+    // stored.
     Tensor isWanted =
         index.expand(Tensor::broadcastShape({terms, wanted})).equals(wanted);
     Tensor chosen = isWanted.cast(terms.elementType()) * terms;

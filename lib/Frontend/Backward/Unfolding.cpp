@@ -65,7 +65,8 @@ static std::optional<Unfolding> readWindows(const View &view, Value source) {
             window.step * (window.extent - 1) >=
         extent)
       return std::nullopt;
-    // The two runs are alike, so the window is whichever is cheaper to sum.
+    // The two runs are interchangeable, so take as the window the one that is
+    // cheaper to sum over.
     if (axis.overlaps() &&
         (window.step > position.step * (position.extent - 1) ||
          window.extent > position.extent))
@@ -173,7 +174,8 @@ struct Overlap {
 
   int64_t reach() const { return dilation * (taps - 1); }
 
-  /// Dilated windows do not fall into phases, so zeros stand for their stride.
+  /// Dilated windows cannot be split into phases, so their stride is undone by
+  /// inserting zeros.
   int64_t spread;
   int64_t phases, dilation, firstPhase, taps, rows, firstRow;
 };
@@ -239,7 +241,8 @@ Tensor Unfolding::fold(Factors gradient) const {
   dropBroadcasts(gradient);
   for (Tensor &factor : gradient.tensors) {
     factor = groupBySourceAxis(*this, factor);
-    // With all padding beneath all sliding, each merges into one view.
+    // Pad all axes before sliding any, so that the pads merge into one view,
+    // and the slides into another.
     for (const auto &[at, overlap] : overlaps)
       factor = overlap.pad(factor, at);
     for (const auto &[at, overlap] : overlaps)

@@ -49,8 +49,8 @@ private:
   MaybeTerm symbol;
   /// The constant bounds that most loops of the function share.
   Span usual{};
-  /// One access in this many is not a plain one, and other oddities are rarer
-  /// in proportion. Passes give up on a nest that has too many.
+  /// One access in this many has an unusual index, and other unusual features
+  /// are rarer in proportion. Passes give up on a nest that has too many.
   int64_t oddity = 0;
 };
 } // namespace
@@ -228,7 +228,7 @@ Terms NestWriter::run() {
   }
   target = memrefs.front();
   for (int64_t left = w.pick({1, 2, 2, 2, 3}); left > 0; --left) {
-    // The last memref is an argument, so the last nest is seen.
+    // The last nest writes to an argument, so that its effect is observable.
     source =
         std::exchange(target, left == 1 ? memrefs.back() : w.pickFrom(memrefs));
     nest(w.oneIn(4) ? w.between(0, 3) : rank);

@@ -149,7 +149,7 @@ public:
   /// Likewise for the body of an elementwise op, which has only a few scalar
   /// ops.
   std::string scalarRegion(const Terms &visible, function_ref<void()> write);
-  /// Allows `count` more recipes, in place of what was left.
+  /// Allows `count` more recipes, replacing the remaining allowance.
   void refuel(int64_t count) { fuel = count; }
 
   Builder types;

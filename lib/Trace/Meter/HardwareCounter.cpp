@@ -46,7 +46,7 @@ Error HardwareCounter::checkReads() const {
 }
 
 Error HardwareCounter::check() {
-  // There, one counter sees only one kind.
+  // On a hybrid processor, one counter sees only one kind of core.
   if (llvm::sys::fs::exists("/sys/devices/cpu_atom"))
     return makeError("the processor has two kinds of core");
   RB_TRY_ASSIGN(auto counter, open(Scope::ThisThread));

@@ -22,7 +22,7 @@ Expected<std::unique_ptr<Launcher>> Launcher::create() {
   RB_TRY_ASSIGN(TemporaryFolder folder, TemporaryFolder::create());
   std::string path = folder.path();
   std::unique_ptr<Launcher> launcher(new Launcher(std::move(folder)));
-  // LD_PRELOAD is split at the first two, and Valgrind expands the last.
+  // LD_PRELOAD is split at spaces and colons, and Valgrind expands '%'.
   if (path.find_first_of(" :%") != StringRef::npos)
     return makeError("the temporary folder '{0}' has a space, a colon or a "
                      "percent sign; set TMPDIR to another",
@@ -38,8 +38,8 @@ Expected<std::unique_ptr<Launcher>> Launcher::create() {
 
 Words Launcher::preload() const {
   std::string libraries = folder.path() + "/preload.so";
-  // The shell adds those that the user preloads. A program from PyPI starts as
-  // a Python script, whose hashes are seeded.
+  // The shell keeps any libraries that the user preloads. A program from PyPI
+  // starts as a Python script, so fix the seed of Python's hashes.
   return {"/bin/sh", "-c",
           R"(export LD_PRELOAD="$0 $LD_PRELOAD" PYTHONHASHSEED=0; exec "$@")",
           libraries};

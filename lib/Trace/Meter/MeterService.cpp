@@ -35,9 +35,10 @@ struct MeteredJob {
   Pipeline pipeline;
 };
 
-/// The events of one run, sorted into sites. Those of a site have the same row,
-/// within the same row, at the same depth. So a site never nests in itself, and
-/// its cost can be moved from the outer row to its own.
+/// The events of one run, grouped into sites. The events of a site have the
+/// same ledger row, the same enclosing row and the same depth. So a site never
+/// nests in itself, and its cost can be moved from the enclosing row to its
+/// own.
 struct EventSites {
   struct Site {
     size_t row, outerRow;
@@ -75,8 +76,9 @@ private:
 };
 } // namespace
 
-/// The slots of the whole run, of a piece that does nothing, and of the sites
-/// that must wait for another run. Each other slot has a site.
+/// The slots for the whole run, for an empty piece of work that shows the
+/// overhead, and for the sites that a later run will count. Each other slot
+/// counts one site.
 static constexpr size_t wholeSlot = 0, idleSlot = 1, spareSlot = 2,
                         firstSiteSlot = 3;
 static constexpr size_t sitesInRun = Preload::slotCount - firstSiteSlot;
@@ -99,7 +101,8 @@ Expected<bool> MeterService::setUp(const MeterSetup &given) {
   return true;
 }
 
-/// The worker itself must leave the other heaps as they are.
+/// Switches heaps only in a child. The worker itself must keep the other heaps
+/// unused.
 void MeterService::useHeap(HeapName heap) const {
   if (getpid() != workerPid)
     preload->useHeap(heap);
@@ -178,7 +181,7 @@ Expected<SlotSums> MeterService::countRun(MeteredJob &job,
         size_t number = seen++;
         runIn(number < slots.size() ? slots[number] : spareSlot, event);
       });
-    // The first call binds symbols.
+    // Make one call first, so that lazy symbol binding is not counted.
     for (size_t slot : {spareSlot, idleSlot})
       runIn(slot, [] {});
     int64_t peakBytes = 0;
@@ -194,7 +197,8 @@ Expected<SlotSums> MeterService::countRun(MeteredJob &job,
   return countSlots(*preload, setup, work);
 }
 
-/// Splits `total`, the count of a run whose events nothing watches.
+/// Attributes `total`, the instructions of a run without tracing, to the
+/// ledger's rows.
 Expected<std::optional<Ledger>>
 MeterService::attribute(MeteredJob &job, const EventSites &events,
                         int64_t total) {
@@ -204,7 +208,7 @@ MeterService::attribute(MeteredJob &job, const EventSites &events,
     RB_TRY_ASSIGN(SlotSums sums, countRun(job, &events, first));
     if (sums.result != eventCount)
       return std::nullopt;
-    // What watching an event adds, within its slot and in all.
+    // The overhead of tracing one event: within its slot, and in all.
     int64_t inside = sums.instructions[idleSlot];
     double added = double(sums.instructions[wholeSlot] - inside - total) /
                    double(eventCount);

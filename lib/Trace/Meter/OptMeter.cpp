@@ -4,8 +4,9 @@
 //
 // A kernel becomes three parts of the input. The first only warms up the
 // process. The second has one copy of the kernel, and the third has several
-// more. The difference between those two is the cost of the further copies. It
-// is free of setting up the passes, and evens out the luck of addresses.
+// more. The difference between those two is the cost of the further copies.
+// That excludes setting up the passes, and averages out the effect of
+// addresses.
 //
 // Where `PassManager::run` has a symbol, Callgrind counts within that. Anywhere
 // else the count includes parsing, so that of an empty pipeline is taken off.
@@ -201,8 +202,9 @@ Expected<OptMeter::Dumps> OptMeter::runCallgrind(Words options,
 Expected<OptMeter::Dumps>
 OptMeter::countWholeParts(const std::string &pipelineFlag,
                           ArrayRef<std::string> parts) {
-  // After each part, the program prints its statistics, and first asks whether
-  // /dev/null is a terminal. The C library has its symbols.
+  // Dump the counts at each call of `isatty`. With these flags, the program
+  // calls it once after each part, before it prints statistics. Even a stripped
+  // program shows that symbol, since it is in the C library.
   if (counter == InstructionCounter::Callgrind)
     return runCallgrind({"--dump-before=isatty"},
                         {pipelineFlag, "--mlir-pass-statistics",
@@ -266,7 +268,7 @@ Expected<KernelParts> OptMeter::cut(StringRef pipeline, const Group &group) {
       group.key, further, {one, one, nestCopies(generic, 1 + further)}};
 }
 
-/// The kernels are all copied, or else none is.
+/// Either all of `kernels` have further copies, or none has.
 Error OptMeter::readTogether(StringRef pipeline,
                              ArrayRef<KernelParts> kernels) {
   int depth = kernels.front().furtherCopies > 0 ? copyDepth : 0;
@@ -289,7 +291,7 @@ Error OptMeter::readTogether(StringRef pipeline,
 
 // Whatever fails here fails again in `read`, for only the kernel at fault.
 void OptMeter::expect(StringRef pipeline, ArrayRef<const Group *> groups) {
-  // Their dumps are on the disk at once.
+  // A limit, since Callgrind's dumps for all of them are on the disk at once.
   constexpr size_t mostKernels = 100;
   if (stripAnchor(pipeline).empty())
     return;
