@@ -27,4 +27,5 @@ assert b"\x1b[32mmatch" in output and b"sampling   [" in output
 output = on_terminal(NO_COLOR="1")
 assert b"match" in output and b"\x1b[0m" not in output
 piped = subprocess.run(QUICK, capture_output=True, check=True)
-assert b"\x1b" not in piped.stdout and piped.stderr == b""
+# A busy machine may get a note that sampling takes longer than it was given.
+assert not any(mark in piped.stdout + piped.stderr for mark in (b"\x1b", b"\r", b"sampling   ["))
