@@ -3,7 +3,7 @@ rewrite_bench_library(Support
   Support/Error.cpp Support/Failure.cpp Support/Files.cpp Support/HostTensor.cpp Support/Json.cpp
   Support/KeepAlive.cpp Support/Paths.cpp Support/Printable.cpp Support/Process.cpp Support/Progress.cpp
   Support/Timeouts.cpp Support/Worker.cpp Support/Interruption.cpp Support/Leftovers.cpp
-  Support/MemoryLimits.cpp Support/SharedText.cpp)
+  Support/MemoryLimits.cpp Support/Quoting.cpp Support/SharedText.cpp)
 
 rewrite_bench_library(Dialect
   Dialect/Bounds.cpp Dialect/IntRanges.cpp Dialect/Text.cpp Dialect/TextLimits.cpp Dialect/Types.cpp

@@ -1,6 +1,6 @@
 #include "Shell.h"
 
-#include "RewriteBench/Support/Printable.h"
+#include "RewriteBench/Support/Quoting.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -42,28 +42,18 @@ std::string bench::hideDirectives(StringRef text) {
 }
 
 static std::string quoteWord(StringRef word) {
-  if (!word.empty() && llvm::all_of(word, [](char c) {
-        return llvm::isAlnum(c) || StringRef("-_./=,+").contains(c);
-      }))
-    return word.str();
-  bool isPrintable = printable(word) == word;
-  std::string quoted = "'";
-  for (char c : word) {
-    // Empty quotes part what lit would take for a directive, for %(line), or
+  std::string quoted;
+  for (char c : quoteForShell(word)) {
+    // Empty quotes split what lit would take for a directive, for %(line), or
     // for its own stand-in for a percent sign.
     StringRef before = quoted;
     if ((c == ':' && endsLikeDirective(before)) ||
         (c == '(' && before.ends_with("%")) ||
         (c == '#' && before.ends_with("_MARKER_")))
       quoted += "''";
-    if (c == '\'')
-      quoted += "'\"'\"'";
-    else if (isPrintable || llvm::isPrint(c))
-      quoted += c;
-    else
-      quoted += formatStr("'$'\\x{0:x-2}''", unsigned(uint8_t(c)));
+    quoted += c;
   }
-  return quoted + "'";
+  return quoted;
 }
 
 std::string bench::spellForShell(ArrayRef<std::string> words) {

@@ -3,7 +3,7 @@
 #include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/TextWidth.h"
-#include "RewriteBench/Support/Printable.h"
+#include "RewriteBench/Support/Quoting.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -110,32 +110,21 @@ NextCommand &NextCommand::narrowTo(const KernelResult *kernel) {
   return set({"--kernel", addBackslashes(name, "\\*?[]{}")});
 }
 
-static std::string quoteArgument(StringRef word) {
-  if (!word.empty() && llvm::all_of(word, [](char c) {
-        return llvm::isAlnum(c) || StringRef("-_./=,+:").contains(c);
-      }))
-    return word.str();
-  // Within $'...', a shell reads the escapes that `printable` writes.
-  if (printable(word) != word)
-    return "$'" + printable(addBackslashes(word, "\\'")) + "'";
-  return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
-}
-
 static std::string spellOption(const Invocation::Option &option) {
   // A value with a dash of its own could be taken for an option.
   bool isAttached = option.size() == 2 && option[0].starts_with("--") &&
                     option[1].starts_with('-');
-  return llvm::join(llvm::map_range(option, quoteArgument),
+  return llvm::join(llvm::map_range(option, quoteForShell),
                     isAttached ? "=" : " ");
 }
 
 std::string NextCommand::offer(StringRef purpose) const {
   constexpr size_t mostBytes = 2000;
-  std::vector<std::string> words{quoteArgument(run.program)};
+  std::vector<std::string> words{quoteForShell(run.program)};
   if (!command.empty())
-    words.push_back(quoteArgument(command));
+    words.push_back(quoteForShell(command));
   for (const std::string &input : inputs)
-    words.push_back(quoteArgument(
+    words.push_back(quoteForShell(
         input.starts_with('-') && input != "-" ? "./" + input : input));
   llvm::append_range(words, llvm::map_range(options, spellOption));
   std::string text = llvm::join(words, " ");

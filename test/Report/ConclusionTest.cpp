@@ -62,8 +62,9 @@ TEST(Conclusion, AnInterruptedRunIsOfferedAgain) {
   std::string text = conclusionOf(report);
   EXPECT_THAT(text, StartsWith("INTERRUPTED"));
   EXPECT_THAT(text, HasSubstr("only 1 of 3 kernels"));
-  EXPECT_EQ(splitConclusion(text).command,
-            R"(rewrite-bench m.mlir --label=$'-a\x0a\'b\'' --json 'a b')");
+  EXPECT_EQ(
+      splitConclusion(text).command,
+      R"(rewrite-bench m.mlir --label='-a'$'\x0a'''"'"'b'"'"'' --json 'a b')");
 }
 
 TEST(Conclusion, TheTableTheGateAndTheConclusionWordAChangeAlike) {

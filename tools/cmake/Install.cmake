@@ -23,7 +23,7 @@ install(EXPORT RewriteBenchLibraries NAMESPACE RewriteBench:: DESTINATION ${pack
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE
   # These are internal.
-  REGEX "RewriteBench/Support/MemoryLimits\\.h$" EXCLUDE
+  REGEX "RewriteBench/Support/(MemoryLimits|Quoting)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Dialect/(ContextData|ModuleFile|SharedConstants)|Rewrite/IncludeDirs|Support/Printable)\\.h$" EXCLUDE
   REGEX "RewriteBench/(Dialect/OpaqueModule|Support/Process|Trace/(OptCompiler|OptProgram|PassList))\\.h$" EXCLUDE
   REGEX "RewriteBench/(Check/TimeFunction|Trial/FunctionTimer)\\.h$" EXCLUDE
