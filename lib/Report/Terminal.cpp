@@ -13,7 +13,7 @@
 #include "RewriteBench/Report/Suite.h"
 #include "RewriteBench/Report/TextWidth.h"
 #include "RewriteBench/Support/Printable.h"
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -109,23 +109,26 @@ static std::string renderBlamedStep(const KernelResult &kernel,
   if (!kernel.blame)
     return "";
   const Blame &blame = *kernel.blame;
-  Step step = diffLines(blame.before, blame.after);
+  DenseSet<size_t> removed, added;
+  for (const Replacement &lines :
+       findReplacedLines(blame.before, blame.after)) {
+    removed.insert_range(llvm::seq(lines.oldBegin, lines.oldEnd));
+    added.insert_range(llvm::seq(lines.newBegin, lines.newEnd));
+  }
   auto list = [&](StringRef title, StringRef ir, StringRef mark,
-                  ArrayRef<int64_t> changed) {
+                  const DenseSet<size_t> &changed) {
     std::string text = "\n" + paintParagraph(title, Tone::Heading, style);
-    int64_t number = 0;
+    size_t number = 0;
     for (StringRef line : llvm::split(ir, '\n')) {
-      bool isChanged = llvm::is_contained(changed, number++);
+      bool isChanged = !line.empty() && changed.contains(number++);
       text += renderIrLine(formatStr("{0,1} {1}", isChanged ? mark : "", line),
                            isChanged ? Tone::Bad : Tone::Plain, style);
     }
     return text;
   };
   std::string name = blame.rule.value_or(blame.pass);
-  return list("Before " + name + ":", blame.before, "-", step.removed) +
-         list("After it, " + blame.effect + ":", blame.after, "+",
-              llvm::map_to_vector(
-                  step.added, [](const Step::Line &line) { return line.at; }));
+  return list("Before " + name + ":", blame.before, "-", removed) +
+         list("After it, " + blame.effect + ":", blame.after, "+", added);
 }
 
 std::string bench::renderProblems(const KernelResult &kernel, TextStyle style) {
