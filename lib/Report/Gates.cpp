@@ -146,11 +146,20 @@ static std::optional<GateFinding> checkMetric(const Measurement &measurement,
   const auto &[baseline, candidate] = measurement.values;
   std::string subject =
       formatStr("the candidate's '{0}'", measurement.metric.name);
-  if (measurement.samples)
-    return checkRatio(gate, limitPercent, subject,
-                      Estimate(workerRatios(*measurement.samples)), comparisons,
-                      measurement.metric.unit == "ns" ? baseline
-                                                      : std::nullopt);
+  if (measurement.samples) {
+    Estimate ratio(workerRatios(*measurement.samples));
+    std::optional<GateFinding> finding =
+        checkRatio(gate, limitPercent, subject, ratio, comparisons, baseline);
+    // Only a time can be slower.
+    if (finding && measurement.metric.unit != "ns") {
+      auto [low, high] = ratio.interval(comparisons);
+      finding->message = formatStr(
+          "{0} is {1:P1} higher ({2:P1} to {3:P1}), and the limit is {4}",
+          subject, ratio.value() - 1, low - 1, high - 1,
+          llvm::format("%g%%", limitPercent));
+    }
+    return finding;
+  }
   if (!measurement.metric.isExact || !baseline || !candidate)
     return GateFinding{gate, std::nullopt, GateStatus::Unclear,
                        subject + " was not measured against the baseline's"};
