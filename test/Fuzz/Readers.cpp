@@ -55,8 +55,8 @@ static Error readSavedReport(StringRef bytes) {
   for (auto render : {renderCsv, renderLnt, renderTrace, renderBencher,
                       renderGithubActionBenchmark, renderCounts, renderJson})
     render(report);
-  renderTerminal(report, /*top=*/10, /*color=*/true);
-  renderLedger(report, /*top=*/10, /*color=*/false);
+  renderTerminal(report, /*top=*/10, TextStyle(/*color=*/true));
+  renderLedger(report, /*top=*/10, TextStyle(/*color=*/false));
   renderMarkdown(report, /*top=*/10);
   return Error::success();
 }

@@ -32,6 +32,6 @@ int main() {
        .samplingSeconds = 1,
        .measurers = {{{"size", "bytes", /*isExact=*/true}, measureSize}}},
       observer));
-  llvm::outs() << renderTerminal(report, /*top=*/10, /*color=*/false);
+  llvm::outs() << renderTerminal(report, /*top=*/10, TextStyle());
   return int(report.summary.exitCode);
 }
