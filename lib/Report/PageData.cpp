@@ -10,23 +10,38 @@
 #include "PageDiffs.h"
 #include "RewriteBench/Report/Analysis.h"
 #include "RewriteBench/Support/Printable.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
 
+static bool isPlainAscii(StringRef text) {
+  return llvm::all_of(text,
+                      [](char c) { return llvm::isPrint(c) || c == '\n'; });
+}
+
+// Nearly all text is clean, and an object is costly to build again.
 void bench::cleanForPage(json::Value &value) {
   if (std::optional<StringRef> text = value.getAsString()) {
-    value = printableLines(*text);
+    if (!isPlainAscii(*text))
+      value = printableLines(*text);
   } else if (json::Array *array = value.getAsArray()) {
     llvm::for_each(*array, cleanForPage);
   } else if (json::Object *object = value.getAsObject()) {
-    json::Object cleaned;
-    for (auto &[name, member] : *object) {
+    std::vector<std::pair<std::string, json::Value>> renamed;
+    for (auto next = object->begin(); next != object->end();) {
+      auto entry = next++;
+      auto &[name, member] = *entry;
       cleanForPage(member);
-      if (member != nullptr)
-        cleaned[printable(name)] = std::move(member);
+      bool isKept = member.kind() != json::Value::Null;
+      if (isKept && llvm::all_of(StringRef(name), llvm::isPrint))
+        continue;
+      if (isKept)
+        renamed.emplace_back(printable(name), std::move(member));
+      object->erase(entry);
     }
-    *object = std::move(cleaned);
+    for (auto &[name, member] : renamed)
+      (*object)[name] = std::move(member);
   }
 }
 
@@ -34,14 +49,14 @@ void bench::cleanForPage(json::Value &value) {
 static void appendDataElement(StringRef className, json::Value value,
                               std::string &page) {
   cleanForPage(value);
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  // Strings are written a byte at a time.
+  os.SetBuffered();
+  (os << value).flush();
   page +=
       formatStr(R"(<script class="{0}" type="application/json">)", className);
-  for (char c : formatStr("{0}", value)) {
-    if (c == '<')
-      page += "\\u003c";
-    else
-      page += c;
-  }
+  page += llvm::join(llvm::split(text, '<'), "\\u003c");
   page += "</script>\n";
 }
 
@@ -54,8 +69,11 @@ static json::Object takeMembers(json::Object &from,
 }
 
 /// Appends the kernel's own part, and returns what the overview needs of it.
-static json::Value appendKernelData(const KernelResult &kernel,
-                                    PageDiffs &diffs, std::string &page) {
+static json::Value appendKernelData(KernelResult kernel, PageDiffs &diffs,
+                                    std::string &page) {
+  if (kernel.ledger)
+    llvm::erase_if(kernel.ledger->rows,
+                   [](const LedgerRow &row) { return row.attempts == 0; });
   json::Value whole = kernel;
   json::Object &brief = *whole.getAsObject();
   json::Object details =
@@ -64,13 +82,6 @@ static json::Value appendKernelData(const KernelResult &kernel,
   for (StringRef arm : {"baseline", "candidate"})
     details[arm] = takeMembers(*brief.getObject(arm), {"ir", "run"});
 
-  if (json::Object *ledger = details.getObject("ledger")) {
-    json::Array tried;
-    for (const LedgerRow &row : kernel.ledger->rows)
-      if (row.attempts > 0)
-        tried.push_back(row);
-    (*ledger)["rows"] = std::move(tried);
-  }
   const auto &[baseline, candidate] = kernel.arms;
   if (baseline.ir && candidate.ir)
     details["arms_diff"] = diffs.encode(*baseline.ir, *candidate.ir);
@@ -82,7 +93,6 @@ static json::Value appendKernelData(const KernelResult &kernel,
   details["problems"] = toArray(listProblems(kernel, /*withCheck=*/true));
   brief["costliest_rule"] = findCostliestRule(kernel);
   appendDataElement("kernel-data", std::move(details), page);
-  cleanForPage(whole);
   return whole;
 }
 
