@@ -22,7 +22,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parents[1] / "build"
+from tool import BUILD, DEFAULT_TOOL
+
 LIMIT_SECONDS = 2
 FAULTS = f"--load-pass-plugin {shlex.quote(str(BUILD / 'lib/libFaultPasses.so'))}"
 REPORTS = "--json report.json --html report.html --export markdown=report.md"
@@ -52,13 +53,13 @@ CASES = {
         f"few.mlir --counts --kernel f1* {FAULTS} "
         f"--candidate test-swap-operands{{op=arith.subi}} {REPORTS}",
     ),
-    "opt": ("lowering", 0.3, f"few.mlir --opt mlir-opt {REPORTS}"),
+    "opt": ("lowering", 0.3, f"few.mlir --opt mlir-opt-22 {REPORTS}"),
     "suite": ("measuring", 0.5, f"suite few.mlir {REPORTS}"),
     "growth": ("growing", 0.5, f"growth few.mlir {REPORTS}"),
     "tune": ("round", 0.1, f"tune tiny --device cpu {REPORTS}"),
     "fuzz": ("fuzzing", 0.5, "fuzz --time-limit 600"),
     "sweep": ("timing", 0.1, "sweep matmul --device cpu --metric run --x m,n,k=8,2048"),
-    "gemm": ("per batch", 0.1, "gemm resnet50 --batch 1 --device cpu --reps 2"),
+    "gemm": ("GFLOP/s", 0.1, "gemm resnet50 --batch 1 --device cpu --reps 2"),
     "10,000": ("profiling", 0.1, f"many.mlir {REPORTS}"),
 }
 
@@ -146,7 +147,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--tool", default=str(BUILD / "bin/rewrite-bench"))
+    parser.add_argument("--tool", default=DEFAULT_TOOL)
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"there is no case {', '.join(unknown)}")
