@@ -8,6 +8,8 @@
 #include "RewriteBench/Support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <future>
+
 using namespace mlir;
 using namespace mlir::bench;
 
@@ -59,10 +61,14 @@ Error OutputFiles::write(function_ref<std::string(StringRef)> render,
   console.hasResults = true;
   // A file may be the terminal too.
   console.errors().flush();
-  Error errors = Error::success();
+  // An interrupted run has little time, so the formats are rendered together.
+  std::map<std::string, std::future<std::string>> texts;
   for (const auto &[path, format] : files)
     if (path != "-")
-      errors = joinErrors(std::move(errors), writeFile(path, render(format)));
+      texts[path] = std::async(render, format);
+  Error errors = Error::success();
+  for (auto &[path, text] : texts)
+    errors = joinErrors(std::move(errors), writeFile(path, text.get()));
   // This comes last, so that a pager holds up no file.
   return joinErrors(
       std::move(errors),

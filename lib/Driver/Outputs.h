@@ -32,7 +32,8 @@ public:
                       std::vector<std::string> others = {}) const;
 
   /// Writes what `render` gives for each file's format. Unless one of them is
-  /// standard output, the format "terminal" goes there.
+  /// standard output, the format "terminal" goes there. `render` is called from
+  /// several threads at once.
   Error write(function_ref<std::string(StringRef format)> render,
               Console &console) const;
 
