@@ -171,10 +171,29 @@ static void forwardAggregates(llvm::Function &function) {
       instruction->eraseFromParent();
 }
 
+/// A vector of several dimensions has become arrays of vectors.
+static uint64_t countLanes(llvm::Type *type) {
+  if (type->isArrayTy())
+    return countParts(type) * countLanes(type->getArrayElementType());
+  return type->isVectorTy() ? countParts(type) : 0;
+}
+
+/// Every lane becomes code, which LLVM takes quadratic time to schedule.
+static Error checkLanes(llvm::Function &function) {
+  constexpr uint64_t mostLanes = 4096;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (uint64_t lanes = countLanes(instruction.getType()); lanes > mostLanes)
+      return makeError("it has a vector of {0:N} elements, and the limit is "
+                       "{1:N}",
+                       lanes, mostLanes);
+  return Error::success();
+}
+
 static Error simplifyFunction(llvm::Function &function,
                               bool expandsReductions) {
   function.setAttributes({});
   llvm::EliminateUnreachableBlocks(function);
+  RB_TRY(checkLanes(function));
   // The lowering froze constants, so that translation would not fold them.
   for (llvm::Instruction *instruction : snapshot(function))
     if (isa<llvm::FreezeInst>(instruction) &&
