@@ -110,7 +110,8 @@ void StagedCpuEmitter::emitPacking(bool isA) {
   Entry entry = addLaunch(isA ? "pack_a" : "pack_b",
                           divideCeilSigned(pieces, span), packer.lineFloats());
   Launch::Packing packing{isA ? packedA : packedB};
-  for (uop::LoadAtOp load : findLoads(isA ? c.a : c.b))
+  for (uop::LoadAtOp load :
+       findLoads(isA ? c.a : c.b, llvm::IsaPred<uop::ReduceOverOp>))
     packing.inputs.push_back(
         cast<BlockArgument>(load.getBuffer()).getArgNumber());
   result.binary.launches.back().packing = packing;

@@ -56,6 +56,8 @@ private:
                  Value offset);
   void copyChunkAsync(const Tile &tile, const Point &point, Value step,
                       Value offset, SharedAddress address);
+  /// The first row of `tile` that this thread copies, and its chunk in each.
+  std::pair<Value, Value> shareOf(const Tile &tile);
   void copyTile(const Tile &tile, const Point &origin, Value step, Value slot);
   void copyTiles(const Point &origin, Value step, Value slot);
   void roundTile(const Tile &tile, Value slot);
@@ -176,13 +178,18 @@ void TensorCoreEmitter::copyChunkAsync(const Tile &tile, const Point &point,
 
 // Neighbouring threads read neighbouring memory. A thread takes the same chunk
 // of several rows, which share the arithmetic for its terms.
+std::pair<Value, Value> TensorCoreEmitter::shareOf(const Tile &tile) {
+  int64_t rows = threads / chunks;
+  if (tile.isAlongK)
+    return {b.div(thread, chunks), b.rem(thread, chunks)};
+  return {b.rem(thread, rows), b.div(thread, rows)};
+}
+
 void TensorCoreEmitter::copyTile(const Tile &tile, const Point &origin,
                                  Value step, Value slot) {
-  int64_t rows = threads / chunks;
-  Value row = tile.isAlongK ? b.div(thread, chunks) : b.rem(thread, rows),
-        chunk = tile.isAlongK ? b.rem(thread, chunks) : b.div(thread, rows),
-        offset = b.mul(chunk, perChunk);
-  for (int64_t done = 0; done < tile.width; done += rows) {
+  auto [row, chunk] = shareOf(tile);
+  Value offset = b.mul(chunk, perChunk);
+  for (int64_t done = 0; done < tile.width; done += threads / chunks) {
     SharedAddress address = addressOf(tile, slot, row, done, chunk);
     Value own = b.add(row, done);
     Point point = origin.at(
@@ -212,9 +219,9 @@ void TensorCoreEmitter::roundTile(const Tile &tile, Value slot) {
   uop::LoadAtOp load = tile.load;
   if (!load || !type.isF32() || uop::holdsTf32(load.getBuffer()))
     return;
+  auto [row, chunk] = shareOf(tile);
   for (int64_t done = 0; done < tile.width; done += threads / chunks)
-    ptx::roundSharedToTf32(b, addressOf(tile, slot, b.div(thread, chunks), done,
-                                        b.rem(thread, chunks)));
+    ptx::roundSharedToTf32(b, addressOf(tile, slot, row, done, chunk));
 }
 
 // A thread's sums are as [16 rows][8 columns][4].
