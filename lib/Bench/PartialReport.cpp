@@ -19,8 +19,7 @@ bool bench::markIfCutShort(Report &report) {
   if (!report.options.verify)
     return true;
   auto explain = [&](CheckResult &check) {
-    // That is what `Workload` gives each check to begin with.
-    if (check.reason == "--no-verify")
+    if (check.reason == unmadeCheckReason)
       check.reason = summary.error;
   };
   explain(summary.modelCheck);

@@ -12,6 +12,9 @@
 
 namespace mlir::bench {
 
+/// The reason of every check until it is made. It stays if none was asked for.
+inline constexpr const char *unmadeCheckReason = "--no-verify";
+
 /// If the run is cut short, records why in `report` and in each check that was
 /// not reached, and returns true. The report must then be analysed.
 bool markIfCutShort(Report &report);

@@ -2,6 +2,7 @@
 
 #include "Compilers.h"
 #include "LoadedModel.h"
+#include "PartialReport.h"
 #include "RewriteBench/Bench/Commands.h"
 #include "RewriteBench/Support/Files.h"
 #include "RewriteBench/Support/Printable.h"
@@ -154,7 +155,7 @@ Report Workload::describe(const CompareOptions &comparing) const {
   if (!constants.empty())
     report.constants = constants;
   Summary &summary = report.summary;
-  summary.modelCheck.reason = "--no-verify";
+  summary.modelCheck.reason = unmadeCheckReason;
   std::vector<ModelSummary> parts;
   for (const LoadedModel &model : models) {
     parts.push_back({model.name, model.batch, countNodes(model.schedule),
@@ -177,7 +178,7 @@ KernelResult Workload::describeKernel(size_t index) const {
   KernelResult kernel{group.name,    group.key,    int64_t(index),
                       group.count(), group.layers, group.fusedLayers,
                       group.ir};
-  kernel.check.reason = "--no-verify";
+  kernel.check.reason = unmadeCheckReason;
   if (models.size() == 1)
     return kernel;
   std::map<std::string, int64_t> &uses = kernel.uses.emplace();

@@ -1,7 +1,6 @@
 #include "Outputs.h"
 
 #include "RewriteBench/Bench/Commands.h"
-#include "RewriteBench/Report/Conclusion.h"
 #include "RewriteBench/Report/Digest.h"
 #include "RewriteBench/Report/Renderers.h"
 #include "RewriteBench/Support/Files.h"
@@ -110,7 +109,8 @@ Error ReportOutputs::write(const Report &report, Console &console) const {
   // The lines of --counts are fixed, and a script may take standard error too.
   if (report.options.countsOnly && console.isWatched())
     console.errors() << renderConclusion(
-        conclude(report), {/*color=*/false, console.style().width});
+        report.summary.conclusion.value_or(""),
+        {/*color=*/false, console.style().width});
   return Error::success();
 }
 

@@ -4,6 +4,7 @@
 #include "Readings.h"
 #include "RewriteBench/Report/Format.h"
 #include "RewriteBench/Report/Metrics.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::bench;
@@ -28,19 +29,15 @@ bool bench::isPartial(const Summary &summary) {
 void GateKeeper::checkFinished(const Report &report) {
   if (report.summary.interrupted != true)
     return;
-  std::initializer_list<std::pair<StringRef, bool>> all{
-      {"max-slowdown", gates.maxSlowdownPercent.has_value()},
-      {"max-total-slowdown", gates.maxTotalSlowdownPercent.has_value()},
-      {"max-ops", gates.maxOps.has_value()},
-      {"max-rewrites", gates.maxRewrites.has_value()},
-      {"max-growth", gates.maxGrowthPercent.has_value()},
-      {"max-exponent", gates.maxExponent.has_value()},
-      {requireCheck, gates.requireCheck},
-      {requireSameIr, gates.requireSameIr == true}};
-  for (auto [gate, isGiven] : all)
-    if (isGiven)
-      findings.push_back({gate.str(), std::nullopt, GateStatus::Unclear,
-                          "an interrupted run cannot pass"});
+  // The field "max_slowdown_percent" is the gate "max-slowdown".
+  Gates::fields(gates, [&](StringRef field, const auto &member) {
+    json::Value limit = encodeMember(member);
+    if (limit == nullptr || limit == false)
+      return;
+    field.consume_back("_percent");
+    findings.push_back({llvm::join(llvm::split(field, '_'), "-"), std::nullopt,
+                        GateStatus::Unclear, "an interrupted run cannot pass"});
+  });
 }
 
 void GateKeeper::checkExact(const Report &report) {
@@ -98,24 +95,33 @@ void GateKeeper::checkSameIr(const Report &report) {
   }
 }
 
+/// Whether `interval` passes the limit in whole or in part, if at all.
+static std::optional<GateStatus>
+holdAgainst(Interval interval, std::optional<double> limitPercent) {
+  if (!limitPercent || interval.high <= 1 + *limitPercent / 100)
+    return std::nullopt;
+  return interval.low > 1 + *limitPercent / 100 ? GateStatus::Exceeded
+                                                : GateStatus::Unclear;
+}
+
 /// The change is worded as in the tables, for which `baselineNs` is needed.
 static std::optional<GateFinding>
-checkRatio(StringRef gate, std::optional<double> limitPercent,
-           const Twine &subject, const Estimate &ratio, size_t comparisons,
-           std::optional<double> baselineNs = std::nullopt) {
+checkTime(StringRef gate, std::optional<double> limitPercent,
+          const Twine &subject, const Estimate &ratio, size_t comparisons,
+          std::optional<double> baselineNs) {
   Interval interval = ratio.interval(comparisons);
-  if (!limitPercent || interval.high <= 1 + *limitPercent / 100)
+  std::optional<GateStatus> status = holdAgainst(interval, limitPercent);
+  if (!status)
     return std::nullopt;
   Change change{.ratio = ratio.value(), .verdict = Verdict::Slower};
   auto limit = llvm::format("%g%%", *limitPercent);
-  if (interval.low > 1 + *limitPercent / 100)
-    return GateFinding{gate.str(), std::nullopt, GateStatus::Exceeded,
-                       formatStr("{0}, and the limit is {1}",
-                                 stateChange(subject.str(), change, baselineNs),
-                                 limit)};
   return GateFinding{
-      gate.str(), std::nullopt, GateStatus::Unclear,
-      formatStr("{0} is at {1}, and its interval {2} spans the limit of {3}",
+      gate.str(), std::nullopt, *status,
+      status == GateStatus::Exceeded
+          ? formatStr("{0}, and the limit is {1}",
+                      stateChange(subject.str(), change, baselineNs), limit)
+          : formatStr(
+                "{0} is at {1}, and its interval {2} spans the limit of {3}",
                 subject.str(), formatChange(change.ratio, baselineNs),
                 formatChangeInterval(interval), limit)};
 }
@@ -123,9 +129,9 @@ checkRatio(StringRef gate, std::optional<double> limitPercent,
 void GateKeeper::checkKernelTime(const KernelResult &kernel, StringRef subject,
                                  const Estimate &ratio, size_t comparisons,
                                  std::optional<double> baselineNs) {
-  if (auto finding = checkRatio("max-slowdown", gates.maxSlowdownPercent,
-                                identify(kernel) + ": " + subject, ratio,
-                                comparisons, baselineNs)) {
+  if (auto finding = checkTime("max-slowdown", gates.maxSlowdownPercent,
+                               identify(kernel) + ": " + subject, ratio,
+                               comparisons, baselineNs)) {
     finding->kernel = kernel.name;
     findings.push_back(*finding);
   }
@@ -134,8 +140,8 @@ void GateKeeper::checkKernelTime(const KernelResult &kernel, StringRef subject,
 void GateKeeper::checkTotalTime(StringRef subject, const Estimate &ratio,
                                 std::optional<double> baselineNs) {
   if (auto finding =
-          checkRatio("max-total-slowdown", gates.maxTotalSlowdownPercent,
-                     "in total, " + subject, ratio, 1, baselineNs))
+          checkTime("max-total-slowdown", gates.maxTotalSlowdownPercent,
+                    "in total, " + subject, ratio, 1, baselineNs))
     findings.push_back(*finding);
 }
 
@@ -148,17 +154,19 @@ static std::optional<GateFinding> checkMetric(const Measurement &measurement,
       formatStr("the candidate's '{0}'", measurement.metric.name);
   if (measurement.samples) {
     Estimate ratio(workerRatios(*measurement.samples));
-    std::optional<GateFinding> finding =
-        checkRatio(gate, limitPercent, subject, ratio, comparisons, baseline);
-    // Only a time can be slower.
-    if (finding && measurement.metric.unit != "ns") {
-      auto [low, high] = ratio.interval(comparisons);
-      finding->message = formatStr(
-          "{0} is {1:P1} higher ({2:P1} to {3:P1}), and the limit is {4}",
-          subject, ratio.value() - 1, low - 1, high - 1,
-          llvm::format("%g%%", limitPercent));
-    }
-    return finding;
+    if (measurement.metric.unit == "ns")
+      return checkTime(gate, limitPercent, subject, ratio, comparisons,
+                       baseline);
+    Interval interval = ratio.interval(comparisons);
+    std::optional<GateStatus> status = holdAgainst(interval, limitPercent);
+    if (!status)
+      return std::nullopt;
+    return GateFinding{
+        gate, std::nullopt, *status,
+        formatStr("{0} is {1:P1} higher ({2:P1} to {3:P1}), and the limit is "
+                  "{4}",
+                  subject, ratio.value() - 1, interval.low - 1,
+                  interval.high - 1, llvm::format("%g%%", limitPercent))};
   }
   if (!measurement.metric.isExact || !baseline || !candidate)
     return GateFinding{gate, std::nullopt, GateStatus::Unclear,

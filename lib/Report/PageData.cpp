@@ -15,16 +15,11 @@
 using namespace mlir;
 using namespace mlir::bench;
 
-static bool isPlainAscii(StringRef text) {
-  return llvm::all_of(text,
-                      [](char c) { return llvm::isPrint(c) || c == '\n'; });
-}
-
 // Nearly all text is clean, and an object is costly to build again.
 void bench::cleanForPage(json::Value &value) {
   if (std::optional<StringRef> text = value.getAsString()) {
-    if (!isPlainAscii(*text))
-      value = printableLines(*text);
+    if (std::string clean = printableLines(*text); clean != *text)
+      value = std::move(clean);
   } else if (json::Array *array = value.getAsArray()) {
     llvm::for_each(*array, cleanForPage);
   } else if (json::Object *object = value.getAsObject()) {

@@ -1,5 +1,6 @@
 #include "RewriteBench/Support/Printable.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
 using namespace mlir;
@@ -14,8 +15,11 @@ static bool isControl(llvm::UTF32 code) {
 }
 
 static std::string escapeAllBut(StringRef kept, StringRef text) {
-  std::string result;
-  for (const llvm::UTF8 *at = text.bytes_begin(); at != text.bytes_end();) {
+  // Nearly all text is plain ASCII, which needs no decoding.
+  StringRef rest = text.drop_while(
+      [&](char c) { return llvm::isPrint(c) || kept.contains(c); });
+  std::string result = text.drop_back(rest.size()).str();
+  for (const llvm::UTF8 *at = rest.bytes_begin(); at != text.bytes_end();) {
     const llvm::UTF8 *next = at;
     llvm::UTF32 code = 0;
     bool isValid =
