@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from math import nan
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -64,7 +65,8 @@ def main() -> None:
         fits = {fit["rule"] or fit["pass"]: fit for fit in json.loads(output)["growth"]}
         for name, (least, most) in expected.items():
             fit = fits[name]
-            exponent, (low, high) = fit["exponent"], fit["exponent_ci"]
+            # A row that is too cheap to measure has no fit, which counts as a miss.
+            exponent, (low, high) = fit["exponent"] or nan, fit["exponent_ci"] or (nan, nan)
             misses += not least < exponent < most
             print(
                 f"| `{pipeline}` | `{name}` | {least} to {most} | {exponent:.2f} "

@@ -4,6 +4,7 @@ findings with their reproducers. Every one of these passes should keep what a fu
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -86,7 +87,9 @@ def fuzz(options: argparse.Namespace, focus: str, pipeline: str, seconds: float)
         "--timeout=3",
         "--kernel-timeout=20",
     ]
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    # `gather` needs each finding's heading on one line.
+    wide = {**os.environ, "COLUMNS": "1000"}
+    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=wide)
     if result.returncode not in (0, 1, 3):
         sys.exit(f"fuzzing {pipeline} ended with exit code {result.returncode}")
     print(f"{pipeline} on {focus}: {result.stdout.splitlines()[-1]}", flush=True)
