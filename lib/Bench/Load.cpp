@@ -117,12 +117,24 @@ Expected<LoadedModel> bench::loadIR(StringRef name, StringRef text,
   });
 }
 
+/// Lit tests often hold several modules, which clash if they are read as one.
+static Expected<LoadedModel> orSuggestSplitting(Expected<LoadedModel> model,
+                                                StringRef text) {
+  if (model || isCutShort() || splitInput(text).size() < 2)
+    return model;
+  auto [failure, message] = takeFailure(model.takeError());
+  return makeError(failure,
+                   "{0}\nThe parts between the '// -----' lines were read as "
+                   "one module; --split-input-file reads each by itself.",
+                   message);
+}
+
 static Expected<LoadedModel> loadFromText(StringRef name, StringRef text,
                                           const LoadOptions &options,
                                           LoweringWorker &worker) {
   std::string shown = name == "-" ? "<stdin>" : name.str();
   if (!name.ends_with(".json") && !text.ltrim().starts_with("{\""))
-    return loadIR(shown, text, options, worker);
+    return orSuggestSplitting(loadIR(shown, text, options, worker), text);
   if (options.weights)
     return makeError("--weights needs a model; the kernels of a report run on "
                      "seeded inputs");
