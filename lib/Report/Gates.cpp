@@ -95,7 +95,7 @@ void GateKeeper::checkSameIr(const Report &report) {
   }
 }
 
-/// Whether `interval` passes the limit in whole or in part, if at all.
+/// Exceeded if all of `interval` is over the limit, and unclear if a part is.
 static std::optional<GateStatus>
 holdAgainst(Interval interval, std::optional<double> limitPercent) {
   if (!limitPercent || interval.high <= 1 + *limitPercent / 100)
